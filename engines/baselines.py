@@ -1,0 +1,53 @@
+"""The two yardsticks: no skill at all, and the policy that the spiking networks implement."""
+
+from collections import Counter
+from functools import cache
+
+from engines.base import Decision, Engine, Explanation
+from scenarios.board import EMPTY, Board, Game
+
+
+class Random(Engine):
+    """Every legal move is a candidate."""
+
+    def decide(self, board: Board) -> Decision:
+        board.require_playable()
+        return Decision(board.legal_moves)
+
+
+class Rules(Engine):
+    """Win, else block, else centre, else a corner, else a side."""
+
+    def decide(self, board: Board) -> Decision:
+        return Decision(_first_rule(board)[1])
+
+    def explain(self, board: Board) -> Explanation:
+        rule, cells = _first_rule(board)
+        return Explanation(Decision(cells), evidence=f"The first rule that applies: {rule}.")
+
+
+@cache
+def cell_ranks(game: Game) -> tuple[tuple[int, ...], ...]:
+    """The cells grouped by how many lines cross them, most first.
+
+    On 3,3,3 the groups are the centre, the corners and the sides. They depend on the grid alone.
+    """
+    crossings = Counter(cell for line in game.lines for cell in line)
+    return tuple(
+        tuple(cell for cell in range(game.size) if crossings[cell] == count)
+        for count in sorted(set(crossings.values()), reverse=True)
+    )
+
+
+def _first_rule(board: Board) -> tuple[str, tuple[int, ...]]:
+    board.require_playable()
+    for rule, mark in (("win", board.to_move), ("block", board.opponent)):
+        if cells := _completing_cells(board, mark):
+            return rule, cells
+    free = (tuple(c for c in rank if board[c] == EMPTY) for rank in cell_ranks(board.game))
+    return "take a free cell that lies on the most lines", next(filter(None, free))
+
+
+def _completing_cells(board: Board, mark: str) -> tuple[int, ...]:
+    gaps = ([cell for cell in line if board.cells[cell] != mark] for line in board.game.lines)
+    return tuple(sorted({gap[0] for gap in gaps if len(gap) == 1 and board[gap[0]] == EMPTY}))

@@ -1,0 +1,1 @@
+"""Running, storing, scoring and reporting."""

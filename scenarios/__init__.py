@@ -1,0 +1,1 @@
+"""The game and its truth: boards, the oracle, suites and position files."""

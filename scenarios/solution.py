@@ -1,0 +1,162 @@
+"""Enumerate and solve a whole game with arrays.
+
+code  a board as a base-3 number: cell 0 is the highest digit, and `.`, `x`, `o` are 0, 1, 2
+mask  a set of cells as an integer, with bit n set for cell n
+"""
+
+import os
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from scenarios.board import Game
+
+Codes = NDArray[np.int32]
+Masks = NDArray[np.int32]
+
+UNREACHABLE = -2  # stands in `Solution.values` for a board that cannot arise
+_CACHED_FROM = 13  # cells; a smaller game is solved about as fast as it could be read
+_MARKS = ".xo"
+_DIGITS = str.maketrans(_MARKS, "012")
+
+
+def encode(cells: str) -> int:
+    return int(cells.translate(_DIGITS), 3)
+
+
+def encode_all(boards: Iterable[str]) -> Codes:
+    return np.fromiter(map(encode, boards), np.int32)
+
+
+def decode_all(codes: Codes, game: Game) -> list[str]:
+    marks = np.frombuffer(_MARKS.encode(), np.uint8)[codes[:, None] // places(game) % 3]
+    return [cells.decode() for cells in marks.view(f"S{game.size}").ravel().tolist()]
+
+
+def places(game: Game) -> Codes:
+    """What an x in each cell adds to a code. An o adds twice as much."""
+    return 3 ** np.arange(game.size - 1, -1, -1, dtype=np.int32)
+
+
+def transform(codes: Codes, game: Game, symmetry: tuple[int, ...]) -> Codes:
+    """`Board.transformed`, for codes."""
+    place = places(game)
+    images = np.zeros_like(codes)
+    for cell, source in enumerate(symmetry):
+        images += codes // place[source] % 3 * place[cell]
+    return images
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A solved game. Its positions are the reachable boards with a move to make."""
+
+    game: Game
+    values: NDArray[np.int8]  # by code: the value for the side to move, or UNREACHABLE
+    positions: Codes  # ordered by ply, then by code
+    plies: NDArray[np.int8]  # of each position
+    decisive: NDArray[np.bool_]  # whether each position has a move that is not optimal
+
+    def moves_worth(self, codes: Codes) -> dict[int, Masks]:
+        """For each of the values 1, 0 and −1, the legal moves that have it, on each position."""
+        place = places(self.game)
+        ply = sum((codes // p % 3 != 0).astype(np.int32) for p in place)
+        masks = {worth: np.zeros(len(codes), np.int32) for worth in (1, 0, -1)}
+        for cell, p in enumerate(place):
+            free = codes // p % 3 == 0
+            reply = self.values[codes + free * (1 + ply % 2) * p]
+            for worth, mask in masks.items():
+                mask |= (free & (reply == -worth)).astype(np.int32) << cell
+        return masks
+
+    def optimal_moves(self, codes: Codes) -> Masks:
+        worth = self.moves_worth(codes)
+        return np.where(worth[1], worth[1], np.where(worth[0], worth[0], worth[-1]))
+
+
+@cache
+def solve(game: Game) -> Solution:
+    """The solution of a game. A large one is kept in the user's cache."""
+    if game.size < _CACHED_FROM:
+        return compute(game)
+    # Named after the solver's source, so that a mended solver never reads an older one's table.
+    solver = zlib.crc32(Path(__file__).read_bytes())
+    path = user_cache_path("noughts") / f"oracle-{game}-{solver:08x}.npz".replace(",", "-")
+    # Reading checks the archive's checksums, so a damaged table is simply solved again.
+    with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile), path.open("rb") as file:
+        return Solution(game, **np.load(file))
+    solution = compute(game)
+    with suppress(OSError):  # a read-only or full cache costs time, nothing more
+        _save(solution, path)
+    return solution
+
+
+def compute(game: Game) -> Solution:
+    """Walk forward ply by ply to find every board, then back to value each."""
+    values = np.full(3**game.size, UNREACHABLE, np.int8)
+    layers = _enumerate(game, values)
+    decisive = [_back_up(game, values, *layer) for layer in reversed(layers)][::-1]
+    codes = [layer_codes for _, layer_codes, _ in layers]
+    plies = np.repeat(np.arange(len(codes), dtype=np.int8), [len(layer) for layer in codes])
+    return Solution(game, values, np.concatenate(codes), plies, np.concatenate(decisive))
+
+
+def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
+    """Each ply's positions with their occupied cells. Finished boards get their values here."""
+    every_mask = np.arange(1 << game.size)
+    has_line = np.any([every_mask & line == line for line in game.line_masks], axis=0)
+    code_of = (every_mask[:, None] >> np.arange(game.size) & 1) @ places(game)
+    marks = np.bitwise_count(every_mask)
+    layers = []
+    # Any x and o of the right sizes can arise, unless the game ended before the last move.
+    open_sets = [every_mask[(marks == count) & ~has_line] for count in range(game.size + 1)]
+    for ply in range(game.size):
+        xs, os = open_sets[(ply + 1) // 2], open_sets[ply // 2]
+        x, o = np.nonzero(xs.astype(np.uint16)[:, None] & os.astype(np.uint16) == 0)
+        x, o = xs[x], os[o]
+        if not len(x):
+            break
+        codes = (code_of[x] + 2 * code_of[o]).astype(np.int32)
+        order = np.argsort(codes)
+        codes, taken, own = codes[order], (x | o)[order], (o if ply % 2 else x)[order]
+        layers.append((ply, codes, taken.astype(np.int32)))
+        for cell, place in enumerate(places(game)):
+            free = taken & (1 << cell) == 0
+            won = has_line[own[free] | (1 << cell)]
+            values[codes[free] + (1 + ply % 2) * place] = -won.astype(np.int8)
+    return layers
+
+
+def _back_up(
+    game: Game, values: NDArray[np.int8], ply: int, codes: Codes, taken: Masks
+) -> NDArray[np.bool_]:
+    """Value one ply from the next, and return which of its positions are decisive."""
+    best = np.full(len(codes), -1, np.int8)
+    worst = np.full(len(codes), 1, np.int8)
+    for cell, place in enumerate(places(game)):
+        free = np.flatnonzero(taken & (1 << cell) == 0)
+        worth = -values[codes[free] + (1 + ply % 2) * place]
+        best[free] = np.maximum(best[free], worth)
+        worst[free] = np.minimum(worst[free], worth)
+    values[codes] = best
+    return np.asarray(best != worst)
+
+
+def _save(solution: Solution, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.partial")
+    arrays = {name: array for name, array in vars(solution).items() if name != "game"}
+    try:
+        with partial.open("wb") as file:
+            np.savez(file, **arrays)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
