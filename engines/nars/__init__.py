@@ -1,0 +1,1 @@
+"""NARS engines: the rule sets of Hsing-Chen Lin, and the reasoners that run them."""
