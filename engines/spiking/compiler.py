@@ -1,0 +1,197 @@
+"""Turns Nengo's built model into the kernel's program, or says why it cannot."""
+
+from itertools import groupby
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.builder import Operator
+from nengo.builder.neurons import SimNeurons
+from nengo.builder.operator import SimPyFunc
+from nengo.builder.processes import SimProcess
+from nengo.utils.functions import function_name
+from scipy import sparse
+
+from engines.spiking.graph import Graph
+from engines.spiking.kernel import Program, Sparse
+from engines.spiking.multiplexer import Multiplexer
+from engines.spiking.rig import DT, HOLD, OFF, ON, Floats, Ints, Rig
+
+
+class UnsupportedModel(Exception):
+    """The batch executor cannot run this model. The message says what is in the way."""
+
+
+def compile_program(rig: Rig, graph: Graph, fan_out: Ints, steps: int) -> Program:
+    """Fold everything linear between one register and the next into sparse rows."""
+    lowpasses, multiplexers = _supported_processes(rig, graph)
+    signals = rig.model.sig
+    spikes = graph.gather(signals[ensemble.neurons]["out"] for ensemble in rig.ensembles)
+    currents = graph.gather(signals[ensemble.neurons]["in"] for ensemble in rig.ensembles)
+    drives = graph.gather(signals[ensemble]["in"] for ensemble in rig.ensembles)
+    filters = graph.gather(op.output for op in lowpasses)
+    probed = [signals[probe]["in"] for probe in rig.probes]
+
+    heights = [ensemble.neuron_type.amplitude / DT for ensemble in rig.ensembles]
+    # A synapse or probe may read spikes as they are. Those get a decoded register each.
+    read = graph.gather([*probed, *_inputs(lowpasses), *_inputs(multiplexers)])
+    raw = sparse.diags_array(np.isin(np.arange(graph.size), read).astype(float), format="csr")
+    onward = graph.links[:, spikes] @ sparse.diags_array(1.0 - np.isin(spikes, read))
+    from_spikes = (onward + raw[:, spikes]) @ sparse.diags_array(_by_neuron(rig, heights))
+    decoded = np.unique(from_spikes.nonzero()[0])
+
+    banks = [
+        graph.elements(signals[rig.feed]["out"]),
+        graph.gather(op.output for op in multiplexers),
+        drives,
+        filters,
+        decoded,
+    ]
+    _, first_switched, first_drive, first_filter, first_decoded, registers = np.cumsum(
+        [1, *map(len, banks)]
+    ).tolist()
+    value = _fold(graph, np.concatenate(banks), drives)
+    drive_rows = graph.links[drives] @ value
+    current_rows = value[currents]
+    switched, schedule = _switched_rows(multiplexers, graph, value, steps)
+
+    if drive_rows[:, first_decoded:].nnz or current_rows[:, first_decoded:].nnz:
+        raise UnsupportedModel("a connection between neurons has no synapse")
+    if switched[:, first_switched:first_filter].nnz or switched[:, first_decoded:].nnz:
+        raise UnsupportedModel("a multiplexer reads neurons or a multiplexer without a synapse")
+
+    decay = np.concatenate([[], *(np.full(op.output.size, _decay(op)) for op in lowpasses)])
+    filter_rows = sparse.diags_array(decay) @ value[filters]
+    filter_rows += sparse.diags_array(1 - decay) @ value[graph.gather(_inputs(lowpasses))]
+    decoders = sparse.hstack(
+        [sparse.csr_array((len(spikes), first_decoded)), from_spikes[decoded].T]
+    )
+
+    return Program(
+        first_switched=first_switched,
+        first_drive=first_drive,
+        first_filter=first_filter,
+        first_decoded=first_decoded,
+        registers=registers,
+        switched=_packed(switched),
+        schedule=schedule.astype(np.uint32),
+        drives=_packed(drive_rows),
+        filters=_packed(filter_rows),
+        probes=_packed(value[graph.gather(probed)]),
+        decoders=_packed(decoders),
+        fan_out=fan_out,
+        outputs=probed[0].size,
+        on=ON,
+        off=OFF,
+        hold=HOLD,
+        **_encoding(current_rows),
+        **_neurons(rig),
+    )
+
+
+def _supported_processes(rig: Rig, graph: Graph) -> tuple[list[Operator], list[Operator]]:
+    """The model's lowpass synapses and multiplexers. Anything else but LIF neurons is refused."""
+    if nengo.rc.float_dtype != np.float64:
+        raise UnsupportedModel(f"Nengo is set to {nengo.rc.float_dtype}, not float64")
+    if any(connection.learning_rule_type for connection in rig.network.all_connections):
+        raise UnsupportedModel("a connection has a learning rule")
+    lowpasses, multiplexers = [], []
+    for op in graph.others:
+        if type(op) is SimProcess:
+            kind = type(op.process), op.mode
+            if kind == (nengo.Lowpass, "update") and op.process.analog:
+                lowpasses.append(op)
+            elif kind == (Multiplexer, "set"):
+                multiplexers.append(op)
+            else:
+                raise UnsupportedModel(f"it uses {kind[0].__name__}; it takes Lowpass synapses")
+        elif type(op) is SimNeurons:
+            if type(op.neurons) is not nengo.LIF:
+                raise UnsupportedModel(f"it has {type(op.neurons).__name__} neurons, not LIF")
+        elif type(op) is not SimPyFunc:
+            raise UnsupportedModel(f"it needs the operator {type(op).__name__}")
+        elif op.fn is not rig.feed.output:
+            raise UnsupportedModel(f"it calls the Python function {function_name(op.fn)}")
+    return lowpasses, multiplexers
+
+
+def _fold(graph: Graph, held: Ints, drives: Ints) -> Any:
+    """Each element as a row over the registers: the constant 1, then one for each of `held`."""
+    own = sparse.eye_array(graph.size, format="csc")[:, held]
+    value = term = sparse.hstack([sparse.csc_array(graph.constants[:, None]), own], format="csr")
+    # A drive's register stands for all its inputs, which keeps the encoders factored.
+    passes = np.ones(graph.size)
+    passes[drives] = 0
+    links = sparse.diags_array(passes) @ graph.links
+    for _ in range(graph.size):
+        if not (term := links @ term).nnz:
+            return value
+        value = value + term
+    raise UnsupportedModel("a loop of connections has no synapse")
+
+
+def _switched_rows(
+    multiplexers: list[Operator], graph: Graph, value: Any, steps: int
+) -> tuple[Any, Ints]:
+    """The rows of every wiring, and which of them each output takes in each step."""
+    rows, schedule = value[:0], np.zeros((steps, 0), np.int64)
+    for op in multiplexers:
+        _, outputs, inputs = op.process.wirings.shape
+        selected = np.resize(op.process.schedule, steps)[:, None] * outputs + np.arange(outputs)
+        schedule = np.hstack([schedule, rows.shape[0] + selected])
+        wirings = sparse.csr_array(op.process.wirings.reshape(-1, inputs))
+        rows = sparse.vstack([rows, wirings @ value[graph.elements(op.input)]], format="csr")
+    return rows, schedule
+
+
+def _encoding(current_rows: Any) -> dict[str, Any]:
+    """The neurons' currents as a bias, plus spans of neighbours that one register drives."""
+    entries = current_rows[:, 1:].tocsc().sorted_indices().tocoo()
+    neuron, register = entries.row, entries.col + 1
+    breaks = (np.diff(neuron, prepend=-2) != 1) | (np.diff(register, prepend=0) != 0)
+    first = np.flatnonzero(breaks)
+    lengths = np.diff(first, append=len(neuron))
+    spans = np.column_stack([register[first], neuron[first], neuron[first] + lengths, first])
+    return {
+        "bias": current_rows[:, [0]].toarray().ravel(),
+        "encoders": entries.data,
+        "spans": spans.astype(np.uint32),
+    }
+
+
+def _neurons(rig: Rig) -> dict[str, Any]:
+    """The LIF constants and Nengo's initial state, with times kept as their exponentials."""
+    types = [ensemble.neuron_type for ensemble in rig.ensembles]
+    runs = groupby(rig.ensembles, lambda e: (e.neuron_type.tau_rc, e.neuron_type.min_voltage))
+    tau, floor, sizes = np.array([(*kind, sum(e.n_neurons for e in run)) for kind, run in runs]).T
+    states = [rig.model.sig[ensemble.neurons] for ensemble in rig.ensembles]
+    left = np.concatenate([state["refractory_time"].initial_value for state in states])
+    return {
+        "kinds": np.cumsum([0, *sizes]).astype(np.uint32),
+        "leak": np.exp(-DT / tau),
+        "floor": floor.copy(),
+        "rest": np.exp(_by_neuron(rig, [lif.tau_ref / lif.tau_rc for lif in types])),
+        "voltage": np.concatenate([state["voltage"].initial_value for state in states]),
+        "refractory": np.exp((left - DT) / _by_neuron(rig, [lif.tau_rc for lif in types])),
+    }
+
+
+def _decay(lowpass: Operator) -> float:
+    """The share of its value that a synapse keeps from one step to the next."""
+    synapse = lowpass.process
+    if synapse.method != "zoh":
+        raise UnsupportedModel(f"a synapse is discretised by {synapse.method}, not zoh")
+    return float(np.exp(-DT / synapse.tau)) if synapse.tau else 0.0
+
+
+def _inputs(ops: list[Operator]) -> list[Any]:
+    return [op.input for op in ops]
+
+
+def _by_neuron(rig: Rig, by_ensemble: list[float]) -> Floats:
+    return np.repeat(by_ensemble, [ensemble.n_neurons for ensemble in rig.ensembles])
+
+
+def _packed(matrix: Any) -> Sparse:
+    matrix = sparse.csr_array(matrix).sorted_indices()
+    return Sparse(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)

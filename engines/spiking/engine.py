@@ -1,0 +1,74 @@
+"""The two networks of Shekhar and Wijekoon, as engines."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from engines.base import UnsupportedGame
+from engines.spiking.adapter import NetworkEngine, Panel
+from scenarios.board import Game
+
+if TYPE_CHECKING:
+    from engines.spiking.full import FullNetwork
+    from engines.spiking.pe import PENetwork
+
+
+@dataclass(kw_only=True)
+class _ScaledEngine(NetworkEngine):
+    scale: float = 1.0  # multiplies the number of neurons in every ensemble
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.scale <= 10:
+            raise ValueError(f"scale must be above 0 and at most 10, not {self.scale}.")
+
+
+@dataclass(kw_only=True)
+class NengoFull(_ScaledEngine):
+    """Thousands of spiking neurons; a basal ganglia selects the rule."""
+
+    def build(self, game: Game) -> "FullNetwork":
+        from engines.spiking.full import FullNetwork
+
+        return FullNetwork(game, scale=self.scale)
+
+    def panels(self, network: "FullNetwork") -> list[Panel]:
+        return [
+            Panel("Basal ganglia", network.basal_ganglia.output, network.rules),
+            Panel("Thalamus", network.thalamus.output, network.rules),
+        ]
+
+
+@dataclass(kw_only=True)
+class NengoPE(_ScaledEngine):
+    """Under 600 spiking neurons; one processing element scans the lines."""
+
+    slot: int = 40  # ms that the processing element spends on a line
+    veto: bool = True  # whether full lines are ruled out; the paper does not
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 10 <= self.slot <= 1000:
+            raise ValueError(f"slot must be from 10 to 1000 ms, not {self.slot}.")
+
+    def check(self, game: Game) -> None:
+        if game.k != 3:
+            raise UnsupportedGame(
+                f"The processing element weighs lines of 3 cells, and game {game} has lines of "
+                f"{game.k}. Use nengo-full."
+            )
+
+    def build(self, game: Game) -> "PENetwork":
+        from engines.spiking.pe import PENetwork
+
+        return PENetwork(game, scale=self.scale, slot=self.slot, veto=self.veto)
+
+    def time_limit_ms(self, game: Game) -> int:
+        from engines.spiking.pe import cycle_ms
+
+        return cycle_ms(game, self.slot)
+
+    def panels(self, network: "PENetwork") -> list[Panel]:
+        return [
+            Panel("Processing element", network.element.output, ["sum − 8"], synapse=None),
+            Panel("Mode switcher", network.switcher.output, network.modes, synapse=None),
+        ]

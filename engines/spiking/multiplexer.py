@@ -1,0 +1,40 @@
+"""Wiring that a clock switches."""
+
+from collections.abc import Callable
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.params import NdarrayParam
+from numpy.typing import ArrayLike
+
+from engines.spiking.rig import Floats
+
+
+class Multiplexer(nengo.Process):  # type: ignore[misc]
+    """Passes its input through `wirings[schedule[n]]` in millisecond n. The schedule repeats.
+
+    It is an ordinary Nengo process. Unlike a Python function, it is data that the batch executor
+    can read.
+    """
+
+    wirings = NdarrayParam("wirings", shape=("*", "*", "*"))
+    schedule = NdarrayParam("schedule", shape=("*",), dtype=np.int64)
+
+    def __init__(self, wirings: ArrayLike, schedule: ArrayLike) -> None:
+        _, outputs, inputs = np.shape(wirings)
+        super().__init__(default_size_in=inputs, default_size_out=outputs)
+        self.wirings = wirings
+        self.schedule = schedule
+
+    def make_step(
+        self, shape_in: Any, shape_out: Any, dt: float, rng: Any, state: Any
+    ) -> Callable[[float, Floats], Floats]:
+        wirings, schedule = self.wirings, self.schedule
+
+        def step(t: float, x: Floats) -> Floats:
+            millisecond = int((t - dt) * 1000 + 1e-6)
+            wiring: Floats = wirings[schedule[millisecond % len(schedule)]]
+            return wiring @ x
+
+        return step

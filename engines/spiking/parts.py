@@ -1,0 +1,66 @@
+"""The pieces that both networks are made of."""
+
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.dists import Choice, Uniform
+from numpy.typing import ArrayLike
+
+from engines.spiking.rig import Floats
+from scenarios.board import Game
+
+
+class Thresholds(nengo.Network):  # type: ignore[misc]
+    """A row of ensembles. Each outputs 1 while its input is near 1 or above, and 0 at 0 or below.
+
+    With whole-number weights and an `offset`, one is an AND, an OR or a veto. `ceiling` is the
+    largest input to expect. The synapse is on the output, so connections from it need none.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        count: int,
+        neurons: int,
+        offset: float = 0,
+        ceiling: float = 1,
+        synapse: float = 0.005,
+    ) -> None:
+        super().__init__(label=label)
+        with self:
+            self.input = nengo.Node(size_in=count, label="input")
+            self.output = nengo.Node(size_in=count, label="output")
+            if offset:
+                wire(nengo.Node(np.full(count, offset), label="offset"), self.input)
+            for index in range(count):
+                ensemble = nengo.Ensemble(
+                    neurons,
+                    dimensions=1,
+                    encoders=Choice([[1]]),
+                    intercepts=Uniform(0.1, 0.4),
+                    max_rates=Uniform(250, 400),
+                    eval_points=np.geomspace(0.8, 1.25 * ceiling, 64)[:, None],
+                    label=f"{label} {index}",
+                )
+                wire(self.input[index], ensemble)
+                nengo.Connection(ensemble, self.output[index], function=_one, synapse=synapse)
+
+
+def wire(source: Any, target: Any, weights: ArrayLike | None = None) -> None:
+    """Connect with no delay."""
+    nengo.Connection(source, target, transform=weights, synapse=None)
+
+
+def scaled(neurons: int, scale: float) -> int:
+    return max(1, round(neurons * scale))
+
+
+def marks(game: Game) -> tuple[Floats, Floats]:
+    """The matrices that pick the mover's marks, and the opponent's, from the input."""
+    both = np.eye(2 * game.size)
+    return both[: game.size], both[game.size :]
+
+
+def _one(_: Floats) -> float:
+    return 1.0

@@ -1,0 +1,126 @@
+"""The small network: one processing element, scanned over the lines."""
+
+import nengo
+import numpy as np
+from nengo.dists import Choice, Uniform
+
+from engines.baselines import cell_ranks
+from engines.spiking.multiplexer import Multiplexer
+from engines.spiking.parts import Thresholds, marks, scaled, wire
+from engines.spiking.rig import HOLD
+from scenarios.board import STANDARD, Game
+
+WEIGHTS, OFFSET = (6, 5, 4), -8  # two marks sum to 1, 2 or 3: the place of the line's other cell
+SWITCH_MS = 20  # before each mode, for the switcher to settle
+PRIORITY_MS = 60
+
+
+def cycle_ms(game: Game, slot: int) -> int:
+    """How long the network takes to go through its three modes."""
+    return 3 * SWITCH_MS + 2 * len(game.lines) * slot + PRIORITY_MS
+
+
+class ProcessingElement(nengo.Network):  # type: ignore[misc]
+    """One ensemble that weighs three cells. `output` is the sum less 8, or 0 if that is less."""
+
+    def __init__(self, neurons: int) -> None:
+        super().__init__(label="Processing element")
+        with self:
+            self.input = nengo.Node(size_in=3, label="cells")
+            self.output = nengo.Node(size_in=1, label="place")
+            self.sum = nengo.Ensemble(
+                neurons,
+                dimensions=1,
+                radius=3.5,
+                encoders=Choice([[1]]),
+                intercepts=Uniform(0, 0.8),
+                eval_points=np.linspace(0, 1, 128)[:, None],
+                label="sum",
+            )
+            wire(self.input, self.sum, [WEIGHTS])
+            wire(nengo.Node(OFFSET, label="offset"), self.sum)
+            nengo.Connection(self.sum, self.output, synapse=0.004)
+
+
+class PENetwork(nengo.Network):  # type: ignore[misc]
+    """Scans the lines for a win, then for a block, then takes the best free cell.
+
+    `input` takes the mover's marks and then the opponent's, as 1 or 0 for each cell. The move is
+    the first cell at which `output` rises to 1. A line gets `slot` milliseconds. Without `veto`,
+    two marks point at the line's third cell even when the other side holds it.
+    """
+
+    modes = ("win", "block", "priority")
+
+    def __init__(
+        self,
+        game: Game = STANDARD,
+        scale: float = 1,
+        slot: int = 40,
+        veto: bool = True,
+        seed: int | None = None,
+    ) -> None:
+        if game.k != len(WEIGHTS):
+            raise ValueError(f"The processing element needs lines of 3 cells, not {game.k}.")
+        super().__init__(label="PE network", seed=seed)
+        mine, theirs = marks(game)
+        with self:
+            self.input = nengo.Node(size_in=2 * game.size, label="board")
+            self.output = nengo.Node(size_in=game.size, label="move")
+            self._add_timing(game, slot)
+
+            # Each mode excites itself and inhibits the others, until the clock starts the next.
+            self.switcher = Thresholds("Switcher", 3, scaled(20, scale), ceiling=2)
+            wire(self.clock, self.switcher.input, 4 * np.eye(3) - 2)
+            wire(self.switcher.output, self.switcher.input, 2 * np.eye(3) - 1)
+
+            # The win mode shuts out the opponent's marks, block the mover's, and priority both.
+            self.sides = Thresholds("Side gates", 6, scaled(30, scale), synapse=0.003)
+            wire(self.line, self.sides.input)
+            wire(
+                self.switcher.output, self.sides.input, np.repeat([[0, -2, -2], [-2, 0, -2]], 3, 0)
+            )
+
+            self.element = ProcessingElement(scaled(100, scale))
+            wire(self.sides.output, self.element.input, np.tile(np.eye(3), 2))
+
+            if veto:
+                self.veto = Thresholds("Veto", 1, scaled(12, scale), offset=-2, synapse=0.003)
+                wire(self.line, self.veto.input, np.ones((1, 6)))
+                wire(self.veto.output, self.element.sum, -5)
+
+            # Place n fires once the sum nears n, and inhibits the places below it.
+            self.places = Thresholds("Places", 3, scaled(30, scale), synapse=0.004)
+            wire(self.element.output, self.places.input, np.full((3, 1), 1.5))
+            wire(nengo.Node([-0.4, -1.9, -3.4], label="levels"), self.places.input)
+            wire(self.places.output, self.places.input, [[0, -4, -6], [0, 0, -4], [0, 0, 0]])
+            wire(self.places.output, self.address)
+
+            # A cell fires in the priority mode if it is free and no cell ahead of it is.
+            order = np.argsort([cell for rank in cell_ranks(game) for cell in rank])
+            rivalry = np.eye(game.size) - (order[:, None] > order)
+            self.priority = Thresholds("Priority", game.size, scaled(15, scale), offset=-1)
+            wire(self.switcher.output[2], self.priority.input, np.ones((game.size, 1)))
+            wire(nengo.Node(rivalry.sum(axis=1), label="all free"), self.priority.input)
+            wire(self.input, self.priority.input, -rivalry @ (mine + theirs))
+            wire(self.priority.output, self.output)
+
+    def _add_timing(self, game: Game, slot: int) -> None:
+        """Add the parts that are not neurons: `clock`, `line` and `address`."""
+        # Wiring 0 connects nothing, and wiring n is for line n, or for mode n.
+        numbers = np.arange(1, len(game.lines) + 1)
+        switch, idle = np.zeros(SWITCH_MS), np.zeros(PRIORITY_MS)
+        shown = numbers.repeat(slot)
+        # The sum passes 1 and 2 on its way to 3, so it is read only at the end of a slot.
+        read = np.outer(numbers, np.arange(slot) >= slot - HOLD).ravel()
+        pulses = np.concatenate([switch + 1, 0 * shown, switch + 2, 0 * shown, switch + 3, idle])
+        shown, read = (np.concatenate([switch, s, switch, s, switch, idle]) for s in (shown, read))
+
+        picks = np.array([np.zeros((3, game.size)), *np.eye(game.size)[list(game.lines), :]])
+        both_sides = np.concatenate([picks @ side for side in marks(game)], axis=1)
+        self.clock = nengo.Node(Multiplexer(np.eye(4, 3, k=-1)[..., None], pulses), label="clock")
+        self.line = nengo.Node(Multiplexer(both_sides, shown), label="line")
+        self.address = nengo.Node(Multiplexer(picks.transpose(0, 2, 1), read), label="address")
+        wire(nengo.Node(1, label="one"), self.clock)
+        wire(self.input, self.line)
+        wire(self.address, self.output)
