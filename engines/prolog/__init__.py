@@ -1,0 +1,1 @@
+"""Prolog programs as engines, on SWI-Prolog."""

@@ -1,0 +1,157 @@
+"""The two built-in Prolog programs, and the user's own, as engines."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from zlib import crc32
+
+from engines.base import Decision, Engine, EngineError, Explanation
+from engines.prolog import install
+from engines.prolog.program import UNLIMITED, Program, Solutions, version
+from scenarios.board import Board, Game, InputError
+
+HERE = Path(__file__).parent
+WARM_UP = 100_000  # inferences, spent in setup so that no board's time includes loading a library
+
+
+@dataclass(kw_only=True)
+class _PrologEngine(Engine):
+    """Each solution of the program's `best_move(+Board, +Player, -Cell)` is a candidate."""
+
+    tabling: bool = False  # remember positions within one decision
+    inferences: int | None = None  # the budget for one decision
+
+    def __post_init__(self) -> None:
+        if self.inferences is not None and not 1 <= self.inferences <= UNLIMITED:
+            raise ValueError(f"inferences must be from 1 to 2**62, not {self.inferences}.")
+        self._program: Program | None = None
+        self._seed = 0
+
+    @abstractmethod
+    def _file(self) -> Path:
+        """The program."""
+
+    def check(self, game: Game) -> None:
+        self._require_file()
+        install.check()
+
+    def setup(self, game: Game, seed: int) -> None:
+        self._require_file()
+        self.close()
+        self._program, self._seed = Program(self._file(), game, self.tabling), seed
+        if not self._program.defines("best_move/3"):
+            self.close()
+            raise InputError(
+                f"{self._file()} does not define best_move/3. "
+                "It needs a predicate best_move(+Board, +Player, -Cell)."
+            )
+        with suppress(EngineError):  # the same fault will be reported with the board that meets it
+            self._program.solve("best_move", ["Cell"], Board.empty(game), 0, WARM_UP)
+
+    def decide(self, board: Board) -> Decision:
+        board.require_playable()
+        found = self._solve("best_move", ["Cell"], board)
+        for answer in found.answers:
+            if not re.fullmatch(r"-?[0-9]+", answer):
+                raise EngineError(
+                    f'{self._file()}: best_move/3 gave {answer[:40]} for "{board}", '
+                    "which is not a cell number."
+                )
+        cells = tuple(sorted(set(map(int, found.answers))))
+        return Decision(cells, {"inferences": found.inferences})
+
+    def explain(self, board: Board) -> Explanation:
+        decision = self.decide(board)
+        if decision.candidates:
+            return Explanation(decision, self._scores(board), self._principal_line(board, decision))
+        spent = decision.costs["inferences"]
+        ending = "ran out of its budget" if spent == self.inferences else "found no move"
+        return Explanation(decision, evidence=f"The search {ending} after {spent:,} inferences.")
+
+    def close(self) -> None:
+        if self._program:
+            self._program.close()
+            self._program = None
+
+    def sources(self) -> Iterable[Path]:
+        return [self._file(), HERE / "host.pl", HERE / "program.py", HERE / "engine.py"]
+
+    def runs_on(self) -> str:
+        return "SWI-Prolog"
+
+    def versions(self) -> Mapping[str, str]:
+        from importlib import metadata
+
+        return {"SWI-Prolog": version(), "pyswip": metadata.version("pyswip")}
+
+    def _require_file(self) -> None:
+        try:
+            self._file().open("rb").close()
+        except OSError as error:
+            raise InputError(f"Cannot read {self._file()}: {error.strerror}.") from None
+
+    def _solve(self, predicate: str, outputs: list[str], board: Board) -> Solutions:
+        if not self._program:
+            raise EngineError("The program is not loaded: call setup first.")
+        budget = self.inferences or UNLIMITED
+        return self._program.solve(predicate, outputs, board, self._random_seed(board), budget)
+
+    def _random_seed(self, board: Board) -> int | None:
+        """None where the program draws no random numbers: seeding outlasts many a search."""
+        return None
+
+    def _scores(self, board: Board) -> dict[int, float]:
+        if not (self._program and self._program.defines("move_score/4")):
+            return {}
+        found = self._solve("move_score", ["Cell", "Score"], board)
+        try:
+            pairs = [answer.split(":") for answer in found.answers]
+            return {int(cell): float(score) for cell, score in pairs}
+        except ValueError:
+            raise EngineError(
+                f"{self._file()}: move_score/4 must give a cell number and a numeric score."
+            ) from None
+
+    def _principal_line(self, board: Board, decision: Decision) -> str:
+        """The game that follows when the program plays both sides, taking its lowest candidate."""
+        steps = []
+        ending = "The program gives no legal move from here."
+        while decision.candidates and decision.candidates[0] in board.legal_moves:
+            cell = decision.candidates[0]
+            mover, board = board.to_move, board.play(cell)
+            steps.append(f"  {mover} takes {cell:<2}  {board}")
+            if board.is_finished:
+                ending = f"{board.winner} wins." if board.winner else "The game is drawn."
+                break
+            decision = self.decide(board)
+        return "\n".join(["Principal line, with the program playing both sides:", *steps, ending])
+
+
+class Prolog(_PrologEngine):
+    """Exhaustive search in SWI-Prolog: quickest win, slowest loss."""
+
+    def _file(self) -> Path:
+        return HERE / "minimax.pl"
+
+
+class PrologSafe(_PrologEngine):
+    """Lin's search in SWI-Prolog: any move that cannot lose."""
+
+    def _file(self) -> Path:
+        return HERE / "safe.pl"
+
+
+@dataclass
+class PrologFile(_PrologEngine):
+    """Your own Prolog program, which defines best_move/3."""
+
+    path: Path
+
+    def _file(self) -> Path:
+        return Path(self.path)
+
+    def _random_seed(self, board: Board) -> int:
+        return crc32(f"{self._seed} {board}".encode())

@@ -1,0 +1,68 @@
+% Exhaustive game-tree search that prefers the quickest win and the slowest loss.
+%
+% A board is a list of x, o and empty. A score is 0 for a draw. For a win it is one more than the
+% number of cells left empty at the end, and for a loss it is minus that.
+
+:- use_module(library(aggregate)).
+:- use_module(library(apply)).
+:- use_module(library(lists)).
+
+:- if(tabling).
+:- table value/3.
+:- endif.
+
+%!  best_move(+Board, +Player, -Cell) is multi.
+best_move(Board, Player, Cell) :-
+    findall(Score-Move, move_score(Board, Player, Move, Score), Scored),
+    max_member(Best-_, Scored),
+    member(Best-Cell, Scored).
+
+%!  move_score(+Board, +Player, -Cell, -Score) is multi.
+move_score(Board, Player, Cell, Score) :-
+    nth0(Cell, Board, empty, Others),
+    nth0(Cell, Next, Player, Others),
+    (   win_score(Next, Player, Win)
+    ->  Score = Win
+    ;   reply_score(Next, Player, Score)
+    ).
+
+%!  value(+Board, +Player, -Score) is det.
+%   The best score that Player, who is to move, can force. No move can beat a win on the spot.
+value(Board, Player, Score) :-
+    (   play(Board, Player, Next),
+        win_score(Next, Player, Win)
+    ->  Score = Win
+    ;   aggregate_all(max(S), (play(Board, Player, Next), reply_score(Next, Player, S)), Best)
+    ->  Score = Best
+    ;   Score = 0
+    ).
+
+% Player's score once the opponent has made the best reply.
+reply_score(Board, Player, Score) :-
+    opponent(Player, Opponent),
+    value(Board, Opponent, Theirs),
+    Score is -Theirs.
+
+win_score(Board, Player, Score) :-
+    won(Player, Board),
+    include(==(empty), Board, Left),
+    length([_|Left], Score).
+
+play(Board, Player, Next) :-
+    select(empty, Board, Player, Next).
+
+opponent(x, o).
+opponent(o, x).
+
+%!  won(?Player, +Board) is nondet.
+%   One pattern for each line of the game, such as won(P, [P,P,P,_,_,_,_,_,_]).
+:- dynamic won/2.
+
+holds(Player, Board, Cell) :-
+    nth0(Cell, Board, Player).
+
+:- game(Rows, Columns, _),
+   Size is Rows * Columns,
+   length(Board, Size),
+   forall(( line(Cells), maplist(holds(Player, Board), Cells) ),
+          assertz(won(Player, Board))).
