@@ -1,6 +1,6 @@
 """Turns Nengo's built model into the kernel's program, or says why it cannot."""
 
-from itertools import groupby
+from collections.abc import Iterable
 from typing import Any
 
 import nengo
@@ -13,7 +13,7 @@ from nengo.utils.functions import function_name
 from scipy import sparse
 
 from engines.spiking.graph import Graph
-from engines.spiking.kernel import Program, Sparse
+from engines.spiking.kernel import Encoding, Indices, Neurons, Program, Sparse
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.rig import DT, HOLD, OFF, ON, Floats, Ints, Rig
 
@@ -32,7 +32,7 @@ def compile_program(rig: Rig, graph: Graph, fan_out: Ints, steps: int) -> Progra
     filters = graph.gather(op.output for op in lowpasses)
     probed = [signals[probe]["in"] for probe in rig.probes]
 
-    heights = [ensemble.neuron_type.amplitude / DT for ensemble in rig.ensembles]
+    heights = np.array([ensemble.neuron_type.amplitude / DT for ensemble in rig.ensembles])
     # A synapse or probe may read spikes as they are. Those get a decoded register each.
     read = graph.gather([*probed, *_inputs(lowpasses), *_inputs(multiplexers)])
     raw = sparse.diags_array(np.isin(np.arange(graph.size), read).astype(float), format="csr")
@@ -76,16 +76,15 @@ def compile_program(rig: Rig, graph: Graph, fan_out: Ints, steps: int) -> Progra
         switched=_packed(switched),
         schedule=schedule.astype(np.uint32),
         drives=_packed(drive_rows),
+        encoding=_encoding(rig, current_rows),
+        neurons=_neurons(rig, fan_out),
         filters=_packed(filter_rows),
         probes=_packed(value[graph.gather(probed)]),
         decoders=_packed(decoders),
-        fan_out=fan_out,
         outputs=probed[0].size,
         on=ON,
         off=OFF,
         hold=HOLD,
-        **_encoding(current_rows),
-        **_neurons(rig),
     )
 
 
@@ -144,36 +143,53 @@ def _switched_rows(
     return rows, schedule
 
 
-def _encoding(current_rows: Any) -> dict[str, Any]:
-    """The neurons' currents as a bias, plus spans of neighbours that one register drives."""
-    entries = current_rows[:, 1:].tocsc().sorted_indices().tocoo()
-    neuron, register = entries.row, entries.col + 1
-    breaks = (np.diff(neuron, prepend=-2) != 1) | (np.diff(register, prepend=0) != 0)
-    first = np.flatnonzero(breaks)
-    lengths = np.diff(first, append=len(neuron))
-    spans = np.column_stack([register[first], neuron[first], neuron[first] + lengths, first])
-    return {
-        "bias": current_rows[:, [0]].toarray().ravel(),
-        "encoders": entries.data,
-        "spans": spans.astype(np.uint32),
-    }
+def _encoding(rig: Rig, current_rows: Any) -> Encoding:
+    """Each ensemble's currents as a bias, plus dense weights for each register that it reads."""
+    bias = current_rows[:, [0]].toarray().ravel()
+    registers, spans, quiet = [], [], []
+    for ensemble, part in zip(rig.ensembles, rig.slices, strict=True):
+        rows = current_rows[part]
+        read = np.setdiff1d(rows.indices, [0])
+        if len(read):
+            weights = rows[:, read].toarray().T
+        else:  # the kernel expects a span
+            read, weights = np.array([0]), np.zeros((1, ensemble.n_neurons))
+        registers.append(read)
+        spans += list(weights)
+        quiet.append(_quiet_range(weights, ensemble.neuron_type.min_voltage - bias[part]))
+    return Encoding(
+        bias=bias,
+        starts=_starts(map(len, registers)),
+        registers=np.concatenate(registers).astype(np.uint32),
+        offsets=_starts(map(len, spans)),
+        weights=np.concatenate(spans),
+        quiet=np.array(quiet),
+    )
 
 
-def _neurons(rig: Rig) -> dict[str, Any]:
-    """The LIF constants and Nengo's initial state, with times kept as their exponentials."""
+def _quiet_range(weights: Floats, headroom: Floats) -> tuple[float, float]:
+    """The values of a lone drive for which `weight * drive <= headroom` in every neuron."""
+    if len(weights) > 1 or not weights.all():
+        return np.inf, -np.inf
+    limits, rising = headroom / weights[0], weights[0] > 0
+    return limits[~rising].max(initial=-np.inf), limits[rising].min(initial=np.inf)
+
+
+def _neurons(rig: Rig, fan_out: Ints) -> Neurons:
+    """The LIF constants, and the initial state that Nengo drew."""
     types = [ensemble.neuron_type for ensemble in rig.ensembles]
-    runs = groupby(rig.ensembles, lambda e: (e.neuron_type.tau_rc, e.neuron_type.min_voltage))
-    tau, floor, sizes = np.array([(*kind, sum(e.n_neurons for e in run)) for kind, run in runs]).T
+    tau = np.array([lif.tau_rc for lif in types])
     states = [rig.model.sig[ensemble.neurons] for ensemble in rig.ensembles]
     left = np.concatenate([state["refractory_time"].initial_value for state in states])
-    return {
-        "kinds": np.cumsum([0, *sizes]).astype(np.uint32),
-        "leak": np.exp(-DT / tau),
-        "floor": floor.copy(),
-        "rest": np.exp(_by_neuron(rig, [lif.tau_ref / lif.tau_rc for lif in types])),
-        "voltage": np.concatenate([state["voltage"].initial_value for state in states]),
-        "refractory": np.exp((left - DT) / _by_neuron(rig, [lif.tau_rc for lif in types])),
-    }
+    return Neurons(
+        starts=_starts(ensemble.n_neurons for ensemble in rig.ensembles),
+        leak=np.exp(-DT / tau),
+        floor=np.array([lif.min_voltage for lif in types], np.float64),
+        rest=_by_neuron(rig, np.exp([lif.tau_ref for lif in types] / tau)),
+        voltage=np.concatenate([state["voltage"].initial_value for state in states]),
+        refractory=np.exp((left - DT) / _by_neuron(rig, tau)),
+        fan_out=fan_out,
+    )
 
 
 def _decay(lowpass: Operator) -> float:
@@ -188,8 +204,12 @@ def _inputs(ops: list[Operator]) -> list[Any]:
     return [op.input for op in ops]
 
 
-def _by_neuron(rig: Rig, by_ensemble: list[float]) -> Floats:
+def _by_neuron(rig: Rig, by_ensemble: Floats) -> Floats:
     return np.repeat(by_ensemble, [ensemble.n_neurons for ensemble in rig.ensembles])
+
+
+def _starts(lengths: Iterable[int]) -> Indices:
+    return np.cumsum([0, *lengths], dtype=np.uint32)
 
 
 def _packed(matrix: Any) -> Sparse:

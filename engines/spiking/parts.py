@@ -26,6 +26,7 @@ class Thresholds(nengo.Network):  # type: ignore[misc]
         offset: float = 0,
         ceiling: float = 1,
         synapse: float = 0.005,
+        rates: tuple[float, float] = (250, 400),
     ) -> None:
         super().__init__(label=label)
         with self:
@@ -39,7 +40,7 @@ class Thresholds(nengo.Network):  # type: ignore[misc]
                     dimensions=1,
                     encoders=Choice([[1]]),
                     intercepts=Uniform(0.1, 0.4),
-                    max_rates=Uniform(250, 400),
+                    max_rates=Uniform(*rates),
                     eval_points=np.geomspace(0.8, 1.25 * ceiling, 64)[:, None],
                     label=f"{label} {index}",
                 )

@@ -13,6 +13,7 @@ from scenarios.board import STANDARD, Game
 WEIGHTS, OFFSET = (6, 5, 4), -8  # two marks sum to 1, 2 or 3: the place of the line's other cell
 SWITCH_MS = 20  # before each mode, for the switcher to settle
 PRIORITY_MS = 60
+FAST = (380, 480)  # Hz: the weights magnify ripple, and fast neurons have less of it
 
 
 def cycle_ms(game: Game, slot: int) -> int:
@@ -39,7 +40,7 @@ class ProcessingElement(nengo.Network):  # type: ignore[misc]
             )
             wire(self.input, self.sum, [WEIGHTS])
             wire(nengo.Node(OFFSET, label="offset"), self.sum)
-            nengo.Connection(self.sum, self.output, synapse=0.004)
+            nengo.Connection(self.sum, self.output, synapse=0.005)
 
 
 class PENetwork(nengo.Network):  # type: ignore[misc]
@@ -75,7 +76,7 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
             wire(self.switcher.output, self.switcher.input, 2 * np.eye(3) - 1)
 
             # The win mode shuts out the opponent's marks, block the mover's, and priority both.
-            self.sides = Thresholds("Side gates", 6, scaled(30, scale), synapse=0.003)
+            self.sides = Thresholds("Side gates", 6, scaled(30, scale), synapse=0.002, rates=FAST)
             wire(self.line, self.sides.input)
             wire(
                 self.switcher.output, self.sides.input, np.repeat([[0, -2, -2], [-2, 0, -2]], 3, 0)
@@ -90,9 +91,9 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
                 wire(self.veto.output, self.element.sum, -5)
 
             # Place n fires once the sum nears n, and inhibits the places below it.
-            self.places = Thresholds("Places", 3, scaled(30, scale), synapse=0.004)
+            self.places = Thresholds("Places", 3, scaled(30, scale), synapse=0.003, rates=FAST)
             wire(self.element.output, self.places.input, np.full((3, 1), 1.5))
-            wire(nengo.Node([-0.4, -1.9, -3.4], label="levels"), self.places.input)
+            wire(nengo.Node([-0.5, -2, -3.5], label="levels"), self.places.input)
             wire(self.places.output, self.places.input, [[0, -4, -6], [0, 0, -4], [0, 0, 0]])
             wire(self.places.output, self.address)
 

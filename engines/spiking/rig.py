@@ -7,6 +7,7 @@ trial     one run from the initial state, until the output settles or time runs 
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import nengo
@@ -46,7 +47,9 @@ class Rig:
             for ensemble in network.all_ensembles
             if not isinstance(ensemble.neuron_type, nengo.Direct)
         ]
-        self.neurons: int = sum(ensemble.n_neurons for ensemble in self.ensembles)
+        starts = [0, *accumulate(ensemble.n_neurons for ensemble in self.ensembles)]
+        self.slices = [slice(*ends) for ends in pairwise(starts)]  # each ensemble's neurons
+        self.neurons: int = starts[-1]
         if not self.neurons:
             raise EngineError("The network has no neurons.")
         self.presented = np.zeros(network.input.size_in)  # read by Nengo in its next step
@@ -79,10 +82,8 @@ class Rig:
         """Hold a random share of the neurons, and all of `lesion`, far below threshold."""
         whole = set(lesion)
         silent = self._random("silence").permutation(self.neurons) < round(share * self.neurons)
-        stop = 0
-        for ensemble in self.ensembles:
-            start, stop = stop, stop + ensemble.n_neurons
-            if (chosen := silent[start:stop] | (ensemble in whole)).any():
+        for ensemble, part in zip(self.ensembles, self.slices, strict=True):
+            if (chosen := silent[part] | (ensemble in whole)).any():
                 if ensemble.neuron_type.negative:
                     raise EngineError(f"{ensemble.neuron_type} neurons cannot be silenced.")
                 current = Signal(chosen * SILENCING_CURRENT, readonly=True)
