@@ -36,6 +36,9 @@ class Player(Engine):
     _game: Game | None = None
     _rules: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        """Check the options. A subclass checks its own, and calls on."""
+
     @abstractmethod
     def rule_set(self) -> RuleSet:
         """The rules to play by."""

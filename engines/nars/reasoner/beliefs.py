@@ -1,0 +1,123 @@
+"""Beliefs, the evidence behind them, and the memory that holds them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engines.nars.reasoner.index import Index
+from engines.nars.reasoner.terms import (
+    CONJUNCTION,
+    DEPENDENT,
+    IMPLICATION,
+    Term,
+    is_vacuous,
+)
+from engines.nars.reasoner.truth import Truth, revision
+from engines.nars.reasoner.variables import free_variables, normalised
+
+MIN_CONFIDENCE = 0.01  # of a conclusion worth drawing
+MAX_SIZE = 100  # of a derived term
+BELIEFS_PER_TERM = 8
+
+
+@dataclass(slots=True, eq=False)
+class Belief:
+    """A judgment, with where it came from."""
+
+    term: Term
+    truth: Truth
+    stamp: int  # the evidential base: a bit for each input judgment that it rests on
+    rule: str = "input"
+    premises: tuple[Belief, ...] = ()
+    depth: int = 0  # of its derivation
+    active: bool = False  # whether forward inference has taken it up
+
+    def __str__(self) -> str:
+        return f"{self.term}. {self.truth}"
+
+    @property
+    def spent(self) -> int:
+        """The evidence that applying this belief as a law uses up.
+
+        A general law that was given as input holds for each instance, so none is used up.
+        """
+        return self.stamp if self.premises or not self.term.variables else 0
+
+    def derivation(self) -> str:
+        """The tree of premises that led here, one belief to a line."""
+        return "\n".join(self._lines("", "", set()))
+
+    def _lines(self, branch: str, indent: str, shown: set[Belief]) -> Iterator[str]:
+        repeated = self in shown and bool(self.premises)
+        shown.add(self)
+        yield f"{branch}{self}  [{'as above' if repeated else self.rule}]"
+        for premise in () if repeated else self.premises:
+            here, below = ("└─ ", "   ") if premise is self.premises[-1] else ("├─ ", "│  ")
+            yield from premise._lines(indent + here, indent + below, shown)
+
+
+def derive(term: Term, truth: Truth, rule: str, premises: Sequence[Belief]) -> Belief | None:
+    """A conclusion as a belief, unless it says nothing or is too large."""
+    if truth.confidence < MIN_CONFIDENCE or term.size > MAX_SIZE or is_vacuous(term):
+        return None
+    if term.variables and free_variables(term):
+        return None
+    return _concluded(normalised(term), truth, rule, premises)
+
+
+def _concluded(term: Term, truth: Truth, rule: str, premises: Sequence[Belief]) -> Belief:
+    stamp = depth = 0
+    for premise in premises:
+        stamp |= premise.stamp
+        depth = max(depth, premise.depth)
+    return Belief(term, truth, stamp, rule, tuple(premises), depth + 1)
+
+
+def keys(term: Term) -> tuple[Term, ...]:
+    """What a belief in `term` is evidence for at first hand: itself, and its conjuncts."""
+    return (term, *term.args) if term.op == CONJUNCTION else (term,)
+
+
+class Memory:
+    """For each term, the most confident beliefs that rest on different evidence."""
+
+    def __init__(self) -> None:
+        self.beliefs: Index[Belief] = Index()
+        self.laws: Index[Belief] = Index()  # implications, by what they conclude
+        self._tables: dict[Term, list[Belief]] = {}  # the most confident first
+        self._numbers: dict[Belief, tuple[int, int | None]] = {}  # in the two indexes
+
+    def __iter__(self) -> Iterator[Belief]:
+        return iter(self._numbers)
+
+    def __contains__(self, belief: Belief) -> bool:
+        return belief in self._numbers
+
+    def add(self, belief: Belief) -> bool:
+        """Keep `belief`, unless as much is already known from the same evidence or less."""
+        term, confidence = belief.term, belief.truth.confidence
+        table = self._tables.setdefault(term, [])
+        stronger = [old for old in table if old.truth.confidence > confidence - 1e-9]
+        if len(stronger) == BELIEFS_PER_TERM or any(not b.stamp & ~belief.stamp for b in stronger):
+            return False
+        table.insert(len(stronger), belief)
+        law = self.laws.add(belief, *keys(term.args[1])) if term.op == IMPLICATION else None
+        self._numbers[belief] = self.beliefs.add(belief, *keys(term)), law
+        if len(table) > BELIEFS_PER_TERM:
+            number, law = self._numbers.pop(table.pop())
+            self.beliefs.remove(number)
+            if law is not None:
+                self.laws.remove(law)
+        return True
+
+    def revised(self, belief: Belief) -> Belief | None:
+        """`belief` pooled with the most confident one that rests on separate evidence."""
+        for old in self._tables.get(belief.term, ()):
+            if not old.stamp & belief.stamp:
+                # Two claims that something exists need not be about the same thing.
+                if any(v.op == DEPENDENT for v in belief.term.variables):
+                    return None
+                truth = revision(belief.truth, old.truth)
+                return _concluded(belief.term, truth, "revision", (old, belief))
+        return None

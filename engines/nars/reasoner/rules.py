@@ -1,0 +1,141 @@
+"""The table of inference rules, read once from `rules.txt`, and how one rule is applied."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+from pathlib import Path
+
+from engines.nars.reasoner import truth
+from engines.nars.reasoner.beliefs import Belief, derive
+from engines.nars.reasoner.narsese import parse_term
+from engines.nars.reasoner.patterns import Bindings, fill, letters, match
+from engines.nars.reasoner.terms import DEPENDENT, Term
+from engines.nars.reasoner.truth import Truth
+from engines.nars.reasoner.variables import Substitution, apart, generalised, substitute, unify
+
+TABLE = Path(__file__).with_name("rules.txt")
+NOTES = frozenset({"asked", "exact", "condition", "some", "again", "general"})
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """One row of the table."""
+
+    premises: tuple[Term, ...]
+    conclusion: Term
+    function: Callable[..., Truth]
+    notes: frozenset[str]
+
+    @cached_property
+    def name(self) -> str:
+        return re.sub(r"_[pn]{3}$", "", self.function.__name__).replace("_", " ")
+
+    @cached_property
+    def strength(self) -> float:
+        """The most confidence that the rule keeps of premises held with default confidence."""
+        extremes = (truth.DEFAULT, truth.negation(truth.DEFAULT))
+        cases = product(extremes, repeat=len(self.premises))
+        best = max(self.function(*case).confidence for case in cases)
+        return best / truth.DEFAULT.confidence ** len(self.premises)
+
+    @cached_property
+    def unsupplied(self) -> tuple[Term, ...]:
+        """The letters of the conclusion that only a question can supply."""
+        supplied = {letter for premise in self.premises for letter in letters(premise)}
+        return tuple(letter for letter in letters(self.conclusion) if letter not in supplied)
+
+    @cached_property
+    def shared(self) -> tuple[Term, ...]:
+        """The letters that both premises have."""
+        first, second = map(letters, self.premises)
+        return tuple(letter for letter in first if letter in second)
+
+    def may_combine(self, first: Belief, second: Belief) -> bool:
+        """Whether the two rest on separate evidence."""
+        return not (first.spent if "again" in self.notes else first.stamp) & second.stamp
+
+    def apply(self, premises: Sequence[Belief], supplied: Bindings) -> Iterator[Belief]:
+        """Every conclusion from these premises. `supplied` holds the `unsupplied` letters."""
+        value = self.function(*(premise.truth for premise in premises))
+        for bindings, substitution in self._readings(*(premise.term for premise in premises)):
+            term: Term | None = substitute(
+                fill(self.conclusion, {**supplied, **bindings}), substitution
+            )
+            if term and "general" in self.notes:
+                term = generalised(term)
+            if term and (belief := derive(term, value, self.name, premises)):
+                yield belief
+
+    def _readings(
+        self, first: Term, second: Term | None = None
+    ) -> Iterator[tuple[Bindings, Substitution]]:
+        lefts = match(self.premises[0], first)
+        if second is None:
+            yield from ((left, {}) for left in lefts)
+        elif lefts:
+            second = apart(second)
+            fixed = self._fixed(first, second)
+            for left, right in product(lefts, match(self.premises[1], second)):
+                for substitution in self._join(left, right, fixed):
+                    if "some" not in self.notes or any(v.op == DEPENDENT for v in substitution):
+                        yield {**right, **left}, substitution
+
+    def _fixed(self, first: Term, second: Term) -> list[Term]:
+        """The variables that may not be given a value."""
+        guarded = [second] if self.notes & {"condition", "some"} else [first, second]
+        fixed = [v for term in guarded for v in term.variables if v.op == DEPENDENT]
+        return fixed + (existential(first) if "condition" in self.notes else [])
+
+    def _join(self, left: Bindings, right: Bindings, fixed: list[Term]) -> list[Substitution]:
+        found: list[Substitution] = [{}]
+        for letter in self.shared:
+            a, b = left[letter], right[letter]
+            if isinstance(a, Term) and isinstance(b, Term) and "exact" not in self.notes:
+                found = [more for some in found for more in unify(a, b, some, fixed)]
+            elif a != b:
+                return []
+        return found
+
+
+def existential(implication: Term) -> list[Term]:
+    """The dependent variables that only the consequent has. They name no term in particular."""
+    condition, consequent = implication.args
+    return [v for v in consequent.variables if v.op == DEPENDENT and v not in condition.variables]
+
+
+@cache
+def table() -> tuple[Rule, ...]:
+    rules = []
+    premises: tuple[Term, ...] = ()
+    for line in TABLE.read_text(encoding="utf-8").splitlines():
+        given, _, concluded = line.partition("//")[0].partition("|-")
+        if given.strip():
+            premises = tuple(map(parse_term, given.split(";")))
+        if concluded:
+            conclusion, function, *rest = re.split(r"\s{2,}", concluded.strip())
+            notes = frozenset(" ".join(rest).split())
+            assert notes <= NOTES, line
+            rules.append(Rule(premises, parse_term(conclusion), getattr(truth, function), notes))
+    return tuple(rules)
+
+
+@cache
+def rules_from(op: str) -> tuple[tuple[Rule, int], ...]:
+    """The rules that a belief with this connector sets off unasked, and its place in each."""
+    return tuple(
+        (rule, place)
+        for rule in table()
+        for place, premise in enumerate(rule.premises)
+        if premise.op in (op, "") and "asked" not in rule.notes
+    )
+
+
+@cache
+def rules_for(op: str) -> tuple[Rule, ...]:
+    """The rules that may conclude a term with this connector, the strongest first."""
+    fitting = (r for r in table() if r.conclusion.op in (op, "") and "general" not in r.notes)
+    return tuple(sorted(fitting, key=lambda rule: -round(rule.strength, 6)))

@@ -1,0 +1,193 @@
+"""Unification, substitution and the naming of variables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+
+from engines.nars.reasoner.terms import (
+    COMMUTATIVE,
+    CONJUNCTION,
+    DEPENDENT,
+    EQUIVALENCE,
+    IMAGES,
+    IMPLICATION,
+    INDEPENDENT,
+    INHERITANCE,
+    PLACEHOLDER,
+    PRODUCT,
+    QUERY,
+    VARIABLES,
+    Term,
+    compound,
+    variable,
+)
+
+Substitution = Mapping[Term, Term]
+
+MAX_PAIRINGS = 128  # of unordered components, kept at once; their number can grow factorially
+_NAME = re.compile(r"(?<=[$#?])[\w']+")
+
+
+def unify(a: Term, b: Term, known: Substitution, fixed: Container[Term] = ()) -> list[Substitution]:
+    """The extensions of `known` that make `a` and `b` equal without binding `fixed` variables."""
+    while a in known:
+        a = known[a]
+    while b in known:
+        b = known[b]
+    if a == b:
+        return [known]
+    if a.op in VARIABLES or b.op in VARIABLES:
+        return _bind(a, b, known, fixed)
+    if a.op != b.op or len(a.args) != len(b.args) or not (a.variables or b.variables):
+        return []
+    if len(a.args) == 1:
+        return unify(a.args[0], b.args[0], known, fixed)
+    if a.op in COMMUTATIVE:
+        return [found for found, _ in pair_off(a.args, b.args, known, fixed)]
+    return _unify_in_order(a.args, b.args, known, fixed)
+
+
+def _unify_in_order(
+    xs: Sequence[Term], ys: Sequence[Term], known: Substitution, fixed: Container[Term]
+) -> list[Substitution]:
+    found = [known]
+    for x, y in zip(xs, ys, strict=True):
+        if x == y:
+            continue
+        if len(found) == 1:  # by far the commonest case
+            found = unify(x, y, found[0], fixed)
+        else:
+            found = [more for some in found[:MAX_PAIRINGS] for more in unify(x, y, some, fixed)]
+        if not found:
+            break
+    return found
+
+
+def _bind(a: Term, b: Term, known: Substitution, fixed: Container[Term]) -> list[Substitution]:
+    if b.op == QUERY or a.op not in VARIABLES or (a in fixed and b.op in VARIABLES):
+        a, b = b, a
+    if a in fixed and not a.op == b.op == DEPENDENT:  # one anonymous term may stand for another
+        return []
+    if b == PLACEHOLDER or (b.variables and a in substitute(b, known).variables):
+        return []
+    return [{**known, a: b}]
+
+
+def pair_off(
+    parts: Sequence[Term], whole: tuple[Term, ...], known: Substitution, fixed: Container[Term] = ()
+) -> list[tuple[Substitution, tuple[Term, ...]]]:
+    """The ways to unify each of `parts` with its own member of `whole`, and the members left."""
+    ways = [(known, whole)]
+    for part in parts:
+        ways = [
+            (found, left[:n] + left[n + 1 :])
+            for some, left in ways[:MAX_PAIRINGS]
+            for n, member in enumerate(left)
+            for found in unify(member, part, some, fixed)
+        ]
+    return ways
+
+
+def substitute(term: Term, known: Substitution) -> Term:
+    if not term.variables:
+        return term
+    if not term.args:
+        return substitute(known[term], known) if term in known else term
+    return compound(term.op, [substitute(arg, known) for arg in term.args])
+
+
+def _renamed(term: Term, names: Substitution) -> Term:
+    if not term.args:
+        return names.get(term, term)
+    return compound(term.op, [_renamed(arg, names) if arg.variables else arg for arg in term.args])
+
+
+def apart(term: Term, mark: object = "") -> Term:
+    """`term` with variable names that neither Narsese text nor another `mark` can give."""
+    if not term.variables:
+        return term
+    return _renamed(term, {v: variable(v.op, f"{v[1:]}'{mark}") for v in term.variables})
+
+
+def normalised(term: Term) -> Term:
+    """`term` with its variables numbered from 1, in an order that ignores their old names."""
+    if not term.variables:
+        return term
+    order = term.variables if len(term.variables) == 1 else dict.fromkeys(_occurrences(term))
+    names = {v: variable(v.op, n) for n, v in enumerate(order, 1)}
+    return term if all(old == new for old, new in names.items()) else _renamed(term, names)
+
+
+def _occurrences(term: Term) -> Iterator[Term]:
+    if len(term.variables) <= 1:
+        yield from term.variables
+        return
+    unordered = term.op in COMMUTATIVE
+    for arg in sorted(term.args, key=lambda arg: _NAME.sub("", arg)) if unordered else term.args:
+        yield from _occurrences(arg)
+
+
+def as_question(term: Term, known: Substitution) -> Term:
+    """`term` after substitution, asking for the value of each variable that it does not scope."""
+    term = substitute(term, known)
+    if not term.variables:
+        return term
+    free = free_variables(term)
+    names = {v: variable(QUERY if v in free else v.op, n) for n, v in enumerate(term.variables, 1)}
+    return _renamed(term, names)
+
+
+def free_variables(term: Term) -> set[Term]:
+    """The variables that no implication, equivalence or conjunction in `term` gives a meaning."""
+    if not term.args:
+        return set(term.variables)
+    free = {v for arg in term.args if arg.variables for v in free_variables(arg)}
+    if term.op == IMPLICATION:
+        return free - {v for v in term.args[0].variables if v.op != QUERY}
+    if term.op == EQUIVALENCE:
+        left, right = term.args
+        return free - {v for v in left.variables if v.op == INDEPENDENT and v in right.variables}
+    if term.op == CONJUNCTION:
+        return {v for v in free if v.op != DEPENDENT}
+    return free
+
+
+def fits(pattern: Term, term: Term, *, fill: bool = False) -> bool:
+    """Whether the two differ only in variable names. With `fill`, a query variable fits any term."""
+    if pattern == term or not pattern.variables:
+        return pattern == term
+    named = [v for v in pattern.variables if not (fill and v.op == QUERY)]
+    other = apart(term)
+    for found in unify(pattern, other, {}, other.variables):
+        pairs = [(v, substitute(v, found)) for v in named]
+        # `unify` may join two query variables from either side, so look at where both lead.
+        targets = {substitute(v, found) for v in other.variables}
+        one_to_one = len({new for _, new in pairs}) == len(named)
+        one_to_one &= len(targets) == len(other.variables)
+        if one_to_one and all(old.op == new.op and new in targets for old, new in pairs):
+            return True
+    return False
+
+
+def generalised(term: Term) -> Term | None:
+    """The statement with a variable for each argument that both its sides name, if there is any."""
+    left, right = (list(_arguments(side)) for side in term.args)
+    shared = {name: variable(INDEPENDENT, f"'{name}") for name in left if name in right}
+    return _replaced(term, shared) if shared else None
+
+
+def _arguments(term: Term) -> Iterator[Term]:
+    """The atoms of `term`, but for those that name a relation."""
+    if not term.op and term != PLACEHOLDER:
+        yield term
+    relational = term.op == INHERITANCE and any(arg.op == PRODUCT for arg in term.args)
+    for n, arg in enumerate(term.args):
+        if arg.args or not (relational or (term.op in IMAGES and n == 0)):
+            yield from _arguments(arg)
+
+
+def _replaced(term: Term, names: Substitution) -> Term:
+    if not term.args:
+        return names.get(term, term)
+    return compound(term.op, [_replaced(arg, names) for arg in term.args])
