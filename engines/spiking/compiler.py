@@ -24,7 +24,10 @@ class UnsupportedModel(Exception):
 
 def compile_program(rig: Rig, graph: Graph, fan_out: Ints, steps: int) -> Program:
     """Fold everything linear between one register and the next into sparse rows."""
-    lowpasses, multiplexers = _supported_processes(rig, graph)
+    _refuse_unsupported(rig, graph)
+    processes = [op for op in graph.others if type(op) is SimProcess]
+    lowpasses = [op for op in processes if op.mode == "update"]
+    multiplexers = [op for op in processes if op.mode == "set"]
     signals = rig.model.sig
     spikes = graph.gather(signals[ensemble.neurons]["out"] for ensemble in rig.ensembles)
     currents = graph.gather(signals[ensemble.neurons]["in"] for ensemble in rig.ensembles)
@@ -55,6 +58,8 @@ def compile_program(rig: Rig, graph: Graph, fan_out: Ints, steps: int) -> Progra
     current_rows = value[currents]
     switched, schedule = _switched_rows(multiplexers, graph, value, steps)
 
+    if np.isin(graph.gather(probed), filters).any():
+        raise UnsupportedModel("a connection is probed without a synapse")
     if drive_rows[:, first_decoded:].nnz or current_rows[:, first_decoded:].nnz:
         raise UnsupportedModel("a connection between neurons has no synapse")
     if switched[:, first_switched:first_filter].nnz or switched[:, first_decoded:].nnz:
@@ -88,30 +93,34 @@ def compile_program(rig: Rig, graph: Graph, fan_out: Ints, steps: int) -> Progra
     )
 
 
-def _supported_processes(rig: Rig, graph: Graph) -> tuple[list[Operator], list[Operator]]:
-    """The model's lowpass synapses and multiplexers. Anything else but LIF neurons is refused."""
+def _refuse_unsupported(rig: Rig, graph: Graph) -> None:
     if nengo.rc.float_dtype != np.float64:
         raise UnsupportedModel(f"Nengo is set to {nengo.rc.float_dtype}, not float64")
     if any(connection.learning_rule_type for connection in rig.network.all_connections):
         raise UnsupportedModel("a connection has a learning rule")
-    lowpasses, multiplexers = [], []
     for op in graph.others:
-        if type(op) is SimProcess:
-            kind = type(op.process), op.mode
-            if kind == (nengo.Lowpass, "update") and op.process.analog:
-                lowpasses.append(op)
-            elif kind == (Multiplexer, "set"):
-                multiplexers.append(op)
-            else:
-                raise UnsupportedModel(f"it uses {kind[0].__name__}; it takes Lowpass synapses")
-        elif type(op) is SimNeurons:
-            if type(op.neurons) is not nengo.LIF:
-                raise UnsupportedModel(f"it has {type(op.neurons).__name__} neurons, not LIF")
-        elif type(op) is not SimPyFunc:
-            raise UnsupportedModel(f"it needs the operator {type(op).__name__}")
-        elif op.fn is not rig.feed.output:
-            raise UnsupportedModel(f"it calls the Python function {function_name(op.fn)}")
-    return lowpasses, multiplexers
+        if obstacle := _obstacle(op, rig):
+            raise UnsupportedModel(obstacle)
+
+
+def _obstacle(op: Operator, rig: Rig) -> str | None:
+    """What the kernel lacks to run an operator. Subclasses may differ, so types must be exact."""
+    if type(op) is SimNeurons:
+        if type(lif := op.neurons) is not nengo.LIF:
+            return f"it has {type(lif).__name__} neurons, not LIF"
+        in_range = lif.tau_rc >= max(DT, lif.tau_ref / 100)  # of the kernel's exponentials
+        return None if in_range else f"tau_rc={lif.tau_rc} is too short"
+    if type(op) is SimProcess:
+        if (type(op.process), op.mode) == (nengo.Lowpass, "update"):
+            usual = op.process.analog and op.process.method == "zoh"
+            return None if usual else "a synapse is not discretised by zero-order hold"
+        if (type(op.process), op.mode) == (Multiplexer, "set"):
+            return None
+        return f"it uses {type(op.process).__name__} where only a Lowpass synapse will do"
+    if type(op) is SimPyFunc:
+        is_feed = op.fn is rig.feed.output
+        return None if is_feed else f"it calls the Python function {function_name(op.fn)}"
+    return f"it needs the operator {type(op).__name__}"
 
 
 def _fold(graph: Graph, held: Ints, drives: Ints) -> Any:
@@ -194,10 +203,8 @@ def _neurons(rig: Rig, fan_out: Ints) -> Neurons:
 
 def _decay(lowpass: Operator) -> float:
     """The share of its value that a synapse keeps from one step to the next."""
-    synapse = lowpass.process
-    if synapse.method != "zoh":
-        raise UnsupportedModel(f"a synapse is discretised by {synapse.method}, not zoh")
-    return float(np.exp(-DT / synapse.tau)) if synapse.tau else 0.0
+    tau = lowpass.process.tau
+    return float(np.exp(-DT / tau)) if tau else 0.0
 
 
 def _inputs(ops: list[Operator]) -> list[Any]:

@@ -38,11 +38,11 @@ class Meter:
 def _footprint_bytes(rig: Rig) -> int:
     """The size of the parameters and state, with decoded connections left factored."""
     signals = rig.model.sig
-    held = []
+    held = [
+        s for op in rig.model.operators if isinstance(op, SimNeurons) for s in op.state.values()
+    ]
     for ensemble in rig.ensembles:
-        own = signals[ensemble.neurons]
-        held += [signals[ensemble]["encoders"], own["bias"]]
-        held += [own[name] for name in ensemble.neuron_type.state]
+        held += [signals[ensemble]["encoders"], signals[ensemble.neurons]["bias"]]
     held += [signals[connection]["weights"] for connection in rig.network.all_connections]
     arrays = [signal.initial_value for signal in held if signal is not None]
     for connection in rig.network.all_connections:
@@ -82,8 +82,8 @@ def _passage(op: Operator, graph: Graph) -> Links:
     elif isinstance(process, Multiplexer):
         rows, columns = np.nonzero(process.wirings.any(axis=0))
         to, source = graph.elements(op.output)[rows], graph.elements(op.input)[columns]
-    else:  # Code is opaque, so take it that all do. What learning updates is a weight, not a path.
+    else:  # A function, or weights that are not a fixed matrix: take it that all can.
         outputs = graph.gather(op.sets + op.incs)
-        inputs = graph.gather(op.reads) if len(outputs) else outputs
+        inputs = graph.gather([op.X] if hasattr(op, "X") else op.reads)
         to, source = outputs.repeat(len(inputs)), np.tile(inputs, len(outputs))
     return to, source, np.ones(len(to))

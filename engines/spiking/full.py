@@ -6,7 +6,7 @@ import nengo
 import numpy as np
 
 from engines.baselines import cell_ranks
-from engines.spiking.parts import Thresholds, marks, scaled, wire
+from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
 from engines.spiking.rig import Floats
 from scenarios.board import STANDARD, Game
 
@@ -51,12 +51,14 @@ class FullNetwork(nengo.Network):  # type: ignore[misc]
             wire(self.input, vacant, -taken)
             nengo.Connection(vacant, self.proposals.input, transform=free.T, synapse=0.01)
 
-            self.conditions = Thresholds("Conditions", rules, neurons, ceiling=max(map(len, ranks)))
+            self.conditions = Thresholds(
+                "Conditions", rules, neurons, ceiling=max(map(len, ranks)), rates=FAST
+            )
             wire(self.proposals.output, self.conditions.input, by_rule)
 
-            self.basal_ganglia = nengo.networks.BasalGanglia(rules, scaled(100, scale))
+            self.basal_ganglia = nengo.networks.BasalGanglia(rules, scaled(160, scale))
             self.thalamus = nengo.networks.Thalamus(rules, scaled(100, scale))
-            wire(self.conditions.output, self.basal_ganglia.input, np.linspace(1.2, 0.35, rules))
+            wire(self.conditions.output, self.basal_ganglia.input, np.linspace(1.3, 0.45, rules))
             nengo.Connection(self.basal_ganglia.output, self.thalamus.input)
 
             # A proposal passes only while the thalamus releases its rule.

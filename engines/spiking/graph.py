@@ -29,16 +29,15 @@ class Graph:
         for op in model.operators:
             if found := self._links(op):
                 links.append(found)
-            elif type(op) not in (Reset, TimeUpdate, SimProbe):
+                continue
+            self.gather(op.all_signals)  # numbers their elements before the matrix is sized
+            if type(op) not in (Reset, TimeUpdate, SimProbe):
                 self.others.append(op)
-            for signal in op.all_signals[len(op.reads) if found else 0 :]:
-                self.elements(signal)
         self.links = self.matrix(links)
 
         self.constants = np.zeros(self.size)
         for signal in self._starts.keys() - self._written:
-            if not signal.sparse:
-                self.constants[self.elements(signal)] = signal.initial_value.ravel()
+            self.constants[self.elements(signal)] = signal.initial_value.ravel()
         for op in model.operators:
             if type(op) is Reset:
                 self.constants[self.elements(op.dst)] = op.value

@@ -26,6 +26,8 @@ class Multiplexer(nengo.Process):  # type: ignore[misc]
         super().__init__(default_size_in=inputs, default_size_out=outputs)
         self.wirings = wirings
         self.schedule = schedule
+        if not len(self.schedule) or not np.isin(self.schedule, range(len(self.wirings))).all():
+            raise ValueError(f"The schedule must list wirings from 0 to {len(self.wirings) - 1}.")
 
     def make_step(
         self, shape_in: Any, shape_out: Any, dt: float, rng: Any, state: Any

@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 from engines.spiking.rig import Floats
 from scenarios.board import Game
 
+# Peak rates in Hz. Close to saturation, the output ripples less and hardly varies with the input.
+FAST = (380, 480)
+
 
 class Thresholds(nengo.Network):  # type: ignore[misc]
     """A row of ensembles. Each outputs 1 while its input is near 1 or above, and 0 at 0 or below.

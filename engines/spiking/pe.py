@@ -6,14 +6,13 @@ from nengo.dists import Choice, Uniform
 
 from engines.baselines import cell_ranks
 from engines.spiking.multiplexer import Multiplexer
-from engines.spiking.parts import Thresholds, marks, scaled, wire
+from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
 from engines.spiking.rig import HOLD
 from scenarios.board import STANDARD, Game
 
 WEIGHTS, OFFSET = (6, 5, 4), -8  # two marks sum to 1, 2 or 3: the place of the line's other cell
 SWITCH_MS = 20  # before each mode, for the switcher to settle
 PRIORITY_MS = 60
-FAST = (380, 480)  # Hz: the weights magnify ripple, and fast neurons have less of it
 
 
 def cycle_ms(game: Game, slot: int) -> int:
@@ -76,13 +75,13 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
             wire(self.switcher.output, self.switcher.input, 2 * np.eye(3) - 1)
 
             # The win mode shuts out the opponent's marks, block the mover's, and priority both.
-            self.sides = Thresholds("Side gates", 6, scaled(30, scale), synapse=0.002, rates=FAST)
+            self.sides = Thresholds("Side gates", 6, scaled(32, scale), synapse=0.003, rates=FAST)
             wire(self.line, self.sides.input)
             wire(
                 self.switcher.output, self.sides.input, np.repeat([[0, -2, -2], [-2, 0, -2]], 3, 0)
             )
 
-            self.element = ProcessingElement(scaled(100, scale))
+            self.element = ProcessingElement(scaled(160, scale))
             wire(self.sides.output, self.element.input, np.tile(np.eye(3), 2))
 
             if veto:
@@ -91,7 +90,7 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
                 wire(self.veto.output, self.element.sum, -5)
 
             # Place n fires once the sum nears n, and inhibits the places below it.
-            self.places = Thresholds("Places", 3, scaled(30, scale), synapse=0.003, rates=FAST)
+            self.places = Thresholds("Places", 3, scaled(20, scale), synapse=0.003, rates=FAST)
             wire(self.element.output, self.places.input, np.full((3, 1), 1.5))
             wire(nengo.Node([-0.5, -2, -3.5], label="levels"), self.places.input)
             wire(self.places.output, self.places.input, [[0, -4, -6], [0, 0, -4], [0, 0, 0]])
@@ -100,7 +99,7 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
             # A cell fires in the priority mode if it is free and no cell ahead of it is.
             order = np.argsort([cell for rank in cell_ranks(game) for cell in rank])
             rivalry = np.eye(game.size) - (order[:, None] > order)
-            self.priority = Thresholds("Priority", game.size, scaled(15, scale), offset=-1)
+            self.priority = Thresholds("Priority", game.size, scaled(12, scale), offset=-1)
             wire(self.switcher.output[2], self.priority.input, np.ones((game.size, 1)))
             wire(nengo.Node(rivalry.sum(axis=1), label="all free"), self.priority.input)
             wire(self.input, self.priority.input, -rivalry @ (mine + theirs))

@@ -54,9 +54,7 @@ class Rig:
             raise EngineError("The network has no neurons.")
         self.presented = np.zeros(network.input.size_in)  # read by Nengo in its next step
 
-        if network.seed is None:
-            network.seed = seed % 2**32
-        with nengo.Network(seed=network.seed, add_to_container=False) as outer:
+        with nengo.Network(seed=0, add_to_container=False) as outer:
             outer.add(network)
             self.feed = nengo.Node(lambda _: self.presented, label="board")
             nengo.Connection(self.feed, network.input, synapse=None)
@@ -64,6 +62,8 @@ class Rig:
             self.probes += [nengo.Probe(source, synapse=tau) for source, tau in watched]
         # Nengo's decoder cache is not safe between processes.
         self.model = Model(dt=DT, decoder_cache=NoDecoderCache())
+        if network.seed is None:
+            self.model.seeds[network] = seed % 2**32
         try:
             self.model.build(outer)
         except (BuildError, ValidationError) as error:
