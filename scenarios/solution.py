@@ -41,6 +41,22 @@ def decode_all(codes: Codes, game: Game) -> list[str]:
     return [cells.decode() for cells in marks.view(f"S{game.size}").ravel().tolist()]
 
 
+def cells_of(mask: int) -> list[int]:
+    return [cell for cell in range(mask.bit_length()) if mask >> cell & 1]
+
+
+def marked(codes: Codes, game: Game, mark: str) -> Masks:
+    """The cells that hold `mark` on each board."""
+    masks = np.zeros(len(codes), np.int32)
+    for cell, place in enumerate(places(game)):
+        masks |= (codes // place % 3 == _MARKS.index(mark)).astype(np.int32) << cell
+    return masks
+
+
+def plies_of(codes: Codes, game: Game) -> NDArray[np.int32]:
+    return game.size - np.bitwise_count(marked(codes, game, ".")).astype(np.int32)
+
+
 def places(game: Game) -> Codes:
     """What an x in each cell adds to a code. An o adds twice as much."""
     return 3 ** np.arange(game.size - 1, -1, -1, dtype=np.int32)
@@ -67,12 +83,11 @@ class Solution:
 
     def moves_worth(self, codes: Codes) -> dict[int, Masks]:
         """For each of the values 1, 0 and −1, the legal moves that have it, on each position."""
-        place = places(self.game)
-        ply = sum((codes // p % 3 != 0).astype(np.int32) for p in place)
+        mover = 1 + plies_of(codes, self.game) % 2
         masks = {worth: np.zeros(len(codes), np.int32) for worth in (1, 0, -1)}
-        for cell, p in enumerate(place):
-            free = codes // p % 3 == 0
-            reply = self.values[codes + free * (1 + ply % 2) * p]
+        for cell, place in enumerate(places(self.game)):
+            free = codes // place % 3 == 0
+            reply = self.values[codes + free * mover * place]
             for worth, mask in masks.items():
                 mask |= (free & (reply == -worth)).astype(np.int32) << cell
         return masks

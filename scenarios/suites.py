@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from scenarios.board import STANDARD, Board, Game, InputError
-from scenarios.solution import Codes, decode_all, encode_all, places, solve, transform
+from scenarios.solution import Codes, decode_all, encode_all, plies_of, solve, transform
 
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams
 
@@ -64,9 +64,7 @@ class Suite:
 
     def sample(self, count: int, seed: int) -> Suite:
         """Up to `count` positions: from each ply in proportion, uniformly within the ply."""
-        plies = np.zeros(len(self), np.int8)
-        for place in places(self.game):
-            plies += self.codes // place % 3 != 0
+        plies = plies_of(self.codes, self.game)
         sizes = np.bincount(plies).tolist()
         # Python promises the same sequence in every version for `random()` alone.
         random = Random(seed).random

@@ -1,0 +1,156 @@
+"""From a spec to an engine: the built-in ones, installed ones, and the user's files."""
+
+from __future__ import annotations
+
+import pickle
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from engines.base import Engine
+from engines.command import Command
+from engines.options import Option, options_of, read_options, spell, suggestion
+from engines.python import Function, load_from_file, source_file
+from engines.spec import COMMAND, Spec
+from scenarios.board import InputError
+
+ENTRY_POINTS = "noughts.engines"
+
+DEFAULT = {
+    "random": "engines.baselines:Random",
+    "rules": "engines.baselines:Rules",
+    "prolog": "engines.prolog.engine:Prolog",
+    "prolog-safe": "engines.prolog.engine:PrologSafe",
+    "nars-v1": "engines.nars.engine:NarsV1",
+    "nars-v2": "engines.nars.engine:NarsV2",
+    "nengo-full": "engines.spiking.engine:NengoFull",
+    "nengo-pe": "engines.spiking.engine:NengoPE",
+}
+BUILT_IN = DEFAULT | {
+    "opennars-v1": "engines.nars.opennars:OpenNarsV1",
+    "opennars-v2": "engines.nars.opennars:OpenNarsV2",
+    "openspiel-alphabeta": "engines.openspiel:AlphaBeta",
+    "openspiel-mcts": "engines.openspiel:Mcts",
+}
+_PROLOG_FILE = "engines.prolog.engine:PrologFile"
+_NARSESE_FILE = {
+    "builtin": "engines.nars.engine:NarsFile",
+    "opennars": "engines.nars.opennars:OpenNarsFile",
+}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """An engine that is not yet set up, with what identifies it in a stored run."""
+
+    engine: Engine
+    summary: str  # the first line of its docstring
+    options: Mapping[str, Option]
+    values: Mapping[str, str]  # of every option, defaults included
+    fingerprint: str  # a hash of its source and rule files
+
+
+def installed() -> dict[str, str]:
+    """Every engine that has a name, with where it is defined. A built-in name cannot be taken."""
+    from importlib.metadata import entry_points
+
+    others = {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
+    return BUILT_IN | {name: others[name] for name in sorted(others.keys() - BUILT_IN.keys())}
+
+
+def load(spec: Spec) -> Loaded:
+    """Make the engine that a spec names. This imports the user's code, so call it in a worker."""
+    given = spec.options
+    source, arguments, files = _find(spec, given)
+    build, options = _factory(spec, source, arguments)
+    try:
+        values = read_options(options, given)
+        engine = build(**values)
+    except ValueError as error:
+        named = str(error).startswith(spec.target)
+        raise InputError(str(error) if named else f"{spec.label}: {error}") from None
+    return Loaded(
+        engine,
+        summary=(source.__doc__ or "").strip().partition("\n")[0],
+        options=options,
+        values={name: spell(values.get(name, option.default)) for name, option in options.items()},
+        fingerprint=_fingerprint(spec, engine, files),
+    )
+
+
+def _find(spec: Spec, given: dict[str, str]) -> tuple[Any, tuple[Any, ...], list[Path]]:
+    """The class or function, its fixed arguments, and the user's files that loading it read."""
+    target = spec.target
+    if spec.pickled is not None:
+        return pickle.loads(spec.pickled), (), []
+    if spec.is_command:
+        return Command, (target.removeprefix(COMMAND),), []
+    if match := re.fullmatch(r"(.+\.py)(?::(\w*))?", target):
+        source, files = load_from_file(_existing(match[1]), match[2])
+        return source, (), files
+    if target.lower().endswith(".pl"):
+        return resolve_name(_PROLOG_FILE), (_existing(target),), []
+    if target.lower().endswith(".nal"):
+        reasoner = given.pop("reasoner", "builtin")
+        if reasoner not in _NARSESE_FILE:
+            raise InputError(f'{target}: reasoner must be builtin or opennars, not "{reasoner}".')
+        return resolve_name(_NARSESE_FILE[reasoner]), (_existing(target),), []
+    names = BUILT_IN if target in BUILT_IN else installed()
+    if target in names:
+        return resolve_name(names[target]), (), []
+    name, comma, rest = target.partition(",")
+    if comma and (name in names or Path(name.partition(":")[0]).is_file()):
+        raise InputError(f'{spec.label}: "{rest}" is no option. Write {name},KEY=VALUE.')
+    raise InputError(
+        f'Unknown engine "{target}".{suggestion(target, names)} `noughts engines` lists them all.'
+    )
+
+
+def _factory(
+    spec: Spec, source: Any, arguments: tuple[Any, ...]
+) -> tuple[Callable[..., Engine], dict[str, Option]]:
+    if isinstance(source, Engine):
+        return lambda: source, {}
+    if isinstance(source, type):
+        if not issubclass(source, Engine):
+            raise InputError(f"{spec.label}: an engine class must derive from engines.Engine.")
+        if missing := sorted(source.__abstractmethods__):
+            raise InputError(f"{spec.label}: the class must define {', '.join(missing)}.")
+        return partial(source, *arguments), options_of(source, skip=len(arguments))
+    if not callable(source):
+        raise InputError(f"{spec.label} is neither a function nor an engine class.")
+    options = options_of(source, skip=1)
+    takes_seed = options.pop("seed", None) is not None
+    return lambda **values: Function(source, values, takes_seed), options
+
+
+def _existing(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not path.is_file():
+        raise InputError(f'There is no engine file "{text}".')
+    return path
+
+
+def _fingerprint(spec: Spec, engine: Engine, files: list[Path]) -> str:
+    """Hashes contents and not paths, so that it is the same wherever the files lie."""
+    has_file = isinstance(engine, Function) or source_file(type(engine))
+    paths = {*files, *(engine.sources() if has_file else ())}
+    digests = {sha256(file.read_bytes()).digest() for path in paths for file in _files(path)}
+    if spec.pickled is not None:
+        # cloudpickle tags each class with a random 32-digit string, which is no part of the code.
+        digests.add(sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", spec.pickled)).digest())
+    return sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for child in path.iterdir():
+        if child.name != "__pycache__" and not child.name.startswith("."):
+            yield from _files(child)
