@@ -1,0 +1,5 @@
+"""Failures of a run itself. Bad input is `scenarios.board.InputError`."""
+
+
+class RunStopped(Exception):
+    """The run cannot go on, for a reason outside it. What it has stored is safe."""
