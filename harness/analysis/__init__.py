@@ -1,0 +1,1 @@
+"""What follows from a run's decisions, with no further call to any engine."""

@@ -1,0 +1,37 @@
+"""Two engines side by side, on the positions that both have answered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from scenarios.solution import Codes
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """An engine is right on a position if all its candidates are optimal, under every seed."""
+
+    shared: int
+    only_first: Codes  # the positions where only the first engine is right
+    only_second: Codes
+
+    @property
+    def p_value(self) -> float:
+        """McNemar's exact test, two-sided, of whether each is right as often as the other."""
+        counts = len(self.only_first), len(self.only_second)
+        return min(1.0, 2 * float(bdtr(min(counts), sum(counts), 0.5)))
+
+
+def is_right(positions: pd.DataFrame) -> pd.Series[bool]:
+    return positions.groupby("code")["score"].min() == 1
+
+
+def disagreement(first: pd.Series[bool], second: pd.Series[bool]) -> Disagreement:
+    """Compare two results of `is_right`."""
+    first, second = first.align(second, join="inner")
+    codes = first.index.to_numpy(np.int32)
+    return Disagreement(len(codes), codes[first & ~second], codes[second & ~first])

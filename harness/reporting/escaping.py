@@ -1,0 +1,58 @@
+"""Users' text stays text in Markdown, LaTeX and CSV."""
+
+import re
+import unicodedata
+
+_LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "`": r"\textasciigrave{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "[": "{[}",  # at the start of a row, [ and * would be read as part of the \\ before them
+    "*": "{*}",
+    "–": "--",
+    "…": r"\dots{}",
+    "µ": r"$\mu$",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+_FORMULA = r"'*[=+\-@\t\r]"  # what a spreadsheet would run, or what looks like our guard on it
+
+
+def markdown(text: str) -> str:
+    # An underscore inside a word, and a bracket that starts no link, are plain already.
+    special = r"[\\`*<>|&$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])"
+    return re.sub(special, r"\\\g<0>", " ".join(text.splitlines()))
+
+
+def latex(text: str) -> str:
+    """For pdfLaTeX with no packages. A character that it cannot set is given by its code point."""
+    parts = re.split(r"(?<=-)(?=-)", " ".join(text.splitlines()))  # no dash ligatures
+    return "{}".join("".join(map(_latex_character, part)) for part in parts)
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX:
+        return _LATEX[character]
+    if " " <= character <= "~":
+        return character
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
+    return f"{{[}}U+{ord(character):04X}]"
+
+
+def csv_field(value: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    is_formula = isinstance(value, str) and re.match(_FORMULA, value)
+    return f"'{value}" if is_formula and not re.fullmatch(r"[-\d ]+", str(value)) else value
+
+
+def from_csv_field(text: str) -> str:
+    return text[1:] if re.match("'" + _FORMULA, text) else text
