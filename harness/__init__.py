@@ -1,1 +1,22 @@
-"""Running, storing, scoring and reporting."""
+"""Running, storing, scoring and reporting.
+
+The names below and those of `harness.testing` are public. Every other module may change.
+"""
+
+from typing import TYPE_CHECKING
+
+from scenarios.board import InputError
+
+if TYPE_CHECKING:
+    from harness.api import export, report, run
+
+__all__ = ["InputError", "export", "report", "run"]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use: every worker process imports this package, and none needs pandas.
+    if name not in __all__:
+        raise AttributeError(f"module 'harness' has no attribute {name!r}")
+    from harness import api
+
+    return getattr(api, name)

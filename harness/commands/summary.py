@@ -1,0 +1,30 @@
+"""How `run` and `score` end: the headline tables, what went wrong, and where the rest is."""
+
+import sys
+from pathlib import Path
+
+
+def summarise(folder: Path, with_html: bool) -> int:
+    from harness.reporting import formats
+    from harness.reporting.report import Report
+    from harness.results import Results
+
+    results = Results.load(folder)
+    report = Report(results)
+    print(formats.terminal(report.scope, report.headlines, []), flush=True)
+    failed = results.decisions.dropna(subset="message")
+    for _, rows in failed.groupby(["engine", "status"], sort=False):
+        first = rows.iloc[0]
+        print(
+            f"{first['engine']}: {len(rows):,} × {first['status']}, "
+            f'such as on "{first["board"]}": {first["message"]}',
+            file=sys.stderr,
+        )
+    for shortfall in report.shortfalls:
+        print(shortfall, file=sys.stderr)
+    print(f"The run is stored in {folder}.", file=sys.stderr)
+    if with_html:
+        from harness.reporting.page import publish
+
+        print(f"The full report is {publish(report, folder)}.", file=sys.stderr)
+    return int(results.has_faults)
