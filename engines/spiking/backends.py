@@ -6,6 +6,9 @@ from collections.abc import Sequence
 import nengo
 import numpy as np
 from nengo.builder.neurons import SimNeurons
+from nengo.builder.processes import SimProcess
+from nengo.exceptions import BuildError
+from numpy.typing import NDArray
 
 from engines.base import Decision, EngineError
 from engines.spiking import kernel
@@ -63,9 +66,13 @@ class Reference:
         self.limit = limit  # steps
         self._rig = rig
         self._meter = Meter(rig, Graph(rig.model))
-        self._simulator = nengo.Simulator(
-            None, model=rig.model, seed=rig.seed % 2**32, progress_bar=False
-        )
+        for number, op in enumerate(rig.model.operators):
+            if isinstance(op, SimProcess) and not isinstance(op.process, nengo.synapses.Synapse):
+                _seed_process(op, [rig.seed % 2**32, number])
+        try:
+            self._simulator = nengo.Simulator(None, model=rig.model, progress_bar=False)
+        except BuildError as error:
+            raise EngineError(f"Nengo cannot simulate the network: {error}") from error
         signals = self._simulator.signals
         self._outputs = [signals[rig.model.sig[e.neurons]["out"]] for e in rig.ensembles]
         # A reset leaves out the generators of stochastic neurons.
@@ -84,7 +91,8 @@ class Reference:
         simulator.reset()
         for generator, state in self._generators:
             generator.set_state(state)
-        raster, readings = [], []
+        raster: list[NDArray[np.bool_]] = []
+        readings = []
         cells: tuple[int, ...] = ()
         while not cells and len(raster) < self.limit:
             rig.presented[:] = stimulus[min(len(raster), len(stimulus) - 1)]
@@ -116,6 +124,12 @@ def open_backend(name: str, rig: Rig, limit: int) -> Batch | Reference:
                 file=sys.stderr,
             )
     return Reference(rig, limit)
+
+
+def _seed_process(op: SimProcess, seed: list[int]) -> None:
+    """Nengo seeds processes in the order of its operators, which differs from build to build."""
+    make_step = op.make_step
+    op.make_step = lambda signals, dt, _: make_step(signals, dt, np.random.RandomState(seed))
 
 
 def _reading(output: Floats) -> tuple[int, ...]:

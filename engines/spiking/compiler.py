@@ -11,6 +11,7 @@ from nengo.builder.operator import SimPyFunc
 from nengo.builder.processes import SimProcess
 from nengo.utils.functions import function_name
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from engines.spiking.graph import Graph
 from engines.spiking.kernel import Encoding, Indices, Neurons, Program, Sparse
@@ -98,6 +99,9 @@ def _refuse_unsupported(rig: Rig, graph: Graph) -> None:
         raise UnsupportedModel(f"Nengo is set to {nengo.rc.float_dtype}, not float64")
     if any(connection.learning_rule_type for connection in rig.network.all_connections):
         raise UnsupportedModel("a connection has a learning rule")
+    components, _ = csgraph.connected_components(graph.links, connection="strong")
+    if components < graph.size or graph.links.diagonal().any():
+        raise UnsupportedModel("a loop of connections has no synapse")
     for op in graph.others:
         if obstacle := _obstacle(op, rig):
             raise UnsupportedModel(obstacle)
@@ -131,11 +135,9 @@ def _fold(graph: Graph, held: Ints, drives: Ints) -> Any:
     passes = np.ones(graph.size)
     passes[drives] = 0
     links = sparse.diags_array(passes) @ graph.links
-    for _ in range(graph.size):
-        if not (term := links @ term).nnz:
-            return value
+    while (term := links @ term).nnz:
         value = value + term
-    raise UnsupportedModel("a loop of connections has no synapse")
+    return value
 
 
 def _switched_rows(
@@ -145,8 +147,10 @@ def _switched_rows(
     rows, schedule = value[:0], np.zeros((steps, 0), np.int64)
     for op in multiplexers:
         _, outputs, inputs = op.process.wirings.shape
-        selected = np.resize(op.process.schedule, steps)[:, None] * outputs + np.arange(outputs)
-        schedule = np.hstack([schedule, rows.shape[0] + selected])
+        selected = np.resize(op.process.schedule.astype(int), steps)
+        schedule = np.hstack(
+            [schedule, rows.shape[0] + outputs * selected[:, None] + np.arange(outputs)]
+        )
         wirings = sparse.csr_array(op.process.wirings.reshape(-1, inputs))
         rows = sparse.vstack([rows, wirings @ value[graph.elements(op.input)]], format="csr")
     return rows, schedule

@@ -19,7 +19,7 @@ class Multiplexer(nengo.Process):  # type: ignore[misc]
     """
 
     wirings = NdarrayParam("wirings", shape=("*", "*", "*"))
-    schedule = NdarrayParam("schedule", shape=("*",), dtype=np.int64)
+    schedule = NdarrayParam("schedule", shape=("*",))
 
     def __init__(self, wirings: ArrayLike, schedule: ArrayLike) -> None:
         _, outputs, inputs = np.shape(wirings)
@@ -32,7 +32,7 @@ class Multiplexer(nengo.Process):  # type: ignore[misc]
     def make_step(
         self, shape_in: Any, shape_out: Any, dt: float, rng: Any, state: Any
     ) -> Callable[[float, Floats], Floats]:
-        wirings, schedule = self.wirings, self.schedule
+        wirings, schedule = self.wirings, self.schedule.astype(int)
 
         def step(t: float, x: Floats) -> Floats:
             millisecond = int((t - dt) * 1000 + 1e-6)

@@ -109,12 +109,12 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
         """Add the parts that are not neurons: `clock`, `line` and `address`."""
         # Wiring 0 connects nothing, and wiring n is for line n, or for mode n.
         numbers = np.arange(1, len(game.lines) + 1)
-        switch, idle = np.zeros(SWITCH_MS), np.zeros(PRIORITY_MS)
-        shown = numbers.repeat(slot)
+        scan = numbers.repeat(slot)
         # The sum passes 1 and 2 on its way to 3, so it is read only at the end of a slot.
-        read = np.outer(numbers, np.arange(slot) >= slot - HOLD).ravel()
-        pulses = np.concatenate([switch + 1, 0 * shown, switch + 2, 0 * shown, switch + 3, idle])
-        shown, read = (np.concatenate([switch, s, switch, s, switch, idle]) for s in (shown, read))
+        ends = np.outer(numbers, np.arange(slot) >= slot - HOLD).ravel()
+        switch, idle = np.zeros(SWITCH_MS), np.zeros(PRIORITY_MS)
+        pulses = np.concatenate([switch + 1, 0 * scan, switch + 2, 0 * scan, switch + 3, idle])
+        shown, read = (np.concatenate([switch, s, switch, s, switch, idle]) for s in (scan, ends))
 
         picks = np.array([np.zeros((3, game.size)), *np.eye(game.size)[list(game.lines), :]])
         both_sides = np.concatenate([picks @ side for side in marks(game)], axis=1)

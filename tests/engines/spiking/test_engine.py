@@ -1,0 +1,216 @@
+"""The two networks as players."""
+
+import subprocess
+import sys
+from random import Random
+
+import nengo
+import numpy as np
+import pytest
+
+from engines.base import UnsupportedGame
+from engines.baselines import Rules, cell_ranks
+from engines.spiking.engine import NengoFull, NengoPE
+from engines.spiking.full import FullNetwork
+from engines.spiking.pe import PENetwork
+from scenarios.board import Board, Game, InputError
+from scenarios.suites import Suite
+
+BLOCK = Board("o...x.x..")
+both = pytest.mark.parametrize("kind", [NengoFull, NengoPE])
+
+
+def sample(count):
+    return list(Suite.named(f"sample:{count}"))
+
+
+def from_random_games(game, count):
+    random, boards = Random(0), []
+    while len(boards) < count:
+        board = Board.empty(game)
+        while not board.is_finished:
+            boards.append(board)
+            board = board.play(random.choice(board.legal_moves))
+    return boards
+
+
+def off_policy(engine, boards):
+    """The boards on which the engine does not give exactly one move of the `rules` policy."""
+    return [
+        board
+        for board, decision in zip(boards, engine.decide_many(boards), strict=True)
+        if decision.candidates not in [(cell,) for cell in Rules().decide(board).candidates]
+    ]
+
+
+def open_pairs(board):
+    """For each line with just two marks of one side, its third cell: the mover's lines first."""
+    return [
+        rest[0]
+        for mark in (board.to_move, board.opponent)
+        for line in board.game.lines
+        if len(rest := [cell for cell in line if board[cell] != mark]) == 1
+    ]
+
+
+def best_free_cell(board):
+    return next(cell for rank in cell_ranks(board.game) for cell in rank if board[cell] == ".")
+
+
+@both
+def test_plays_the_rules_policy_on_the_whole_game(ready, kind):
+    assert off_policy(ready(kind()), list(Suite.named("all"))) == []
+
+
+@both
+@pytest.mark.parametrize("seed", range(1, 10))
+def test_plays_the_rules_policy_with_other_seeds(ready, kind, seed):
+    assert off_policy(ready(kind(), seed=seed), list(Suite.named("sample:200", seed=seed))) == []
+
+
+@pytest.mark.parametrize(("kind", "least", "most"), [(NengoFull, 7000, 10000), (NengoPE, 1, 599)])
+def test_has_as_many_neurons_as_the_paper_says_times_the_scale(ready, kind, least, most):
+    whole, half = (ready(kind(scale=s)).decide(BLOCK).costs["neurons"] for s in (1, 0.5))
+    assert least <= whole <= most
+    assert half == whole / 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "game", "needed"),
+    [
+        (NengoFull, Game(3, 4, 3), 11300),
+        (NengoFull, Game(4, 4, 3), 12750),
+        (NengoFull, Game(4, 4, 4), 10400),
+        (NengoPE, Game(3, 4, 3), 628),
+        (NengoPE, Game(4, 4, 3), 676),
+    ],
+    ids=lambda value: getattr(value, "__name__", str(value)),
+)
+def test_plays_the_rules_policy_on_larger_games(ready, kind, game, needed):
+    engine = ready(kind(), game)
+    assert off_policy(engine, from_random_games(game, 200)) == []
+    neurons = engine.decide(Board.empty(game)).costs["neurons"]
+    assert neurons == needed
+
+
+def test_the_processing_element_refuses_longer_lines():
+    with pytest.raises(UnsupportedGame, match="lines of 3 cells"):
+        NengoPE().check(Game(4, 4, 4))
+
+
+def test_without_its_thalamus_the_full_network_sees_the_threat_but_never_moves(ready):
+    class Lesioned(NengoFull):
+        def lesion(self, network):
+            return network.thalamus.all_ensembles
+
+    engine = ready(Lesioned())
+    assert {decision.candidates for decision in engine.decide_many(sample(50))} == {()}
+    evidence = engine.explain(BLOCK).evidence
+    spikes = {line.split()[0]: line.split()[-1] for line in evidence.splitlines() if line}
+    assert spikes["Thalamus"] == "0" != spikes["Threats"]
+
+
+def test_without_its_processing_element_the_small_network_neither_wins_nor_blocks(ready):
+    class Lesioned(NengoPE):
+        def lesion(self, network):
+            return network.element.all_ensembles
+
+    engine, boards = ready(Lesioned()), sample(200)
+    moves = [decision.candidates for decision in engine.decide_many(boards)]
+    assert moves == [(best_free_cell(board),) for board in boards]
+    assert len(off_policy(engine, boards)) > 50
+
+
+def test_without_the_veto_the_sum_points_at_occupied_cells_as_in_the_paper(ready):
+    boards = sample(300)
+    moves = [d.candidates for d in ready(NengoPE(veto=False)).decide_many(boards)]
+    assert moves == [((*open_pairs(board), best_free_cell(board))[0],) for board in boards]
+    assert sum(board[cell] != "." for board, [cell] in zip(boards, moves, strict=True)) > 100
+
+
+def test_a_short_slot_is_quicker_but_leaves_the_sum_no_time_to_settle(ready):
+    engine = ready(NengoPE(slot=20))
+    assert engine.decide(Board.empty()).costs["simulated_ms"] < 400
+    assert len(off_policy(engine, sample(100))) > 20
+
+
+@both
+def test_with_every_neuron_silenced_there_is_no_spike_and_no_move(ready, kind):
+    decision = ready(kind(scale=0.1, silenced=1)).decide(BLOCK)
+    assert (decision.candidates, decision.costs["spikes"]) == ((), 0)
+
+
+@pytest.mark.parametrize("options", [{"noise": 0.3}, {"silenced": 0.3}], ids=str)
+def test_noise_and_silencing_depend_on_seed_and_board_alone(ready, options):
+    boards = sample(70)
+    engine = ready(NengoPE(**options))
+    decisions = engine.decide_many(boards)
+    assert [engine.decide(board) for board in boards] == decisions
+    assert ready(NengoPE(**options)).decide_many(boards[::-1]) == decisions[::-1]
+    assert ready(NengoPE(**options), seed=1).decide_many(boards) != decisions
+    assert ready(NengoPE()).decide_many(boards) != decisions
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"backend": "gpu"},
+        {"scale": 0},
+        {"scale": float("inf")},
+        {"noise": -1},
+        {"noise": float("nan")},
+        {"silenced": 1.5},
+        {"slot": 9},
+    ],
+    ids=str,
+)
+def test_a_bad_option_is_named(option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))} must be"):
+        NengoPE(**option)
+
+
+def test_a_finished_board_is_refused(ready):
+    engine, won = ready(NengoPE()), Board("xxxoo....")
+    for ask in (engine.decide, engine.explain, lambda board: engine.decide_many([BLOCK, board])):
+        with pytest.raises(InputError, match="x has won"):
+            ask(won)
+
+
+@pytest.mark.parametrize(("kind", "seconds"), [(FullNetwork, 0.1), (PENetwork, 0.68)])
+def test_the_networks_run_in_plain_nengo(kind, seconds):
+    with nengo.Network() as model:
+        network = kind(seed=0)
+        board = nengo.Node([float(cell == mark) for mark in "ox" for cell in BLOCK])
+        nengo.Connection(board, network.input, synapse=None)
+        probe = nengo.Probe(network.output)
+    with nengo.Simulator(model, model=nengo.builder.Model(), progress_bar=False) as simulator:
+        simulator.run(seconds)
+    assert set(np.nonzero(simulator.data[probe] > 0.5)[1]) == {2}
+    assert {type(ensemble.neuron_type) for ensemble in network.all_ensembles} == {nengo.LIF}
+
+
+@pytest.mark.parametrize(
+    ("kind", "panel"), [(NengoFull, "Basal ganglia"), (NengoPE, "Mode switcher")]
+)
+def test_explain_shows_the_run_that_decided(ready, tmp_path, kind, panel):
+    engine = ready(kind())
+    explanation = engine.explain(BLOCK)
+    assert explanation.decision == engine.decide(BLOCK)
+    assert [cell for cell, score in explanation.scores.items() if score > 0.25] == [2]
+    assert f"cell 2 after {explanation.decision.costs['simulated_ms']} ms" in explanation.evidence
+    raster, *plots = explanation.figure.axes
+    assert sum(len(points.get_offsets()) for points in raster.collections) > 100
+    assert {panel, "Motor output"} <= {plot.get_title("left") for plot in plots}
+    explanation.figure.savefig(tmp_path / "figure.pdf")
+
+
+def test_no_heavy_library_loads_before_setup():
+    script = """
+import sys
+from engines.spiking.engine import NengoFull, NengoPE
+from scenarios.board import STANDARD
+for engine in NengoFull(), NengoPE():
+    engine.check(STANDARD), engine.sources(), engine.batch_size
+print(*{"nengo", "numba", "numpy", "matplotlib"} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
