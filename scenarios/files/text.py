@@ -1,0 +1,68 @@
+"""From a file's bytes to text with plain line ends."""
+
+import codecs
+from pathlib import Path
+
+from scenarios.files.rows import FileError
+
+MAX_BYTES = 20_000_000
+MAX_LINES = 500_000
+
+_BYTE_ORDER_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
+    codecs.BOM_UTF32_LE: "UTF-32",
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
+}
+_BINARY_FORMATS = {
+    b"PK\x03\x04": "a workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1": "a Parquet file",
+    b"\x93NUMPY": "a NumPy array",
+    b"SQLite format": "a database",
+}
+
+
+def read_text(path: Path) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise FileError(f"cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise FileError(f"the file is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+    for signature, kind in _BINARY_FORMATS.items():
+        if data.startswith(signature):
+            raise FileError(f"the file is {kind}. Save it as CSV or JSON.")
+    text, encoding = _decode(data)
+    text = text.rstrip("\0\x1a").replace("\ufeff", "")  # joined files have a mark at each joint
+    if "\0" in text:
+        raise FileError("the file is not text, or mixes encodings. Save it as UTF-8 CSV or JSON.")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise FileError(f"the file is over the limit of {MAX_LINES:,} lines. Split it.")
+    return text, encoding
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    encoding = _wide_encoding(data)
+    try:
+        return data.decode(encoding or "UTF-8"), encoding or "UTF-8"
+    except UnicodeDecodeError:
+        if encoding:
+            raise FileError(f"the file begins as {encoding}, but is damaged.") from None
+    # Boards and moves are ASCII, so mistaking one code page for another can only garble a title.
+    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "Windows-1252"
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    head = data[:200]
+    for encoding, high_bytes in (("UTF-16LE", head[1::2]), ("UTF-16BE", head[::2])):
+        if high_bytes.count(0) > len(head) / 3:
+            return encoding
+    return None
