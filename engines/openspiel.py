@@ -1,0 +1,119 @@
+"""OpenSpiel's own alpha-beta and Monte Carlo tree search, as outside yardsticks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+from zlib import crc32
+
+from engines.base import Decision, Engine, Explanation, Unavailable
+from scenarios.board import STANDARD, Board, Game
+
+# As in OpenSpiel's MCTS example.
+EXPLORATION = 2.0
+ROLLOUTS = 1  # for each new leaf
+MAX_MEMORY_MB = 1000
+
+
+class _OpenSpiel(Engine):
+    def check(self, game: Game) -> None:
+        if not find_spec("pyspiel"):
+            raise Unavailable(
+                'OpenSpiel is not installed. In the checkout, run: pip install ".[openspiel]"'
+            )
+
+    def setup(self, game: Game, seed: int) -> None:
+        self.check(game)
+        import pyspiel
+
+        self._seed = seed
+        if game == STANDARD:
+            self._game = pyspiel.load_game("tic_tac_toe")
+        else:
+            self._game = pyspiel.load_game("mnk", {"m": game.columns, "n": game.rows, "k": game.k})
+
+    def runs_on(self) -> str:
+        return "OpenSpiel"
+
+    def versions(self) -> Mapping[str, str]:
+        from importlib import metadata
+
+        return {"open_spiel": metadata.version("open_spiel")}
+
+    def _state(self, board: Board) -> Any:
+        """Replay the marks. Any order will do, since no line is complete."""
+        board.require_playable()
+        cells = [[cell for cell, held in enumerate(board) if held == mark] for mark in "xo"]
+        state = self._game.new_initial_state()
+        for ply in range(board.ply):
+            state.apply_action(cells[ply % 2][ply // 2])
+        return state
+
+
+class AlphaBeta(_OpenSpiel):
+    """OpenSpiel's alpha-beta search, to the end of the game."""
+
+    def setup(self, game: Game, seed: int) -> None:
+        super().setup(game, seed)
+        self._search = import_module("open_spiel.python.algorithms.minimax").alpha_beta_search
+
+    def decide(self, board: Board) -> Decision:
+        return self.explain(board).decision
+
+    def explain(self, board: Board) -> Explanation:
+        value, cell = self._search(self._game, self._state(board), maximum_depth=len(board))
+        evidence = f"Cell {cell} is the first that reaches the best value, {int(value)}."
+        return Explanation(Decision((cell,)), {cell: value}, evidence)
+
+
+@dataclass
+class Mcts(_OpenSpiel):
+    """OpenSpiel's Monte Carlo tree search, with random rollouts."""
+
+    simulations: int = 1000
+    solve: bool = True  # back up proven results, and stop once the root is proven
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.simulations <= 10**9:  # the first only visits the root
+            raise ValueError(f"simulations must be from 2 to 10**9, not {self.simulations}.")
+
+    def decide(self, board: Board) -> Decision:
+        return _decision(self._tree(board))
+
+    def explain(self, board: Board) -> Explanation:
+        root = self._tree(board)
+        visited = sorted((c for c in root.children if c.explore_count), key=lambda c: c.action)
+        means = {child.action: child.total_reward / child.explore_count for child in visited}
+        lines = ["cell  visits  mean reward  proven"]
+        for child in visited:
+            proven = f"{child.outcome[child.player]:6.0f}" if child.outcome else ""
+            lines.append(
+                f"{child.action:4}  {child.explore_count:6}  {means[child.action]:11.2f}  {proven}"
+            )
+        return Explanation(_decision(root), means, "\n".join(map(str.rstrip, lines)))
+
+    def _tree(self, board: Board) -> Any:
+        import pyspiel
+
+        state = self._state(board)
+        # A new bot for each board, because a bot's generator runs on from one search to the next.
+        bot_seed, rollout_seed = (
+            crc32(f"{use} {self._seed} {board}".encode()) >> 1 for use in "br"
+        )
+        evaluator = pyspiel.RandomRolloutEvaluator(ROLLOUTS, rollout_seed)
+        bot = pyspiel.MCTSBot(
+            self._game,
+            evaluator,
+            uct_c=EXPLORATION,
+            max_simulations=self.simulations,
+            max_memory_mb=MAX_MEMORY_MB,
+            solve=self.solve,
+            seed=bot_seed,
+            verbose=False,
+        )
+        return bot.mcts_search(state)
+
+
+def _decision(root: Any) -> Decision:
+    return Decision((root.best_child().action,), {"simulations": root.explore_count})

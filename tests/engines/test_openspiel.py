@@ -1,0 +1,75 @@
+from importlib.util import find_spec
+
+import pytest
+
+from engines import openspiel
+from engines.base import Unavailable
+from engines.openspiel import AlphaBeta, Mcts
+from scenarios.board import STANDARD, Board, Game
+from scenarios.oracle import optimal_moves
+from scenarios.suites import Suite
+
+needs_openspiel = pytest.mark.skipif(
+    not find_spec("pyspiel"), reason="needs the extra .[openspiel]"
+)
+
+
+def ready(engine, game=STANDARD, seed=0):
+    engine.setup(game, seed)
+    return engine
+
+
+def mistakes(engine, boards):
+    return [b for b in boards if engine.decide(b).candidates[0] not in optimal_moves(b)]
+
+
+@needs_openspiel
+def test_alpha_beta_is_optimal_on_every_position():
+    assert mistakes(ready(AlphaBeta()), Suite.named("all")) == []
+
+
+@needs_openspiel
+@pytest.mark.parametrize(
+    "engine", [AlphaBeta(), Mcts(simulations=50_000)], ids=["alpha-beta", "mcts"]
+)
+@pytest.mark.parametrize("game", [Game(3, 4, 3), Game(4, 3, 3)], ids=str)
+def test_oblong_games_are_the_right_way_round(engine, game):
+    boards = [board for board in Suite.named("decisive:40", game) if board.ply >= 5]
+    assert len(boards) > 20
+    assert mistakes(ready(engine, game), boards) == []
+
+
+@needs_openspiel
+def test_more_simulations_make_fewer_mistakes():
+    boards = Suite.named("decisive:200")
+    few, many = (mistakes(ready(Mcts(simulations=count)), boards) for count in (2, 1000))
+    assert len(many) < 5 < 50 < len(few)
+
+
+@needs_openspiel
+def test_the_tree_search_follows_the_seed_and_not_the_order():
+    boards = list(Suite.named("sample:30"))
+    engine, other = (ready(Mcts(simulations=10), seed=seed) for seed in (0, 1))
+    decisions = [engine.decide(board) for board in boards]
+    assert [engine.decide(board) for board in boards[::-1]] == decisions[::-1]
+    assert [other.decide(board) for board in boards] != decisions
+
+
+@needs_openspiel
+def test_only_a_solving_search_stops_early():
+    board = Board("xx.oo....")
+    plain, solving = (ready(Mcts(solve=solve)).explain(board) for solve in (False, True))
+    assert solving.decision.costs["simulations"] < plain.decision.costs["simulations"] == 1000
+    assert plain.decision.candidates == solving.decision.candidates == (2,)
+    assert plain.scores[2] == 1
+
+
+def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr(openspiel, "find_spec", lambda name: None)
+    with pytest.raises(Unavailable, match=r"\.\[openspiel\]"):
+        AlphaBeta().check(STANDARD)
+
+
+def test_a_search_needs_two_simulations():
+    with pytest.raises(ValueError, match="simulations must be"):
+        Mcts(simulations=1)
