@@ -12,7 +12,7 @@ from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.narsese import Sentence, parse_sentence
 from scenarios.board import Board, Game
 
-DEFAULT_STEPS = 400
+DEFAULT_STEPS = 200
 
 
 @dataclass

@@ -74,13 +74,10 @@ class Player(Engine):
 
     def sources(self) -> Iterable[Path]:
         rule_set = self.rule_set()
-        code = [Path(__file__), Path(__file__).with_name("ruleset.py")]
-        return [
-            *super().sources(),
-            *code,
-            RULES / f"{rule_set.vocabulary}-board.nal",
-            *rule_set.files,
-        ]
+        here = Path(__file__)
+        code = [here, here.with_name("ruleset.py"), here.with_name("templates.py")]
+        board = RULES / f"{rule_set.vocabulary}-board.nal"
+        return [*super().sources(), *code, board, *rule_set.files]
 
     def _load(self, game: Game) -> None:
         self._rule_set = self.rule_set()
@@ -102,6 +99,7 @@ class PaperPlayer(Player):
     rules: Reading = "completed"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.rules not in get_args(Reading):
             raise ValueError(f'rules must be "completed" or "printed", not "{self.rules}".')
 
@@ -117,6 +115,7 @@ class FilePlayer(Player):
     vocabulary: Vocabulary | None = None  # inferred from the file if None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.vocabulary not in (None, *get_args(Vocabulary)):
             raise ValueError(f'vocabulary must be "v1" or "v2", not "{self.vocabulary}".')
 

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from engines.nars.reasoner.errors import NarseseError
+from engines.nars.reasoner.narsese import Sentence
+from engines.nars.reasoner.script import parse_command
+from engines.nars.templates import RuleFile
 from scenarios.board import EMPTY, Board, Game, InputError, Line
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 Vocabulary = Literal["v1", "v2"]
 Reading = Literal["completed", "printed"]
 
 RULES = Path(__file__).parent / "rules"
+MAX_RULES = 5_000  # in one file
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class RuleSet:
 
     @classmethod
     def of_file(cls, path: Path, vocabulary: Vocabulary | None = None) -> RuleSet:
-        return cls(vocabulary or _vocabulary_of(path), (path,))
+        return cls(vocabulary or _vocabulary_of(RuleFile(path)), (path,))
 
     def judgments(self, game: Game) -> tuple[str, ...]:
         """The rules for this game, one sentence each."""
@@ -45,8 +48,7 @@ class RuleSet:
             "places": places,
             "last": places[-1],
         }
-        texts = (_template(path.read_text()).render(names) for path in self.files)
-        return tuple(sentence for text in texts for sentence in _sentences(text))
+        return tuple(rule for path in self.files for rule in _judgments(RuleFile(path), names))
 
     def describe(self, board: Board) -> tuple[list[str], list[str]]:
         """One fact for each cell, and one question for each empty cell in ascending order."""
@@ -55,7 +57,7 @@ class RuleSet:
             group: [cell_name(cell, board.game) for cell, held in enumerate(board) if held == mark]
             for group, mark in marks.items()
         }
-        sentences = list(_sentences(_board_template(self.vocabulary).render(names)))
+        sentences = [line for _, line in _board_file(self.vocabulary).expand(names)]
         return [s for s in sentences if s[-1] != "?"], [s for s in sentences if s[-1] == "?"]
 
 
@@ -92,40 +94,41 @@ def _named(line: Line, game: Game) -> _NamedLine:
     return _NamedLine("d", f"{cells[0]}to{cells[-1]}", cells)
 
 
-def _each(items: Iterable[str], pattern: str) -> str:
-    return ",".join(pattern.replace("_", item) for item in items)
-
-
-def _template(text: str) -> Template:
-    from jinja2 import StrictUndefined
-    from jinja2.sandbox import SandboxedEnvironment
-
-    environment = SandboxedEnvironment(
-        variable_start_string="`",
-        variable_end_string="`",
-        block_start_string="@{",
-        block_end_string="}@",
-        comment_start_string="@#",
-        comment_end_string="#@",
-        line_statement_prefix="@",
-        undefined=StrictUndefined,
-    )
-    environment.filters["each"] = _each
-    return environment.from_string(text)
-
-
 @cache
-def _board_template(vocabulary: Vocabulary) -> Template:
-    return _template((RULES / f"{vocabulary}-board.nal").read_text())
+def _board_file(vocabulary: Vocabulary) -> RuleFile:
+    return RuleFile(RULES / f"{vocabulary}-board.nal")
 
 
-def _sentences(text: str) -> Iterator[str]:
-    return (line for line in map(str.strip, text.splitlines()) if line and line[0] not in "/'")
+def _judgments(file: RuleFile, names: Mapping[str, object]) -> list[str]:
+    """The file's sentences in one plain spelling, which every reasoner reads alike."""
+    judgments = []
+    for number, line in file.expand(names):
+        try:
+            command = parse_command(line)
+        except NarseseError as error:
+            raise InputError(str(error.at(str(file.path), number))) from None
+        if not isinstance(command, Sentence) or not command.truth:
+            raise InputError(
+                f"{file.path}, line {number}: a rule file holds only judgments. "
+                "The engine asks the questions and counts the steps."
+            )
+        frequency, confidence = (format(Decimal(str(x)), "f") for x in command.truth)
+        judgments.append(f"{command.term}. %{frequency};{confidence}%")
+        if len(judgments) > MAX_RULES:
+            raise InputError(f"{file.path}, line {number}: the limit is {MAX_RULES:,} judgments.")
+    return judgments
 
 
-def _vocabulary_of(path: Path) -> Vocabulary:
-    words = set(re.findall(r"\w+", " ".join(_sentences(path.read_text()))))
+def _vocabulary_of(file: RuleFile) -> Vocabulary:
+    if not file.lines:
+        raise InputError(f"{file.path}: there are no rules in this file.")
+    text = " ".join(line.partition("//")[0] for line in file.lines.values())
+    words = set(re.findall(r"\w+(?:-\w+)*", text))
     v1, v2 = "board" in words, bool(words & {"black", "white"})
     if v1 == v2:
-        raise InputError(f"{path}: add the option vocabulary=v1 or vocabulary=v2.")
+        which = "both vocabularies" if v1 else "neither vocabulary"
+        raise InputError(
+            f"{file.path}: the file has words of {which}"
+            ' ("board" in v1, "black" and "white" in v2). Add vocabulary=v1 or vocabulary=v2.'
+        )
     return "v1" if v1 else "v2"

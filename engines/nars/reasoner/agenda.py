@@ -6,16 +6,20 @@ import heapq
 from collections.abc import Iterator
 from itertools import count
 
-Task = Iterator[object]  # does one step of work for each item that it yields, and one to end
+# A task does a step of work each time it is resumed. It yields the priority for its next step.
+Task = Iterator[float]
 
-MAX_TASKS = 50_000
+MAX_TASKS = 20_000
 
 
 class Agenda:
-    """Tasks by priority, the oldest first among equals. When full, it forgets the worse half."""
+    """Tasks by priority, the oldest first among equals.
 
-    def __init__(self, threshold: float) -> None:
-        self._threshold = threshold  # the least priority that is worth any work
+    When full, it forgets the worse half, and takes no more like them until it is reopened.
+    """
+
+    def __init__(self, floor: float) -> None:
+        self.threshold = self._floor = floor  # the least priority that is worth any work
         self._heap: list[tuple[float, int, Task]] = []
         self._serials = count()
 
@@ -25,12 +29,17 @@ class Agenda:
         return -self._heap[0][0] if self._heap else 0.0
 
     def add(self, task: Task, priority: float) -> None:
-        if priority >= self._threshold:
+        if priority >= self.threshold:
             heapq.heappush(self._heap, (-priority, next(self._serials), task))
             if len(self._heap) > MAX_TASKS:
                 self._heap = heapq.nsmallest(MAX_TASKS // 2, self._heap)
+                self.threshold = -self._heap[-1][0]
+
+    def reopen(self) -> None:
+        self.threshold = self._floor
 
     def step(self) -> None:
-        entry = heapq.heappop(self._heap)
-        if next(entry[2], None) is not None:
-            heapq.heappush(self._heap, entry)
+        _, serial, task = heapq.heappop(self._heap)
+        priority = next(task, 0.0)
+        if priority >= self.threshold:
+            heapq.heappush(self._heap, (-priority, serial, task))

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from engines.nars.reasoner.index import Index
 from engines.nars.reasoner.terms import (
+    ANYTHING,
     CONJUNCTION,
     DEPENDENT,
     IMPLICATION,
     Term,
+    compound,
     is_vacuous,
 )
 from engines.nars.reasoner.truth import Truth, revision
@@ -18,7 +20,8 @@ from engines.nars.reasoner.variables import free_variables, normalised
 
 MIN_CONFIDENCE = 0.01  # of a conclusion worth drawing
 MAX_SIZE = 100  # of a derived term
-BELIEFS_PER_TERM = 8
+BELIEFS_PER_TERM = 12
+BELIEFS_PER_BASE = 2  # the best from one body of evidence, and its runner-up
 
 
 @dataclass(slots=True, eq=False)
@@ -30,8 +33,9 @@ class Belief:
     stamp: int  # the evidential base: a bit for each input judgment that it rests on
     rule: str = "input"
     premises: tuple[Belief, ...] = ()
-    depth: int = 0  # of its derivation
-    active: bool = False  # whether forward inference has taken it up
+    depth: int = 0  # of its derivation, not counting revisions
+    is_runner_up: bool = False  # whether the same evidence supports a more confident belief
+    is_active: bool = False  # whether forward inference has taken it up
 
     def __str__(self) -> str:
         return f"{self.term}. {self.truth}"
@@ -71,7 +75,7 @@ def _concluded(term: Term, truth: Truth, rule: str, premises: Sequence[Belief]) 
     for premise in premises:
         stamp |= premise.stamp
         depth = max(depth, premise.depth)
-    return Belief(term, truth, stamp, rule, tuple(premises), depth + 1)
+    return Belief(term, truth, stamp, rule, tuple(premises), depth + (rule != "revision"))
 
 
 def keys(term: Term) -> tuple[Term, ...]:
@@ -80,11 +84,11 @@ def keys(term: Term) -> tuple[Term, ...]:
 
 
 class Memory:
-    """For each term, the most confident beliefs that rest on different evidence."""
+    """For each term, the most confident beliefs."""
 
     def __init__(self) -> None:
         self.beliefs: Index[Belief] = Index()
-        self.laws: Index[Belief] = Index()  # implications, by what they conclude
+        self._laws: Index[Belief] = Index()  # implications, by what they conclude
         self._tables: dict[Term, list[Belief]] = {}  # the most confident first
         self._numbers: dict[Belief, tuple[int, int | None]] = {}  # in the two indexes
 
@@ -95,21 +99,35 @@ class Memory:
         return belief in self._numbers
 
     def add(self, belief: Belief) -> bool:
-        """Keep `belief`, unless as much is already known from the same evidence or less."""
+        """Keep `belief`, unless it is a repeat or too many are more confident."""
         term, confidence = belief.term, belief.truth.confidence
         table = self._tables.setdefault(term, [])
         stronger = [old for old in table if old.truth.confidence > confidence - 1e-9]
-        if len(stronger) == BELIEFS_PER_TERM or any(not b.stamp & ~belief.stamp for b in stronger):
+        rivals = [old for old in stronger if not old.stamp & ~belief.stamp]  # need no more evidence
+        is_repeat = any(rival.truth.confidence < confidence + 1e-9 for rival in rivals)
+        if is_repeat or len(rivals) >= BELIEFS_PER_BASE or len(stronger) == BELIEFS_PER_TERM:
             return False
+        belief.is_runner_up = bool(rivals)
         table.insert(len(stronger), belief)
-        law = self.laws.add(belief, *keys(term.args[1])) if term.op == IMPLICATION else None
+        law = self._laws.add(belief, *keys(term.args[1])) if term.op == IMPLICATION else None
         self._numbers[belief] = self.beliefs.add(belief, *keys(term)), law
         if len(table) > BELIEFS_PER_TERM:
             number, law = self._numbers.pop(table.pop())
             self.beliefs.remove(number)
             if law is not None:
-                self.laws.remove(law)
+                self._laws.remove(law)
         return True
+
+    def laws_for(self, question: Term) -> list[Belief]:
+        """The implications that may conclude `question`, or that may have it as a special case."""
+        laws = self._laws.find(question)
+        if question.op == IMPLICATION:
+            supposed, goal = question.args
+            conditions = (supposed, compound(CONJUNCTION, [supposed, ANYTHING]))
+            shapes = (compound(IMPLICATION, [condition, ANYTHING]) for condition in conditions)
+            supposing = set(self.beliefs.find(*shapes)).difference(laws)
+            laws += [law for law in self._laws.find(goal) if law in supposing]
+        return laws
 
     def revised(self, belief: Belief) -> Belief | None:
         """`belief` pooled with the most confident one that rests on separate evidence."""

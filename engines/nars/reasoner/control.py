@@ -6,23 +6,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engines.nars.reasoner import attention
 from engines.nars.reasoner.agenda import Agenda, Task
+from engines.nars.reasoner.attention import URGENT, interest
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief, Memory, keys
 from engines.nars.reasoner.errors import ReasonerError
 from engines.nars.reasoner.index import Index
 from engines.nars.reasoner.narsese import Sentence
 from engines.nars.reasoner.patterns import fill, match
-from engines.nars.reasoner.plans import Chain, Plan, chains, trials
+from engines.nars.reasoner.plans import Plan, chains, trials
 from engines.nars.reasoner.rules import rules_from
-from engines.nars.reasoner.terms import (
-    IMPLICATION,
-    QUERY,
-    Term,
-    compound,
-    is_vacuous,
-    subterms,
-    variable,
-)
+from engines.nars.reasoner.terms import ANYTHING, IMPLICATION, QUERY, Term, compound
 from engines.nars.reasoner.truth import Truth
 from engines.nars.reasoner.variables import fits, normalised
 
@@ -30,15 +24,8 @@ MAX_INPUTS = 10_000  # sentences
 MAX_BELIEFS = 10_000  # derived ones
 MAX_PLANS = 20_000
 
-URGENT = 0.1  # backward work above this priority goes before all else
-OPEN = 0.2  # the share of a plan's priority that goes to a premise that it cannot yet name
-BACKWARD_THRESHOLD = 3e-4
-FORWARD_THRESHOLD = 3e-3
-
 Event = Literal["input", "derived", "answer"]
 Listener = Callable[[Event, Sentence], None]
-
-_ANYTHING = variable(QUERY, "")
 
 
 @dataclass(slots=True, eq=False)
@@ -51,6 +38,11 @@ class Question:
     plans: list[Plan] = field(default_factory=list)  # that want an answer as a premise
     is_input: bool = False
     answer: Belief | None = None  # the best so far; kept only for an input question
+
+    def merit(self, belief: Belief) -> float:
+        """The choice rule: the most confident answer to "whether", the likeliest to "which"."""
+        asks_which = any(v.op == QUERY for v in self.term.variables)
+        return belief.truth.expectation if asks_which else belief.truth.confidence
 
 
 class Reasoner:
@@ -67,9 +59,9 @@ class Reasoner:
         self._plans = 0
         self._memory = Memory()
         self._questions: dict[Term, Question] = {}
-        self._question_index: Index[Question] = Index()
-        self._forward = Agenda(FORWARD_THRESHOLD)
-        self._backward = Agenda(BACKWARD_THRESHOLD)
+        self._question_index: Index[Question] = Index(of_patterns=True)
+        self._forward = Agenda(attention.FORWARD_THRESHOLD)
+        self._backward = Agenda(attention.BACKWARD_THRESHOLD)
 
     def tell(self, term: Term, truth: Truth) -> None:
         """Take a judgment as new evidence."""
@@ -81,8 +73,9 @@ class Reasoner:
         self._take(term, None)
         question = self._question(normalised(term))
         question.is_input, question.answer = True, None
-        self._pursue(question, 1.0)
-        for belief in sorted(question.candidates, key=lambda b: -_merit(question, b)):
+        if question.priority < 1:
+            self._pursue(question, 1.0)
+        for belief in sorted(question.candidates, key=question.merit, reverse=True):
             self._offer(question, belief)
         return question
 
@@ -103,17 +96,32 @@ class Reasoner:
 
     def _take(self, term: Term, truth: Truth | None) -> None:
         if self._inputs == MAX_INPUTS:
-            raise ReasonerError(f"the reasoner's limit is {MAX_INPUTS:,} input sentences.")
+            raise ReasonerError(f"The reasoner's limit is {MAX_INPUTS:,} input sentences.")
         self._inputs += 1
+        self._forward.reopen()
+        self._backward.reopen()
         self._report("input", term, truth)
 
     def _report(self, event: Event, term: Term, truth: Truth | None) -> None:
         if self._listener:
             self._listener(event, Sentence(term, truth))
 
-    # Beliefs
+    def _follow(self, results: Iterable[Plan | Belief]) -> None:
+        for result in results:
+            if isinstance(result, Belief):
+                self._learn(result)
+            else:
+                self._await(result)
+
+    def _once(self, results: Iterable[Plan | Belief]) -> Task:
+        """A task of one step."""
+        self._follow(results)
+        yield from ()
+
+    # New beliefs
 
     def _learn(self, first: Belief) -> None:
+        """Store a belief and each revision that it leads to, and set them to work."""
         belief: Belief | None = first
         while belief:
             if belief.premises:
@@ -121,7 +129,8 @@ class Reasoner:
                 self._report("derived", belief.term, belief.truth)
             pooled = self._memory.revised(belief)
             if self._memory.add(belief):
-                self._forward.add(self._infer_from(belief), _interest(belief))
+                if not belief.is_runner_up:
+                    self._forward.add(self._transform(belief), interest(belief) * attention.FINISH)
                 if self._questions:
                     self._announce(belief)
             belief = pooled
@@ -135,40 +144,46 @@ class Reasoner:
                 self._meet(plan, belief)
         if belief.term.op == IMPLICATION:
             goals = keys(belief.term.args[1])
-            supposing = [compound(IMPLICATION, [_ANYTHING, goal]) for goal in goals]
+            supposing = [compound(IMPLICATION, [ANYTHING, goal]) for goal in goals]
+            promise = attention.promise(belief)
             for question in self._question_index.find(*goals, *supposing):
-                self._consult(question, belief)
+                self._consult(question, belief, question.priority * promise)
 
     def _offer(self, question: Question, belief: Belief) -> None:
-        """The choice rule."""
         best = question.answer
-        better = best is None or _merit(question, belief) > _merit(question, best)
+        better = best is None or question.merit(belief) > question.merit(best)
         if better and fits(question.term, belief.term, fill=True):
             question.answer = belief
             self._report("answer", belief.term, belief.truth)
 
-    def _infer_from(self, belief: Belief) -> Task:
-        """Forward inference: try each rule on `belief` and the beliefs taken up before it."""
+    # Forward inference
+
+    def _transform(self, belief: Belief) -> Task:
+        """Apply the rules of one premise."""
+        self._forward.add(self._combine(belief), interest(belief))
+        for rule, _ in rules_from(belief.term.op, premises=1):
+            for conclusion in rule.apply([belief], {}):
+                self._learn(conclusion)
+                yield interest(belief) * attention.FINISH
+
+    def _combine(self, belief: Belief) -> Task:
+        """Apply the rules of two premises to `belief` and each belief taken up before it."""
         if belief not in self._memory:
             return
-        belief.active = True
-        for rule, place in rules_from(belief.term.op):
+        belief.is_active, priority = True, interest(belief)
+        for rule, place in rules_from(belief.term.op, premises=2):
             if not (readings := match(rule.premises[place], belief.term)):
-                continue
-            if len(rule.premises) == 1:
-                self._follow(rule.apply([belief], {}))
-                yield True
                 continue
             wanted = [fill(rule.premises[1 - place], reading) for reading in readings]
             partners = self._memory.beliefs.find(*wanted)
-            yield True
+            yield priority
             for partner in partners:
                 pair = (partner, belief) if place else (belief, partner)
-                if partner.active and rule.may_combine(*pair):
+                if partner.is_active and rule.may_combine(*pair):
                     self._follow(rule.apply(pair, {}))
-                    yield True
+                    yield priority
 
-    # Questions
+    # Backward inference
 
     def _question(self, term: Term) -> Question:
         question = self._questions.get(term)
@@ -178,67 +193,46 @@ class Reasoner:
         return question
 
     def _pursue(self, question: Question, priority: float) -> None:
-        """Look for ways to derive an answer, unless that is in hand at about this priority."""
-        if priority < 4 * question.priority and (priority < 1 or question.priority == 1):
-            return
+        """Look for ways to derive an answer: by each implication known, then by each rule."""
         question.priority = priority
-        term = question.term
-        goals = (term, term.args[1]) if term.op == IMPLICATION else (term,)
-        for law in self._memory.laws.find(*goals):
-            self._consult(question, law)
+        for law in self._memory.laws_for(question.term):
+            self._consult(question, law, priority * attention.promise(law))
         self._backward.add(self._try_rules(question), priority * URGENT)
 
-    def _consult(self, question: Question, law: Belief) -> None:
-        results = chains(question.term, law, question.priority)
-        self._backward.add(self._once(results), question.priority * law.truth.confidence)
+    def _consult(self, question: Question, law: Belief, priority: float) -> None:
+        if priority >= self._backward.threshold:
+            self._backward.add(self._once(chains(question.term, law, priority)), priority)
 
     def _try_rules(self, question: Question) -> Task:
         if not question.is_input:
             self._report("derived", question.term, None)
         for trial in trials(question.term, question.priority):
             self._await(trial)
-            yield True
+            yield trial.priority * URGENT / attention.DECAY
 
     def _await(self, plan: Plan) -> None:
         """Ask for the premise that `plan` wants, and give it each belief that may serve."""
-        term, priority = plan.wanted(), plan.priority
-        if not isinstance(plan, Chain):
-            if is_vacuous(term) or all(t.op for t in subterms(term)):
-                return
-            if plan.in_hand is None and term.variables:
-                priority *= OPEN
-            priority *= min(1, plan.size / term.size) ** 2
+        if not (wanted := plan.wanted()):
+            return
+        term, priority = wanted
         question = self._question(term)
         question.plans.append(plan)
         self._plans += 1
         for belief in question.candidates:
             self._meet(plan, belief)
-        if term.size <= MAX_SIZE:
+        if priority > attention.RENEW * question.priority and term.size <= MAX_SIZE:
             self._pursue(question, priority)
 
     def _meet(self, plan: Plan, belief: Belief) -> None:
-        if plan.admits(belief):
-            priority = plan.priority * belief.truth.confidence
-            if not isinstance(plan, Chain):
-                priority *= URGENT
+        priority = plan.worth(belief)
+        if priority >= self._backward.threshold:
             self._backward.add(self._once(plan.advance(belief)), priority)
-
-    def _once(self, results: Iterable[Plan | Belief]) -> Task:
-        self._follow(results)
-        yield from ()
-
-    def _follow(self, results: Iterable[Plan | Belief]) -> None:
-        for result in results:
-            if isinstance(result, Belief):
-                self._learn(result)
-            else:
-                self._await(result)
 
     # Forgetting
 
     def _forget(self) -> None:
         """Keep the input, and of what was derived the better half of each limit."""
-        derived = sorted((b for b in self._memory if b.premises), key=_interest, reverse=True)
+        derived = sorted((b for b in self._memory if b.premises), key=interest, reverse=True)
         dropped = set(derived[MAX_BELIEFS // 2 :])
         kept = [belief for belief in self._memory if belief not in dropped]
         self._memory = Memory()
@@ -248,7 +242,7 @@ class Reasoner:
         plans = [plan for question in self._questions.values() for plan in question.plans]
         best = set(sorted(plans, key=lambda plan: -plan.priority)[: MAX_PLANS // 2])
         self._plans = len(best)
-        self._question_index = Index()
+        self._question_index = Index(of_patterns=True)
         for term, question in list(self._questions.items()):
             question.plans = [plan for plan in question.plans if plan in best]
             question.candidates = [b for b in question.candidates if b in self._memory]
@@ -256,14 +250,3 @@ class Reasoner:
                 self._question_index.add(question, term)
             else:
                 del self._questions[term]
-
-
-def _interest(belief: Belief) -> float:
-    """The priority of forward inference from a belief: confident, simple and near the input."""
-    return belief.truth.confidence * 0.5**belief.depth / belief.term.size
-
-
-def _merit(question: Question, belief: Belief) -> float:
-    """A yes-or-no question wants the most confident answer; a which-question the likeliest."""
-    asks_which = any(v.op == QUERY for v in question.term.variables)
-    return belief.truth.expectation if asks_which else belief.truth.confidence

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Generic, TypeVar
 
-from engines.nars.reasoner.terms import COMMUTATIVE, SYMMETRIC, VARIABLES, Term
+from engines.nars.reasoner.terms import COMMUTATIVE, SYMMETRIC, Term
 
 Item = TypeVar("Item")
+
+_UNORDERED = COMMUTATIVE - SYMMETRIC
 
 
 class _Node:
@@ -17,13 +19,19 @@ class _Node:
     def __init__(self) -> None:
         self.variables = 0  # the items that have a variable here
         self.atoms: dict[Term, int] = {}  # the items that have each atom here
-        self.compounds: dict[tuple[str, int], list[_Node]] = {}  # the places within each compound
+        # The places within each kind of compound. Unordered components all share one.
+        self.compounds: dict[tuple[str, int], list[_Node]] = {}
 
 
 class Index(Generic[Item]):
-    """A path index. It may return too much, but never too little."""
+    """A path index. It may return too much, but never too little.
 
-    def __init__(self) -> None:
+    A variable in an unordered compound may stand for several components. Those compounds are
+    either in the queries or, if `of_patterns`, in the keys.
+    """
+
+    def __init__(self, *, of_patterns: bool = False) -> None:
+        self._of_patterns = of_patterns
         self._root = _Node()
         self._items: list[Item] = []
         self._present = 0
@@ -38,7 +46,7 @@ class Index(Generic[Item]):
         self._items.append(item)
         self._present |= 1 << number
         for key in keys:
-            _insert(self._root, key, 1 << number)
+            self._insert(self._root, key, 1 << number)
         return number
 
     def remove(self, number: int) -> None:
@@ -48,52 +56,56 @@ class Index(Generic[Item]):
         """The items with a key that may unify with one of the queries, oldest first."""
         found = 0
         for query in queries:
-            found |= _lookup(self._root, query, self._present)
+            found |= self._lookup(self._root, query, self._present)
         items = []
         while found:
-            lowest = found & -found
-            items.append(self._items[lowest.bit_length() - 1])
-            found ^= lowest
-        return items
+            highest = found.bit_length() - 1
+            items.append(self._items[highest])
+            found ^= 1 << highest
+        return items[::-1]
 
-
-def _width(term: Term) -> int:
-    """The number of places in a compound. The components of an unordered one share one."""
-    return 1 if term.op in _UNORDERED else len(term.args)
-
-
-_UNORDERED = COMMUTATIVE - SYMMETRIC
-
-
-def _insert(node: _Node, term: Term, bit: int) -> None:
-    if not term.op:
-        node.atoms[term] = node.atoms.get(term, 0) | bit
-    elif not term.args:
-        node.variables |= bit
-    else:
-        width = _width(term)
-        places = node.compounds.get((term.op, width))
+    def _insert(self, node: _Node, term: Term, bit: int) -> None:
+        op, args = term.op, term.args
+        if not op:
+            node.atoms[term] = node.atoms.get(term, 0) | bit
+            return
+        if not args:
+            node.variables |= bit
+            return
+        width = 1 if op in _UNORDERED else len(args)
+        places = node.compounds.get((op, width))
         if places is None:
-            places = node.compounds[term.op, width] = [_Node() for _ in range(width)]
-        for n, arg in enumerate(term.args):
-            _insert(places[n % width], arg, bit)
+            places = node.compounds[op, width] = [_Node() for _ in range(width)]
+        if width == len(args):
+            for place, arg in zip(places, args, strict=False):
+                self._insert(place, arg, bit)
+        elif self._of_patterns:  # whatever fits the pattern has a component that fits this one
+            self._insert(places[0], max(args, key=_definiteness), bit)
+        else:
+            for arg in args:
+                self._insert(places[0], arg, bit)
+
+    def _lookup(self, node: _Node, term: Term, among: int) -> int:
+        op, args = term.op, term.args
+        if not args:
+            return among if op else among & (node.variables | node.atoms.get(term, 0))
+        places = node.compounds.get((op, 1 if op in _UNORDERED else len(args)))
+        if places is None:
+            return among & node.variables
+        if len(places) < len(args) and self._of_patterns:
+            found = 0
+            for arg in args:
+                found |= self._lookup(places[0], arg, among)
+        else:
+            found = among
+            for n, arg in enumerate(args):
+                found = self._lookup(places[n % len(places)], arg, found)
+                if not found:
+                    break
+        if op in SYMMETRIC:
+            found |= self._lookup(places[1], args[0], self._lookup(places[0], args[1], among))
+        return found | (among & node.variables)
 
 
-def _lookup(node: _Node, term: Term, among: int) -> int:
-    op = term.op
-    if not op:
-        return among & (node.variables | node.atoms.get(term, 0))
-    if op in VARIABLES:
-        return among
-    width = _width(term)
-    places = node.compounds.get((op, width))
-    if places is None:
-        return among & node.variables
-    found = among
-    for n, arg in enumerate(term.args):
-        found = _lookup(places[n % width], arg, found)
-        if not found:
-            break
-    if op in SYMMETRIC:
-        found |= _lookup(places[1], term.args[0], _lookup(places[0], term.args[1], among))
-    return found | (among & node.variables)
+def _definiteness(term: Term) -> int:
+    return term.size - len(term.variables)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 
+from engines.nars.reasoner.attention import DECAY, FINISH, OPEN, URGENT, relevance, simplification
 from engines.nars.reasoner.beliefs import Belief, derive, keys
 from engines.nars.reasoner.patterns import Bindings, fill, match
 from engines.nars.reasoner.rules import Rule, existential, rules_for
@@ -20,6 +21,8 @@ from engines.nars.reasoner.terms import (
     Term,
     components,
     compound,
+    is_vacuous,
+    subterms,
 )
 from engines.nars.reasoner.truth import deduction
 from engines.nars.reasoner.variables import (
@@ -30,8 +33,6 @@ from engines.nars.reasoner.variables import (
     substitute,
     unify,
 )
-
-DECAY = 0.5  # of priority, for each rule between a plan and the question that it serves
 
 
 @dataclass(slots=True, eq=False)
@@ -45,13 +46,23 @@ class Trial:
     size: int  # of the question
     priority: float
 
-    def wanted(self) -> Term:
-        return as_question(fill(self.rule.premises[self.place], self.bindings), {})
+    def wanted(self) -> tuple[Term, float] | None:
+        """The question to ask next, and its priority. None if it would be idle."""
+        term = as_question(fill(self.rule.premises[self.place], self.bindings), {})
+        if is_vacuous(term) or all(part.op for part in subterms(term)):
+            return None
+        priority = self.priority * simplification(self.size, term.size)
+        return term, priority * OPEN if term.variables and not self.in_hand else priority
 
-    def admits(self, belief: Belief) -> bool:
-        if self.rule.premises[self.place].op not in ("", belief.term.op):
-            return False
-        return self.in_hand is None or self.rule.may_combine(*self._premises(belief))
+    def worth(self, belief: Belief) -> float:
+        """The priority of trying `belief` as the wanted premise: 0 if it cannot serve."""
+        rule = self.rule
+        if rule.premises[self.place].op not in ("", belief.term.op):
+            return 0.0
+        if self.in_hand and not rule.may_combine(*self._premises(belief)):
+            return 0.0
+        priority = self.priority * URGENT * relevance(belief, self.size)
+        return priority * FINISH if self.in_hand or len(rule.premises) == 1 else priority
 
     def advance(self, belief: Belief) -> Iterator[Plan | Belief]:
         rule, priority = self.rule, self.priority * belief.truth.confidence
@@ -82,16 +93,16 @@ def _merged(asked: Bindings, found: Bindings) -> Bindings | None:
 
 
 def trials(question: Term, priority: float) -> Iterator[Trial]:
-    """A plan for each rule that could conclude `question`, starting from each of its premises."""
+    """A plan for each rule that could conclude `question`, and each premise to start from."""
     for rule in rules_for(question.op):
         # Composing every pair of beliefs to fill a query variable would never end.
         if len(rule.premises) == 2 and _is_blank(question, rule.conclusion):
             continue
         for bindings in match(rule.conclusion, question):
             if all(letter in bindings for letter in rule.unsupplied):
-                for place in range(len(rule.premises)):
+                for place in rule.starts:
                     yield Trial(
-                        rule, bindings, place, None, question.size, priority * DECAY * rule.strength
+                        rule, bindings, place, None, question.size, priority * DECAY * rule.promise
                     )
 
 
@@ -115,11 +126,11 @@ class Chain:
     spent: int  # the evidence that these have used up
     priority: float
 
-    def wanted(self) -> Term:
-        return as_question(self.conditions[0], self.known)
+    def wanted(self) -> tuple[Term, float]:
+        return as_question(self.conditions[0], self.known), self.priority
 
-    def admits(self, belief: Belief) -> bool:
-        return not belief.stamp & self.spent
+    def worth(self, belief: Belief) -> float:
+        return 0.0 if belief.stamp & self.spent else self.priority * belief.truth.confidence
 
     def advance(self, belief: Belief) -> Iterator[Plan | Belief]:
         term = apart(belief.term, len(self.premises))
@@ -129,7 +140,7 @@ class Chain:
         else:
             ways = [(k, self.conditions[1:]) for k in unify(self.conditions[0], term, self.known)]
         premises = (*self.premises, belief)
-        spent, priority = self.spent | belief.stamp, self.priority * belief.truth.confidence
+        spent, priority = self.spent | belief.stamp, self.worth(belief)
         for known, left in ways:
             if step := Chain(left, self.conclusion, known, premises, spent, priority).settled():
                 yield step
@@ -159,7 +170,6 @@ def chains(question: Term, law: Belief, priority: float) -> Iterator[Plan | Beli
     readings: list[tuple[tuple[Term, ...], Term]] = [((), question)]
     if question.op == IMPLICATION:
         readings.append((components(question.args[0]), question.args[1]))
-    priority *= law.truth.confidence
 
     for supposed, goal in readings:
         for reached in (found for key in keys(consequent) for found in unify(key, goal, {}, fixed)):
@@ -177,10 +187,10 @@ def _ordered(conditions: tuple[Term, ...], known: Substitution) -> tuple[Term, .
     """The conditions with the most constrained first, given what the earlier ones will settle."""
     bound = {v for v, value in known.items() if not value.variables}
 
-    def looseness(condition: Term) -> tuple[bool, int, int]:
+    def looseness(condition: Term) -> tuple[bool, int, int, int]:
         settled = len(bound.intersection(condition.variables))
         unsettled = len(condition.variables) - settled
-        return unsettled > 0, -settled, unsettled
+        return unsettled > 0, -settled if unsettled else 0, unsettled, condition.size
 
     left, ordered = list(conditions), []
     while left:

@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 
 from engines.nars.reasoner import truth
+from engines.nars.reasoner.attention import GUESS
 from engines.nars.reasoner.beliefs import Belief, derive
 from engines.nars.reasoner.narsese import parse_term
 from engines.nars.reasoner.patterns import Bindings, fill, letters, match
@@ -35,18 +36,30 @@ class Rule:
         return re.sub(r"_[pn]{3}$", "", self.function.__name__).replace("_", " ")
 
     @cached_property
-    def strength(self) -> float:
-        """The most confidence that the rule keeps of premises held with default confidence."""
+    def promise(self) -> float:
+        """How worth trying backward the rule is, from 0 to 1.
+
+        That is the share of its premises' confidence that it can keep, and less if it takes a
+        premise apart.
+        """
         extremes = (truth.DEFAULT, truth.negation(truth.DEFAULT))
         cases = product(extremes, repeat=len(self.premises))
         best = max(self.function(*case).confidence for case in cases)
-        return best / truth.DEFAULT.confidence ** len(self.premises)
+        kept = round(best / truth.DEFAULT.confidence ** len(self.premises), 6)
+        takes_apart = any(premise.size > self.conclusion.size for premise in self.premises)
+        return kept * GUESS if takes_apart else kept
 
     @cached_property
     def unsupplied(self) -> tuple[Term, ...]:
         """The letters of the conclusion that only a question can supply."""
         supplied = {letter for premise in self.premises for letter in letters(premise)}
         return tuple(letter for letter in letters(self.conclusion) if letter not in supplied)
+
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        """The premises from which to start backward: the largest, which settle the most."""
+        largest = max(premise.size for premise in self.premises)
+        return tuple(n for n, premise in enumerate(self.premises) if premise.size == largest)
 
     @cached_property
     def shared(self) -> tuple[Term, ...]:
@@ -124,18 +137,19 @@ def table() -> tuple[Rule, ...]:
 
 
 @cache
-def rules_from(op: str) -> tuple[tuple[Rule, int], ...]:
+def rules_from(op: str, premises: int) -> tuple[tuple[Rule, int], ...]:
     """The rules that a belief with this connector sets off unasked, and its place in each."""
     return tuple(
         (rule, place)
         for rule in table()
+        if len(rule.premises) == premises and "asked" not in rule.notes
         for place, premise in enumerate(rule.premises)
-        if premise.op in (op, "") and "asked" not in rule.notes
+        if premise.op in (op, "")
     )
 
 
 @cache
 def rules_for(op: str) -> tuple[Rule, ...]:
-    """The rules that may conclude a term with this connector, the strongest first."""
+    """The rules that may conclude a term with this connector, the most promising first."""
     fitting = (r for r in table() if r.conclusion.op in (op, "") and "general" not in r.notes)
-    return tuple(sorted(fitting, key=lambda rule: -round(rule.strength, 6)))
+    return tuple(sorted(fitting, key=lambda rule: -rule.promise))

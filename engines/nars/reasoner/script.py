@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -16,7 +16,6 @@ from engines.nars.reasoner.terms import Term
 from engines.nars.reasoner.truth import Truth
 from engines.nars.reasoner.variables import fits
 
-EXTRA_STEPS = 10_000  # taken after the last line
 MAX_FILE_BYTES = 2_000_000
 
 Command = Sentence | int | Literal["reset"]
@@ -57,6 +56,10 @@ class Expectation:
         return next(shown) == next(shown) and fits(wanted, term)
 
 
+class _Settled(Exception):
+    """All that a script mentions has been seen, so no further step can change the verdict."""
+
+
 @dataclass(frozen=True)
 class Script:
     """What to give the reasoner and, kept apart from it, what to expect."""
@@ -77,8 +80,8 @@ class Script:
             try:
                 if line.lstrip().startswith("''outputMust"):
                     expectations.append(_expectation(line, number))
-                elif not _IGNORED.match(line):
-                    commands.append(_command(line))
+                elif not is_comment(line):
+                    commands.append(parse_command(line))
                     sentences += isinstance(commands[-1], Sentence)
                 if sentences > MAX_INPUTS:
                     raise NarseseError(f"the limit is {MAX_INPUTS:,} sentences.", 1)
@@ -86,7 +89,8 @@ class Script:
                 raise error.at(source, number) from None
         return cls(tuple(commands), tuple(expectations))
 
-    def run(self, listener: Listener, extra_steps: int = EXTRA_STEPS) -> None:
+    def run(self, listener: Listener, extra_steps: int) -> None:
+        """Carry out the commands, and then take `extra_steps` more."""
         reasoner = Reasoner(listener)
         for command in (*self.commands, extra_steps):
             if isinstance(command, int):
@@ -98,18 +102,21 @@ class Script:
             else:
                 reasoner.ask(command.term)
 
-    def check(self, extra_steps: int = EXTRA_STEPS) -> list[Expectation]:
+    def check(self, extra_steps: int) -> list[Expectation]:
         """Run, and return the expectations that failed."""
         unseen = list(self.expectations)
 
         def watch(_: Event, sentence: Sentence) -> None:
             unseen[:] = [e for e in unseen if not e.is_met_by(*sentence)]
+            if not unseen:
+                raise _Settled
 
-        self.run(watch, extra_steps)
+        with suppress(_Settled):
+            self.run(watch, extra_steps)
         return [e for e in self.expectations if (e in unseen) == e.required]
 
 
-def _command(line: str) -> Command:
+def parse_command(line: str) -> Command:
     if steps := _STEPS.match(line):
         return int(steps[1])
     return "reset" if line.strip() in ("*reset", "**") else parse_sentence(line)
@@ -131,11 +138,9 @@ def _expectation(line: str, number: int) -> Expectation:
     return Expectation(number, text, not found["negated"], sentence, figures)
 
 
-def sentence_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are neither comments nor step counts, each with its number."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if not _IGNORED.match(line) and not _STEPS.match(line):
-            yield number, line
+def is_comment(line: str) -> bool:
+    """Whether the line is blank, a comment, a heading, or a setting that only OpenNARS has."""
+    return bool(_IGNORED.match(line))
 
 
 def read_text(path: Path) -> str:

@@ -8,7 +8,7 @@ statement a compound whose connector is a copula, such as `<robin --> bird>`
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 INDEPENDENT, DEPENDENT, QUERY = "$", "#", "?"
 VARIABLES = frozenset({INDEPENDENT, DEPENDENT, QUERY})
@@ -28,7 +28,7 @@ COMMUTATIVE = SYMMETRIC | ASSOCIATIVE | frozenset(SETS)
 CONNECTORS = ASSOCIATIVE | IMAGES | DIFFERENCES | {NEGATION, PRODUCT}
 
 # What a connector does to the members of sets of one kind.
-_SET_ALGEBRA = {
+_SET_ALGEBRA: dict[tuple[str, str], Callable[..., set[Term]]] = {
     ("|", "{"): set.union,
     ("&", "{"): set.intersection,
     ("-", "{"): set.difference,
@@ -67,6 +67,7 @@ def variable(kind: str, name: object) -> Term:
 
 
 PLACEHOLDER = atom("_")
+ANYTHING = variable(QUERY, "")
 
 
 def compound(op: str, args: Sequence[Term]) -> Term:

@@ -154,7 +154,7 @@ def free_variables(term: Term) -> set[Term]:
 
 
 def fits(pattern: Term, term: Term, *, fill: bool = False) -> bool:
-    """Whether the two differ only in variable names. With `fill`, a query variable fits any term."""
+    """Whether the two differ only in variable names. With `fill`, query variables fit all."""
     if pattern == term or not pattern.variables:
         return pattern == term
     named = [v for v in pattern.variables if not (fill and v.op == QUERY)]
