@@ -107,7 +107,8 @@ class NetworkEngine(Engine):
     def sources(self) -> Iterable[Path]:
         package = Path(__file__).parent
         own = Path(inspect.getfile(type(self)))
-        return sorted({own, package.parent / "baselines.py", *package.glob("*.py")})
+        code = {own, package.parent / "baselines.py", *package.glob("*.py")}
+        return sorted(code - {package / "evidence.py"})
 
     def runs_on(self) -> str:
         if self._backend.name == "batch":

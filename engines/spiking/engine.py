@@ -47,8 +47,8 @@ class NengoPE(_ScaledEngine):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 10 <= self.slot <= 1000:
-            raise ValueError(f"slot must be from 10 to 1000 ms, not {self.slot}.")
+        if not 10 <= self.slot <= 200:
+            raise ValueError(f"slot must be from 10 to 200 ms, not {self.slot}.")
 
     def check(self, game: Game) -> None:
         if game.k != 3:

@@ -15,7 +15,7 @@ from scenarios.board import Board
 # Okabe and Ito's colours, each with a dash of its own so that the figure survives in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.5)))
-RASTER_ROWS = 40  # the most neurons drawn of one population
+RASTER_ROWS = 60  # the most neurons drawn of one population
 
 Populations = list[tuple[str, slice]]
 
@@ -29,17 +29,19 @@ def explain(
     chosen = " or ".join(map(str, decision.candidates))
     outcome = f"cell {chosen} after {steps} ms" if chosen else f"no cell in {steps} ms"
 
-    lines = [f"The output settled on {outcome} of simulated time. Over its last {HOLD} ms:"]
+    lines = [f"The output settled on {outcome} of simulated time."]
     for panel, values in zip(panels, watched, strict=True):
         pairs = zip(panel.labels, values.round(2) + 0.0, strict=True)
-        lines.append(f"  {panel.title}: " + ", ".join(f"{name} {v:.2f}" for name, v in pairs))
+        lines.append(
+            f"{panel.title}, last {HOLD} ms: " + ", ".join(f"{name} {v:.2f}" for name, v in pairs)
+        )
     width = max(len(name) for name, _ in populations)
     lines += ["", f"{'':{width}}  {'neurons':>8} {'spikes':>8}"]
     for name, part in populations:
         spikes = recording.spikes[:, part]
         lines.append(f"{name:{width}}  {spikes.shape[1]:8,} {spikes.sum():8,}")
 
-    title = f"{board}, {board.to_move} to move: {outcome}"
+    title = f'{board.to_move} to move on "{board}": {outcome}'
     figure = _figure(title, decision, recording, populations, panels)
     return Explanation(decision, dict(enumerate(scores.tolist())), "\n".join(lines), figure)
 
@@ -61,12 +63,12 @@ def _figure(
     populations: Populations,
     panels: Sequence[Panel],
 ) -> Figure:
-    heights = [3.0, *[1.1] * (len(panels) + 1)]
+    heights = [max(1.2, 0.42 * len(populations)), *[1.1] * (len(panels) + 1)]
     figure = Figure(figsize=(7, sum(heights) + 1), dpi=150, layout="constrained")
     raster, *middle, motor = axes = figure.subplots(
         len(heights), sharex=True, height_ratios=heights
     )
-    figure.suptitle(title, fontsize=11)
+    figure.suptitle(title, fontsize=10, family="monospace")
     output, *watched = recording.probed
     time = np.arange(1, len(output) + 1)
 
@@ -82,20 +84,24 @@ def _figure(
         plot.spines[["top", "right"]].set_visible(False)
         plot.tick_params(labelsize=8)
         if plot is not raster:
-            plot.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
+            columns = 1 + (len(plot.get_legend_handles_labels()[1]) - 1) // 6
+            plot.legend(
+                loc="center left", bbox_to_anchor=(1, 0.5), ncols=columns, frameon=False, fontsize=8
+            )
     motor.set_xlim(0, len(output) + 0.5)
     motor.set_xlabel("Simulated time (ms)", fontsize=9)
     return figure
 
 
 def _draw_raster(plot: Axes, recording: Recording, populations: Populations) -> None:
+    size = 1.8 if len(recording.spikes) < 150 else 0.5  # points squared
     for band, (_, part) in enumerate(populations):
         spikes = recording.spikes[:, part]
         rows = min(RASTER_ROWS, spikes.shape[1])
         step, row = spikes[:, np.linspace(0, spikes.shape[1] - 1, rows).astype(int)].nonzero()
         height = band + 0.05 + 0.9 * (row + 0.5) / rows
         plot.axhspan(band, band + 1, color="0.94" if band % 2 else "white", linewidth=0)
-        plot.scatter(step + 1, height, s=1.2, color="black", marker="s", linewidths=0)
+        plot.scatter(step + 1, height, s=size, color="black", marker="s", linewidths=0)
     plot.set_yticks(np.arange(len(populations)) + 0.5, [name for name, _ in populations])
     plot.set_ylim(len(populations), 0)
     plot.tick_params(axis="y", length=0)

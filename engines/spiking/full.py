@@ -41,11 +41,14 @@ class FullNetwork(nengo.Network):  # type: ignore[misc]
             lead = lines @ (mine - theirs)
             wire(self.input, self.threats.input, np.vstack([lead, -lead]))
 
+            self.occupied = Thresholds("Occupied", cells, neurons)
+            wire(self.input, self.occupied.input, taken)
+
             self.proposals = Thresholds("Proposals", 3 * cells, neurons, ceiling=crossing)
             through = np.hstack([wins.T @ lines.T, blocks.T @ lines.T])
             wire(self.threats.output, self.proposals.input, through)
-            wire(self.input, self.proposals.input, -1.5 * crossing * (wins + blocks).T @ taken)
-            # These take a synapse too, or a free cell would be proposed before any threat is seen.
+            wire(self.occupied.output, self.proposals.input, -1.5 * crossing * (wins + blocks).T)
+            # The slow synapse keeps free cells from being proposed before any threat is seen.
             vacant = nengo.Node(size_in=cells, label="vacant")
             wire(nengo.Node(np.ones(cells), label="one"), vacant)
             wire(self.input, vacant, -taken)
@@ -56,7 +59,9 @@ class FullNetwork(nengo.Network):  # type: ignore[misc]
             )
             wire(self.proposals.output, self.conditions.input, by_rule)
 
-            self.basal_ganglia = nengo.networks.BasalGanglia(rules, scaled(160, scale))
+            self.basal_ganglia = nengo.networks.BasalGanglia(
+                rules, scaled(160, scale), label="Basal ganglia"
+            )
             self.thalamus = nengo.networks.Thalamus(rules, scaled(100, scale))
             wire(self.conditions.output, self.basal_ganglia.input, np.linspace(1.3, 0.45, rules))
             nengo.Connection(self.basal_ganglia.output, self.thalamus.input)

@@ -78,9 +78,9 @@ def test_has_as_many_neurons_as_the_paper_says_times_the_scale(ready, kind, leas
 @pytest.mark.parametrize(
     ("kind", "game", "needed"),
     [
-        (NengoFull, Game(3, 4, 3), 11300),
-        (NengoFull, Game(4, 4, 3), 12750),
-        (NengoFull, Game(4, 4, 4), 10400),
+        (NengoFull, Game(3, 4, 3), 11900),
+        (NengoFull, Game(4, 4, 3), 13550),
+        (NengoFull, Game(4, 4, 4), 11200),
         (NengoPE, Game(3, 4, 3), 628),
         (NengoPE, Game(4, 4, 3), 676),
     ],
