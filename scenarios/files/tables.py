@@ -45,15 +45,18 @@ def read_table(text: str, suffix: str, game: Game) -> Table:
     return _headed(Table(form, [], rows), game)
 
 
-def _merit(lines: list[str], separator: str, game: Game) -> tuple[int, int]:
-    """How well a separator explains the head of the file: by boards, then by known names."""
+def _merit(lines: list[str], separator: str, game: Game) -> tuple[int, bool, int]:
+    """How well a separator explains the head of the file: by boards, shape, then known names."""
     rows: list[Row] = []
     with suppress(FileError):
         filled = (row for row in _split(lines, separator) if not row.is_blank)
         for row in islice(filled, _TRIAL_ROWS):
             rows.append(row)  # one by one, to keep those before a fault
     known = max((len(names.find(row.fields, names.KNOWN)) for row in rows), default=0)
-    return best_fit(rows, game), known
+    # `x;o;...` is also one field that holds a board. It is columns unless a header says otherwise.
+    in_columns = bool(rows) and len(rows[-1].fields) == game.size
+    named = any(names.find(row.fields, names.BOARD) for row in rows)
+    return best_fit(rows, game), in_columns and not named, known
 
 
 def _split(lines: list[str], separator: str) -> Iterator[Row]:
@@ -164,7 +167,8 @@ def _is_comment(row: Row) -> bool:
     if len(row.fields) > 3 and row[0] == row.fields[-1] == "":
         inner = row.fields[1:-1]
         return all(re.fullmatch(r" *:?-{2,}:? *", field) for field in inner)
-    return bool(re.match(r"\s*(#(?![0-9]|n/a)|//)", row[0].lower())) and not (
+    # `#12` is a record's number, and `#N/A` and `#REF!` are a spreadsheet's errors.
+    return bool(re.match(r"\s*(#(?![0-9]|n/a|\S+[!?]$)|//)", row[0].lower())) and not (
         names.find(row.fields[:2], names.BOARD) or (row[0] == "#" and len(row.fields) > 9)
     )
 
@@ -180,7 +184,7 @@ def _is_data(row: Row, game: Game) -> bool:
     signs = [sign(field) for field in row.fields]
     for start in range(max(1, len(signs) - game.size + 1)):
         cells = [is_sign(each, game) for each in signs[start : start + game.size] if each]
-        if len(signs) >= game.size - 2 and any(cells) and cells.count(False) <= 1:
+        if len(signs) >= game.size - 2 and any(cells) and cells.count(False) <= sum(cells):
             return True
     return best_fit([row], game) > 0 or any(_is_nearly_board(f, game) for f in row.fields)
 

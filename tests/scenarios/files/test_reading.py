@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -238,6 +239,23 @@ def test_positions_need_no_moves(text, boards, save):
     assert boards_in(save(text)) == boards
 
 
+@pytest.mark.parametrize("name", sorted(path.name for path in SAMPLES.glob("*.csv")))
+def test_every_table_reads_without_its_last_column(name, save):
+    text = re.sub(r"(?m)[,;][^,;\n]*$", "", (SAMPLES / name).read_text("utf-8-sig"))
+    assert boards_in(save(text)) == [board for board, _ in PLAYED]
+
+
+@pytest.mark.parametrize("separator", ",;| \t")
+@pytest.mark.parametrize("header", [[], numbered("c"), ["board"]], ids=len)
+def test_cells_alone_read_with_any_separator(separator, header, save):
+    text = lines(lambda b, _: separator.join(b), separator.join(header) + "\n")
+    if header == ["board"] and separator == ",":
+        with pytest.raises(InputError, match="put quotes around"):
+            boards_in(save(text))
+    else:
+        assert boards_in(save(text)) == [board for board, _ in PLAYED]
+
+
 def test_records_know_their_lines():
     def lines_of(name):
         return [record.line for record in read_positions(SAMPLES / name, STANDARD).records]
@@ -374,6 +392,8 @@ def test_a_grid_of_the_wrong_shape_is_refused(save):
         ("board,move\nXO  X,3\n", "line 2: .*trimmed"),
         ("x . . . . . . . . 4\nx o\n", "line 2: a cell is blank"),
         ("x,.,.,.,.,.,.,.,.,4\n,,,,,,,,,4\n", "line 2: the board is missing"),
+        ("#REF!,o,.,.,.,.,.,.,.,4\nx,.,.,.,.,.,.,.,.,4\n", "line 1: .* is not a board"),
+        ("(1),1,(1),1,0,0,0,0,0,4\n1,0,0,0,0,0,0,0,0,4\n", "line 1: .* is not a board"),
         ("x0.......,4\n", "line 1: the board mixes notations"),
         ("board,move\nx........,1,2\n", "line 2: the row has 3 fields"),
         ('board,move,note\nx........,1,"so\n.x.......,0,\n', "line 2: a quotation mark"),
