@@ -10,16 +10,15 @@ from pathlib import Path
 from engines.nars.player import Answers, FilePlayer, PaperPlayer, Player
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.narsese import Sentence, parse_sentence
+from engines.nars.reasoner.terms import compound
 from scenarios.board import Board, Game
-
-DEFAULT_STEPS = 200
 
 
 @dataclass
 class BuiltIn(Player):
     """Puts each board to a new built-in reasoner."""
 
-    steps: int = field(default=DEFAULT_STEPS, kw_only=True)  # for all of a board's questions
+    steps: int = field(default=1000, kw_only=True)  # for all of a board's questions
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -38,6 +37,7 @@ class BuiltIn(Player):
         *,
         explain: bool = False,
     ) -> Answers:
+        compound.cache_clear()  # not even interned terms pass from one board to the next
         reasoner = Reasoner()
         for term, truth in (*_parsed(rules), *map(parse_sentence, facts)):
             assert truth
@@ -68,6 +68,7 @@ class NarsV1(BuiltIn, PaperPlayer):
     """Lin's first Narsese rule set, on the built-in NARS."""
 
     version = "v1"
+    steps: int = field(default=175, kw_only=True)  # by which every 3,3,3 decision has settled
 
 
 @dataclass
@@ -75,6 +76,7 @@ class NarsV2(BuiltIn, PaperPlayer):
     """Lin's revised Narsese rule set, on the built-in NARS."""
 
     version = "v2"
+    steps: int = field(default=375, kw_only=True)  # by which every 3,3,3 decision has settled
 
 
 @dataclass

@@ -123,8 +123,8 @@ class Memory:
         laws = self._laws.find(question)
         if question.op == IMPLICATION:
             supposed, goal = question.args
-            conditions = (supposed, compound(CONJUNCTION, [supposed, ANYTHING]))
-            shapes = (compound(IMPLICATION, [condition, ANYTHING]) for condition in conditions)
+            conditions = (supposed, compound(CONJUNCTION, supposed, ANYTHING))
+            shapes = (compound(IMPLICATION, condition, ANYTHING) for condition in conditions)
             supposing = set(self.beliefs.find(*shapes)).difference(laws)
             laws += [law for law in self._laws.find(goal) if law in supposing]
         return laws

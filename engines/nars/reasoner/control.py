@@ -144,7 +144,7 @@ class Reasoner:
                 self._meet(plan, belief)
         if belief.term.op == IMPLICATION:
             goals = keys(belief.term.args[1])
-            supposing = [compound(IMPLICATION, [ANYTHING, goal]) for goal in goals]
+            supposing = [compound(IMPLICATION, ANYTHING, goal) for goal in goals]
             promise = attention.promise(belief)
             for question in self._question_index.find(*goals, *supposing):
                 self._consult(question, belief, question.priority * promise)

@@ -77,8 +77,8 @@ class Index(Generic[Item]):
         if places is None:
             places = node.compounds[op, width] = [_Node() for _ in range(width)]
         if width == len(args):
-            for place, arg in zip(places, args, strict=False):
-                self._insert(place, arg, bit)
+            for n in range(width):
+                self._insert(places[n], args[n], bit)
         elif self._of_patterns:  # whatever fits the pattern has a component that fits this one
             self._insert(places[0], max(args, key=_definiteness), bit)
         else:

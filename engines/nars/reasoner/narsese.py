@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     r"""(?P<comment> //.* | '.* )
       | (?P<budget>  \$[\d.]+(?:;[\d.]+){0,2}\$ )
       | (?P<later>   =[/|\\]> | <[/|]> | &[/|] | \#(?=\s*,) | :[/|\\]: | :!-?\d+: | \+\d+ | \^\w+
-                   | [!@] )
+                   | [!@] | \b\w+\( )
       | (?P<truth>   %[^%]*% )
       | (?P<variable> [$\#?]\w+ )
       | (?P<word>    \w+(?:[-.]\w+)* | "[^"]*" )
@@ -67,7 +67,8 @@ class _Parser:
         for found in _TOKEN.finditer(text):
             token = _Token(found.lastgroup or "", found[0], found.start() + 1)
             if token.kind == "later":
-                meaning = _LATER_LEVELS.get(token.text[0], "time or sequence (NAL 7)")
+                sign = "^" if token.text.endswith("(") else token.text[0]  # f(x) stands for ^f
+                meaning = _LATER_LEVELS.get(sign, "time or sequence (NAL 7)")
                 _fail(token, f'"{token.text}" marks {meaning}. This reasoner covers NAL 1 to 6.')
             if len(self.tokens) == MAX_TOKENS:
                 _fail(token, f"the sentence is longer than the limit of {MAX_TOKENS:,} symbols.")
@@ -108,7 +109,7 @@ class _Parser:
             return self._statement(depth + 1)
         if token.text == "(":
             return self._compound(depth + 1)
-        return compound(token.text, self._list(terms.SETS[token.text], depth + 1))
+        return compound(token.text, *self._list(terms.SETS[token.text], depth + 1))
 
     def _statement(self, depth: int) -> Term:
         subject = self.term(depth)
@@ -118,9 +119,9 @@ class _Parser:
         sides = [subject, self.term(depth)]
         self._expect(">")
         if copula.text in terms.COPULAS:
-            return compound(copula.text, sides)
+            return compound(copula.text, *sides)
         wrapped = zip(_SET_COPULAS[copula.text], sides, strict=True)
-        return compound(terms.INHERITANCE, [compound(op, [t]) if op else t for op, t in wrapped])
+        return compound(terms.INHERITANCE, *(compound(op, t) if op else t for op, t in wrapped))
 
     def _compound(self, depth: int) -> Term:
         connector = self.tokens.pop()
@@ -133,7 +134,7 @@ class _Parser:
             _fail(connector, f'"{op}" has {len(args)} components, but takes {_ARITY[op]}.')
         if op in terms.IMAGES and (args.count(PLACEHOLDER) != 1 or args[0] == PLACEHOLDER):
             _fail(connector, 'an image needs a relation, and then exactly one "_".')
-        return compound(op, args)
+        return compound(op, *args)
 
     def _list(self, closer: str, depth: int, *, in_image: bool = False) -> list[Term]:
         items = [self.term(depth, in_image=in_image)]

@@ -83,7 +83,7 @@ def _match_unordered(
         yield from _assign(parts[0], args, known)
     elif parts[0] in _REMAINDERS and op in ASSOCIATIVE:
         if args:
-            yield from _assign(parts[0], compound(op, args), known)
+            yield from _assign(parts[0], compound(op, *args), known)
     else:
         for n, arg in enumerate(args):
             for found in _match(parts[0], arg, known):
@@ -105,4 +105,4 @@ def fill(pattern: Term, known: Bindings) -> Term:
             args += run
         else:
             return variable(QUERY, part)
-    return compound(pattern.op, args)
+    return compound(pattern.op, *args)

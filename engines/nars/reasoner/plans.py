@@ -6,7 +6,7 @@ that are one premise further on, or its conclusions.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -26,9 +26,11 @@ from engines.nars.reasoner.terms import (
 )
 from engines.nars.reasoner.truth import deduction
 from engines.nars.reasoner.variables import (
+    Pairing,
     Substitution,
     apart,
     as_question,
+    normalised,
     pair_off,
     substitute,
     unify,
@@ -173,14 +175,22 @@ def chains(question: Term, law: Belief, priority: float) -> Iterator[Plan | Beli
 
     for supposed, goal in readings:
         for reached in (found for key in keys(consequent) for found in unify(key, goal, {}, fixed)):
-            for known, left in pair_off(supposed, components(condition), reached, fixed):
+            ways = pair_off(supposed, components(condition), reached, fixed)
+            for known, left in _distinct(ways, term):
                 kept = [part for part in components(condition) if part not in left]
                 conclusion = consequent
                 if kept:
-                    conclusion = compound(IMPLICATION, [compound(CONJUNCTION, kept), consequent])
+                    conclusion = compound(IMPLICATION, compound(CONJUNCTION, *kept), consequent)
                 chain = Chain(_ordered(left, known), conclusion, known, (law,), law.spent, priority)
                 if step := chain.settled():
                     yield step
+
+
+def _distinct(ways: list[Pairing], law: Term) -> Iterable[Pairing]:
+    """One of each group of ways that leave the same instance of a law with symmetric conditions."""
+    if len(ways) < 2:
+        return ways
+    return {normalised(substitute(law, way[0])): way for way in ways}.values()
 
 
 def _ordered(conditions: tuple[Term, ...], known: Substitution) -> tuple[Term, ...]:

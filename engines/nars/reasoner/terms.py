@@ -9,6 +9,7 @@ statement a compound whose connector is a copula, such as `<robin --> bird>`
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 INDEPENDENT, DEPENDENT, QUERY = "$", "#", "?"
 VARIABLES = frozenset({INDEPENDENT, DEPENDENT, QUERY})
@@ -42,8 +43,8 @@ _REDUCIBLE = ASSOCIATIVE | DIFFERENCES | {NEGATION}
 class Term(str):
     """A term is its canonical text, with its structure attached.
 
-    So terms hash, compare and sort at the speed of strings, and no table of them outlives a
-    reasoner. Build them with `atom`, `variable` and `compound`.
+    So terms hash, compare and sort at the speed of strings, and never by their address.
+    Build them with `atom`, `variable` and `compound`.
     """
 
     __slots__ = ("args", "op", "size", "variables")
@@ -60,6 +61,7 @@ def atom(name: str) -> Term:
     return term
 
 
+@lru_cache(maxsize=2**10)
 def variable(kind: str, name: object) -> Term:
     term = Term(f"{kind}{name}")
     term.op, term.args, term.size, term.variables = kind, (), 1, (term,)
@@ -70,8 +72,10 @@ PLACEHOLDER = atom("_")
 ANYTHING = variable(QUERY, "")
 
 
-def compound(op: str, args: Sequence[Term]) -> Term:
-    """The simplest term that means `op` applied to `args`."""
+@lru_cache(maxsize=2**14)
+def compound(op: str, *given: Term) -> Term:
+    """The simplest term that means `op` applied to the components. Recent terms are interned."""
+    args: Sequence[Term] = given
     if op in _REDUCIBLE:
         if op in ASSOCIATIVE:
             args = sorted({part for arg in args for part in components(arg, op)})
@@ -107,7 +111,7 @@ def _reduced(op: str, args: Sequence[Term]) -> Term | None:
     combine = _SET_ALGEBRA.get((op, first.op))
     if combine and all(arg.op == first.op and not arg.variables for arg in args):
         members = combine(*(set(arg.args) for arg in args))
-        return compound(first.op, list(members)) if members else None
+        return compound(first.op, *sorted(members)) if members else None
     return None
 
 

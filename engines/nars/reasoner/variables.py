@@ -24,21 +24,24 @@ from engines.nars.reasoner.terms import (
 )
 
 Substitution = Mapping[Term, Term]
+Pairing = tuple[Substitution, tuple[Term, ...]]
 
 MAX_PAIRINGS = 128  # of unordered components, kept at once; their number can grow factorially
+_SCOPE = re.compile(f"{IMPLICATION}|{EQUIVALENCE}|{CONJUNCTION}")
 _NAME = re.compile(r"(?<=[$#?])[\w']+")
 
 
 def unify(a: Term, b: Term, known: Substitution, fixed: Container[Term] = ()) -> list[Substitution]:
     """The extensions of `known` that make `a` and `b` equal without binding `fixed` variables."""
-    while a in known:
-        a = known[a]
-    while b in known:
-        b = known[b]
+    if not (a.args and b.args):
+        while a in known:
+            a = known[a]
+        while b in known:
+            b = known[b]
+        if a != b and (a.op in VARIABLES or b.op in VARIABLES):
+            return _bind(a, b, known, fixed)
     if a == b:
         return [known]
-    if a.op in VARIABLES or b.op in VARIABLES:
-        return _bind(a, b, known, fixed)
     if a.op != b.op or len(a.args) != len(b.args) or not (a.variables or b.variables):
         return []
     if len(a.args) == 1:
@@ -52,20 +55,22 @@ def _unify_in_order(
     xs: Sequence[Term], ys: Sequence[Term], known: Substitution, fixed: Container[Term]
 ) -> list[Substitution]:
     found = [known]
-    for x, y in zip(xs, ys, strict=True):
+    n = len(xs)
+    while n and found:  # from the right, where a statement names its relation
+        n -= 1
+        x, y = xs[n], ys[n]
         if x == y:
             continue
         if len(found) == 1:  # by far the commonest case
             found = unify(x, y, found[0], fixed)
         else:
             found = [more for some in found[:MAX_PAIRINGS] for more in unify(x, y, some, fixed)]
-        if not found:
-            break
     return found
 
 
 def _bind(a: Term, b: Term, known: Substitution, fixed: Container[Term]) -> list[Substitution]:
-    if b.op == QUERY or a.op not in VARIABLES or (a in fixed and b.op in VARIABLES):
+    b_is_free = b.op in VARIABLES and b not in fixed
+    if a.op not in VARIABLES or (b_is_free and (b.op == QUERY or a in fixed)):
         a, b = b, a
     if a in fixed and not a.op == b.op == DEPENDENT:  # one anonymous term may stand for another
         return []
@@ -76,7 +81,7 @@ def _bind(a: Term, b: Term, known: Substitution, fixed: Container[Term]) -> list
 
 def pair_off(
     parts: Sequence[Term], whole: tuple[Term, ...], known: Substitution, fixed: Container[Term] = ()
-) -> list[tuple[Substitution, tuple[Term, ...]]]:
+) -> list[Pairing]:
     """The ways to unify each of `parts` with its own member of `whole`, and the members left."""
     ways = [(known, whole)]
     for part in parts:
@@ -90,17 +95,17 @@ def pair_off(
 
 
 def substitute(term: Term, known: Substitution) -> Term:
-    if not term.variables:
-        return term
     if not term.args:
         return substitute(known[term], known) if term in known else term
-    return compound(term.op, [substitute(arg, known) for arg in term.args])
+    if not term.variables:
+        return term
+    return compound(term.op, *[substitute(a, known) if a.variables else a for a in term.args])
 
 
 def _renamed(term: Term, names: Substitution) -> Term:
     if not term.args:
         return names.get(term, term)
-    return compound(term.op, [_renamed(arg, names) if arg.variables else arg for arg in term.args])
+    return compound(term.op, *[_renamed(a, names) if a.variables else a for a in term.args])
 
 
 def apart(term: Term, mark: object = "") -> Term:
@@ -133,7 +138,7 @@ def as_question(term: Term, known: Substitution) -> Term:
     term = substitute(term, known)
     if not term.variables:
         return term
-    free = free_variables(term)
+    free = free_variables(term) if _SCOPE.search(term) else term.variables
     names = {v: variable(QUERY if v in free else v.op, n) for n, v in enumerate(term.variables, 1)}
     return _renamed(term, names)
 
@@ -161,7 +166,7 @@ def fits(pattern: Term, term: Term, *, fill: bool = False) -> bool:
     other = apart(term)
     for found in unify(pattern, other, {}, other.variables):
         pairs = [(v, substitute(v, found)) for v in named]
-        # `unify` may join two query variables from either side, so look at where both lead.
+        # `unify` may merge two dependent variables of `other`, which renaming cannot do.
         targets = {substitute(v, found) for v in other.variables}
         one_to_one = len({new for _, new in pairs}) == len(named)
         one_to_one &= len(targets) == len(other.variables)
@@ -190,4 +195,4 @@ def _arguments(term: Term) -> Iterator[Term]:
 def _replaced(term: Term, names: Substitution) -> Term:
     if not term.args:
         return names.get(term, term)
-    return compound(term.op, [_replaced(arg, names) for arg in term.args])
+    return compound(term.op, *[_replaced(arg, names) for arg in term.args])

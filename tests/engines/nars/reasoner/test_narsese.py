@@ -1,0 +1,161 @@
+"""The parser, and the canonical form of terms."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engines.nars.reasoner.errors import NarseseError
+from engines.nars.reasoner.narsese import MAX_NESTING, Sentence, parse_sentence, parse_term
+from engines.nars.reasoner.terms import COPULAS, PLACEHOLDER, atom, compound, variable
+from engines.nars.reasoner.truth import Truth
+from engines.nars.reasoner.variables import apart, fits, normalised, substitute, unify
+
+
+def compounds(parts):
+    several = st.lists(parts, min_size=1, max_size=3)
+    return st.one_of(
+        st.builds(compound, st.sampled_from([*sorted(COPULAS), "-", "~"]), parts, parts),
+        st.builds(compound, st.just("--"), parts),
+        st.builds(
+            lambda op, args: compound(op, *args),
+            st.sampled_from(["&&", "||", "&", "|", "*", "{", "["]),
+            several,
+        ),
+        st.builds(
+            lambda op, before, after: compound(op, *before, PLACEHOLDER, *after),
+            st.sampled_from("/\\"),
+            several,
+            st.lists(parts, max_size=2),
+        ),
+    )
+
+
+atoms = st.sampled_from(["a", "b", "0", "ready-to-win", "lock_1", "äpfel", '"a, b"']).map(atom)
+variables = st.builds(variable, st.sampled_from("$#?"), st.sampled_from("12x"))
+terms = st.recursive(atoms | variables, compounds, max_leaves=10)
+ground_terms = st.recursive(atoms, compounds, max_leaves=6)
+SIGNS = [*"<>(){}[],.?%;$#_ab1/\\*&|-~ ", "-->", "<=>", "{--", "&&", "--", "(*,", "%0.5;0.5%"]
+
+
+def structure(term):
+    return (term.op, *map(structure, term.args)) if term.args else (term.op, str(term))
+
+
+@settings(max_examples=300)
+@given(terms)
+def test_a_printed_term_parses_to_the_same_term(term):
+    assert structure(parse_term(str(term))) == structure(term)
+
+
+@given(ground_terms, st.integers(0, 100), st.integers(0, 99))
+def test_a_printed_judgment_parses_to_the_same_judgment(term, frequency, confidence):
+    sentence = Sentence(term, Truth(frequency / 100, confidence / 100))
+    assert parse_sentence(str(sentence)) == sentence
+
+
+@settings(max_examples=500)
+@given(st.text() | st.lists(st.sampled_from(SIGNS)).map("".join), terms, st.integers(0, 60))
+def test_any_text_gives_a_sentence_or_an_error_that_points_into_it(noise, term, cut):
+    for text in (noise, f"{term[:cut]}{noise}{term[cut:]}.", f"{term[:cut]}{term[cut + 1 :]}?"):
+        try:
+            column = parse_sentence(text) and 1
+        except NarseseError as error:
+            column = error.column
+        assert 1 <= column <= len(text) + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("<a-->b>", "<a --> b>"),
+        ("<b <-> a>", "<a <-> b>"),
+        ("<a {-- b>", "<{a} --> b>"),
+        ("<a --] b>", "<a --> [b]>"),
+        ("<a {-] b>", "<{a} --> [b]>"),
+        ("( *, { $1 }, b )", "(*,{$1},b)"),
+        ("(&&,c,(&&,b,a),a)", "(&&,a,b,c)"),
+        ("(--,(--,a))", "a"),
+        ("(|,{a,b},{b,c})", "{a,b,c}"),
+        ("(&,{a,b},{b,c})", "{b}"),
+        ("(&,[a],[b])", "[a,b]"),
+        ("(~,[a,b],[b])", "[a]"),
+    ],
+)
+def test_terms_are_reduced(text, meaning):
+    assert parse_term(text) == meaning
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("a.", (1, 0.9)),
+        ("a. %0.3%", (0.3, 0.9)),
+        ("$0.5;0.5$ a. %0; .2% // why", (0, 0.2)),
+        ("a?", None),
+    ],
+)
+def test_truth_values_have_defaults(text, truth):
+    assert parse_sentence(text) == ("a", truth)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "cause"),
+    [
+        ("<a --> b", 9, 'expected ">"'),
+        ("<a --> b>", 10, 'expected "." or "?"'),
+        ("<a -> b>.", 4, "a copula"),
+        ("<a --> b>. junk", 12, "the end of the line"),
+        ("<a --> b>. %1.5%", 12, "from 0 to 1"),
+        ("<a --> b>. %1;1%", 12, "below 1"),
+        ("<a --> b>. %nan%", 12, "a truth value"),
+        ("<?x --> b>.", 2, "belongs in a question"),
+        ("(--,a,b).", 2, "takes 1"),
+        ("<a --> (/,r,b)>.", 9, 'exactly one "_"'),
+        ("<_ --> b>.", 2, "image"),
+        ("{}.", 2, "a term"),
+        ("{" * 10_000, 2_001, "limit"),
+        ("{" * 100, MAX_NESTING + 1, "limit of 50"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_errors_give_column_and_cause(text, column, cause):
+    with pytest.raises(NarseseError) as caught:
+        parse_sentence(text)
+    assert caught.value.column == column
+    assert cause in caught.value.cause
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("<a =/> b>.", "<a =|> b>.", "<a =\\> b>.", "<a </> b>.", "<a <|> b>."),
+        *("(&/,a,b).", "(&|,a,b).", "(#,a,b).", "a. :|:", "a? :/:", "a. :\\:", "a. :!5:"),
+        *("<a --> b>!", "<a --> b>@", "(^pick,a).", "<(*,a) --> ^pick>.", "pick(a)."),
+    ],
+)
+def test_later_levels_are_refused_by_name(text):
+    with pytest.raises(NarseseError, match=r"NAL [78].*covers NAL 1 to 6"):
+        parse_sentence(text)
+
+
+@given(terms)
+def test_renaming_variables_changes_nothing(term):
+    assert fits(term, normalised(apart(term)))
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [("(*,$1,$2)", "(*,$1,$1)"), ("(*,?1,?2)", "(*,?1,?1)"), ("{$1}", "{#1}"), ("{?1}", "{a}")],
+)
+def test_terms_that_differ_in_more_than_names_do_not_fit(a, b):
+    assert not fits(parse_term(a), parse_term(b))
+    assert not fits(parse_term(b), parse_term(a))
+
+
+@settings(max_examples=200)
+@given(terms, terms)
+def test_a_unifier_makes_terms_equal(a, b):
+    for x, y in ((a, b), (a, apart(a))):
+        for found in unify(x, y, {}):
+            assert substitute(x, found) == substitute(y, found)
+    assert unify(a, apart(a), {})

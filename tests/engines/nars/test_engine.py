@@ -1,0 +1,163 @@
+"""The NARS engines on the built-in reasoner."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from engines.nars.engine import NarsFile, NarsV1, NarsV2
+from engines.nars.ruleset import RULES, RuleSet
+from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.suites import Suite
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "rules.nal"
+CENTRE = "<<{x1y1} --> [black]> ==> <{player1} --> win>>.\n"
+both = pytest.mark.parametrize("kind", [NarsV1, NarsV2])
+
+
+def completing(board, mark):
+    return {
+        cell
+        for cell in board.legal_moves
+        for line in board.game.lines
+        if cell in line and all(board[other] == mark for other in line if other != cell)
+    }
+
+
+def forced(board):
+    """The wins, else the block of a single threat, else nothing."""
+    threats = completing(board, board.opponent)
+    return completing(board, board.to_move) or (threats if len(threats) == 1 else set())
+
+
+def misses(engine, boards):
+    tactical = [board for board in boards if forced(board)]
+    assert tactical
+    return [b for b in tactical if not set(engine.decide(b).candidates) <= forced(b)]
+
+
+def preferred(board):
+    """The cells that make two in a row, and among those or else, that start an empty line."""
+
+    def merits(cell):
+        lines = [[board[c] for c in line if c != cell] for line in board.game.lines if cell in line]
+        return [".", board.to_move] in map(sorted, lines), [".", "."] in lines
+
+    best = max(map(merits, board.legal_moves))
+    return {cell for cell in board.legal_moves if merits(cell) == best}
+
+
+@both
+def test_the_default_budget_yields_the_play_that_the_rules_describe(kind):
+    engine = kind()
+    # Early boards have the most questions, and so are the first to feel the budget.
+    for board in [*Suite.named("canonical"), *(b for b in Suite.named("all") if b.ply <= 3)]:
+        candidates = set(engine.decide(board).candidates)
+        if urgent := completing(board, board.to_move) or completing(board, board.opponent):
+            assert candidates <= urgent, board
+        else:
+            assert candidates == preferred(board), board
+
+
+@both
+def test_the_forced_moves_of_the_papers_game(kind):
+    for cells, move in (("o...x.x..", 2), ("oxo.x.x..", 7), ("oxo.xxxo.", 3)):
+        assert kind().decide(Board(cells)).candidates == (move,)
+
+
+@both
+@pytest.mark.parametrize("game", ["3,4,3", "4,4,3", "4,4,4", "2,3,2", "1,12,5"])
+def test_other_games(kind, game):
+    game, generator, boards = Game.parse(game), random.Random(0), []
+    while len(boards) < 6:
+        board = Board.empty(game)
+        while not board.is_finished and not forced(board):
+            board = board.play(generator.choice(board.legal_moves))
+        boards += [] if board.is_finished else [board]
+    assert misses(kind(steps=2000), boards) == []
+
+
+@both
+def test_the_printed_rules_win_but_cannot_block(kind):
+    engine = kind(rules="printed")
+    assert engine.decide(Board("xx.oo....")).candidates == (2,)
+    assert engine.decide(Board("o...x.x..")).candidates != (2,)
+
+
+@both
+def test_with_no_steps_nothing_is_answered_and_every_cell_ties(kind):
+    decision = kind(steps=0).decide(Board("xx.oo...."))
+    assert decision.candidates == (2, 5, 6, 7, 8)
+    assert decision.costs == {"steps": 0, "derivations": 0, "answered": 0, "no_answer": 1}
+
+
+def test_explain_gives_the_grid_and_the_derivation():
+    board, engine = Board("xx.oo...."), NarsV2()
+    explanation = engine.explain(board)
+    assert explanation.decision == engine.decide(board)
+    assert explanation.scores[2] == pytest.approx(0.5 + 0.9**3 / 2, abs=0.01)
+    assert "    x          x      1.00;0.73" in explanation.evidence
+    assert "─ <{x1y2} --> [black]>. %1.00;0.90%  [input]" in explanation.evidence
+
+
+@pytest.mark.parametrize(
+    ("make", "option"),
+    [
+        (lambda: NarsV1(rules="all"), "rules"),
+        (lambda: NarsV2(steps=-1), "steps"),
+        (lambda: NarsFile(EXAMPLE, vocabulary="v3"), "vocabulary"),
+    ],
+)
+def test_bad_options_are_named(make, option):
+    with pytest.raises(ValueError, match=f"{option} must be"):
+        make()
+
+
+def test_a_board_is_one_fact_a_cell_with_the_mover_as_player_1():
+    facts, questions = RuleSet.of_paper("v2", "printed").describe(Board("x..", Game(1, 3, 2)))
+    assert sorted(facts) == [
+        f"<{{x{n}y0}} --> [{c}]>." for n, c in enumerate(["white", *["empty"] * 2])
+    ]
+    assert questions == [f"<<{{x{n}y0}} --> [black]> ==> <{{player1}} --> win>>?" for n in (1, 2)]
+
+
+def test_the_example_wins_blocks_and_opens_in_the_centre():
+    engine = NarsFile(EXAMPLE)
+    assert misses(engine, Suite.named("sample:60")) == []
+    assert engine.decide(Board.empty()).candidates == (4,)
+    assert EXAMPLE in engine.sources()
+
+
+@pytest.mark.parametrize(("kind", "version"), [(NarsV1, "v1"), (NarsV2, "v2")])
+def test_a_copy_of_a_built_in_file_plays_as_the_original(kind, version, tmp_path):
+    path = tmp_path / "mine.nal"
+    path.write_bytes((RULES / f"{version}.nal").read_text().replace("\n", "\r\n").encode("utf-16"))
+    board = Board("x...o....")
+    assert NarsFile(path, steps=300).explain(board) == kind("printed", steps=300).explain(board)
+
+
+def test_an_unclear_vocabulary_is_asked_for(tmp_path):
+    path = tmp_path / "mine.nal"
+    path.write_text(f"{CENTRE}<chess --> board>. // `quoted`\n")
+    with pytest.raises(InputError, match=r"both vocabularies.*vocabulary=v1"):
+        NarsFile(path).check(STANDARD)
+    assert NarsFile(path, vocabulary="v2").decide(Board.empty()).candidates == (4,)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{CENTRE}<a -> b>.", "line 2, column 4: expected a copula"),
+        (f"{CENTRE}<a --> b>?", "line 2: a rule file holds only judgments"),
+        (f"{CENTRE}@ for c in cells\n\n<`c` --> a>.\n@ endfor\n<a>.", "line 6, column 3"),
+        (f"{CENTRE}@ for c in cells\n<`cell` --> a>.\n@ endfor", "line 3: bad template: 'cell'"),
+        (f"{CENTRE}@ four c in cells", "line 2: bad template"),
+        (f"{CENTRE}@ for n in range(9999)\nt`n`.\n@ endfor", "line 3: the limit is 5,000"),
+        ("// nothing\n", "no rules"),
+    ],
+)
+def test_a_bad_rule_file_is_refused_with_its_line(tmp_path, text, message):
+    path = tmp_path / "mine.nal"
+    path.write_text(text)
+    with pytest.raises(InputError, match=f"mine.nal.*{message}"):
+        NarsFile(path).check(STANDARD)
