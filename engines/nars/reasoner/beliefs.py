@@ -50,15 +50,18 @@ class Belief:
 
     def derivation(self) -> str:
         """The tree of premises that led here, one belief to a line."""
-        return "\n".join(self._lines("", "", set()))
-
-    def _lines(self, branch: str, indent: str, shown: set[Belief]) -> Iterator[str]:
-        repeated = self in shown and bool(self.premises)
-        shown.add(self)
-        yield f"{branch}{self}  [{'as above' if repeated else self.rule}]"
-        for premise in () if repeated else self.premises:
-            here, below = ("└─ ", "   ") if premise is self.premises[-1] else ("├─ ", "│  ")
-            yield from premise._lines(indent + here, indent + below, shown)
+        lines = []
+        shown: set[Belief] = set()
+        waiting = [(self, "", "")]
+        while waiting:
+            belief, branch, indent = waiting.pop()
+            repeated = belief in shown and bool(belief.premises)
+            shown.add(belief)
+            lines.append(f"{branch}{belief}  [{'as above' if repeated else belief.rule}]")
+            for n, premise in enumerate(() if repeated else belief.premises[::-1]):
+                here, below = ("├─ ", "│  ") if n else ("└─ ", "   ")
+                waiting.append((premise, indent + here, indent + below))
+        return "\n".join(lines)
 
 
 def derive(term: Term, truth: Truth, rule: str, premises: Sequence[Belief]) -> Belief | None:

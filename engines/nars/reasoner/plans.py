@@ -63,17 +63,22 @@ class Trial:
             return 0.0
         if self.in_hand and not rule.may_combine(*self._premises(belief)):
             return 0.0
-        priority = self.priority * URGENT * relevance(belief, self.size)
+        priority = self._priority_with(belief) * URGENT * relevance(belief, self.size)
         return priority * FINISH if self.in_hand or len(rule.premises) == 1 else priority
 
     def advance(self, belief: Belief) -> Iterator[Plan | Belief]:
-        rule, priority = self.rule, self.priority * belief.truth.confidence
+        rule, priority = self.rule, self._priority_with(belief) * belief.truth.confidence
         if self.in_hand or len(rule.premises) == 1:
             yield from rule.apply(self._premises(belief), self.bindings)
             return
         for found in match(rule.premises[self.place], apart(belief.term)):
             if (bindings := _merged(self.bindings, found)) is not None:
                 yield Trial(rule, bindings, 1 - self.place, belief, self.size, priority)
+
+    def _priority_with(self, belief: Belief) -> float:
+        if self.in_hand or belief.depth:
+            return self.priority
+        return self.priority * self.rule.strength / self.rule.promise  # input is no guess
 
     def _premises(self, belief: Belief) -> tuple[Belief, ...]:
         if self.in_hand is None:

@@ -36,18 +36,18 @@ class Rule:
         return re.sub(r"_[pn]{3}$", "", self.function.__name__).replace("_", " ")
 
     @cached_property
-    def promise(self) -> float:
-        """How worth trying backward the rule is, from 0 to 1.
-
-        That is the share of its premises' confidence that it can keep, and less if it takes a
-        premise apart.
-        """
+    def strength(self) -> float:
+        """The share of its premises' confidence that the rule can keep."""
         extremes = (truth.DEFAULT, truth.negation(truth.DEFAULT))
         cases = product(extremes, repeat=len(self.premises))
         best = max(self.function(*case).confidence for case in cases)
-        kept = round(best / truth.DEFAULT.confidence ** len(self.premises), 6)
+        return round(best / truth.DEFAULT.confidence ** len(self.premises), 6)
+
+    @cached_property
+    def promise(self) -> float:
+        """How worth trying backward the rule is: less if it takes a premise apart."""
         takes_apart = any(premise.size > self.conclusion.size for premise in self.premises)
-        return kept * GUESS if takes_apart else kept
+        return self.strength * GUESS if takes_apart else self.strength
 
     @cached_property
     def unsupplied(self) -> tuple[Term, ...]:

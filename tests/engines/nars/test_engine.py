@@ -81,7 +81,8 @@ def test_other_games(kind, game):
 def test_the_printed_rules_win_but_cannot_block(kind):
     engine = kind(rules="printed")
     assert engine.decide(Board("xx.oo....")).candidates == (2,)
-    assert engine.decide(Board("o...x.x..")).candidates != (2,)
+    assert engine.decide(Board("xx..o....")).candidates != (2,)
+    assert kind().decide(Board("xx..o....")).candidates == (2,)
 
 
 @both

@@ -37,6 +37,20 @@ def test_a_long_chain_of_deductions():
     assert answer("<t0 --> t7>", *links, steps=10_000).truth == pytest.approx((1, 0.9**7))
 
 
+@pytest.mark.parametrize(
+    ("law", "truth"),
+    [
+        ("<<$x --> a> <=> (&&,<$x --> b>,<$x --> c>)>.", "%1.00;0.73%"),
+        ("<(||,<$x --> b>,<$x --> d>) ==> <$x --> a>>.", "%1.00;0.73%"),
+        ("<<$x --> b> ==> (--,<$x --> a>)>.", "%0.00;0.81%"),
+        ("<<$x --> c> ==> (&&,<$x --> a>,<$x --> d>)>.", "%1.00;0.73%"),
+        ("<(&,b,c) --> a>.", "%1.00;0.73%"),
+    ],
+)
+def test_a_question_is_answered_through_compounds(law, truth):
+    assert str(answer("<m --> a>", law, "<m --> b>.", "<m --> c>.").truth) == truth
+
+
 def test_separate_observations_are_pooled():
     swans = [f"<{{s{n}}} --> swan>." for n in range(4)]
     colours = [f"<{{s{n}}} --> [white]>. %{int(n > 0)}%" for n in range(4)]
