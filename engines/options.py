@@ -6,11 +6,11 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from scenarios.board import InputError
 
@@ -42,13 +42,16 @@ class Option:
 
 def options_of(factory: Callable[..., Any], skip: int = 0) -> dict[str, Option]:
     """The keyword parameters of a class or function, after its first `skip`."""
-    try:
-        signature = inspect.signature(factory, eval_str=True)
-    except NameError:  # an annotation that exists for type checkers only
-        signature = inspect.signature(factory)
+    hints: dict[str, Any] = {}
+    # A dataclass's fields are resolved class by class, as they may come from several modules.
+    is_plain_class = isinstance(factory, type) and not is_dataclass(factory)
+    with suppress(NameError, TypeError):  # an annotation may exist for type checkers only
+        hints = get_type_hints(
+            inspect.getattr_static(factory, "__init__") if is_plain_class else factory
+        )
     return {
-        parameter.name: Option(parameter.name, _kind(parameter), parameter.default)
-        for parameter in list(signature.parameters.values())[skip:]
+        name: Option(name, hints.get(name) or _kind(parameter.default), parameter.default)
+        for name, parameter in list(inspect.signature(factory).parameters.items())[skip:]
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
 
@@ -75,10 +78,8 @@ def spell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool | NoneType) else str(value)
 
 
-def _kind(parameter: inspect.Parameter) -> Any:
-    if parameter.annotation is not REQUIRED and not isinstance(parameter.annotation, str):
-        return parameter.annotation
-    return Any if parameter.default in (REQUIRED, None) else type(parameter.default)
+def _kind(default: object) -> Any:
+    return Any if default is REQUIRED or default is None else type(default)
 
 
 def _read(kind: Any, text: str) -> Any:

@@ -117,8 +117,8 @@ def _factory(
     if isinstance(source, Engine):
         return lambda: source, {}
     if isinstance(source, type):
-        if not issubclass(source, Engine):
-            raise InputError(f"{spec.label}: an engine class must derive from engines.Engine.")
+        if not issubclass(source, Engine):  # whatever it lacks, it gets from the interface
+            source = type(source.__name__, (source, Engine), {"__module__": source.__module__})
         if missing := sorted(source.__abstractmethods__):
             raise InputError(f"{spec.label}: the class must define {', '.join(missing)}.")
         return partial(source, *arguments), options_of(source, skip=len(arguments))

@@ -82,7 +82,7 @@ class Change:
             old, now = old[old[key].isin(now[key])], now[now[key].isin(old[key])]
         self._old, self._now = old, now
         # One row for each board: score, answer and has_failed, each `_before` and `_after`.
-        self.boards = _by_board(old).join(_by_board(now), lsuffix="_before", rsuffix="_after")
+        self.boards = _by_board(old).add_suffix("_before").join(_by_board(now).add_suffix("_after"))
         gain = self.boards["score_after"] - self.boards["score_before"]
         self.worse, self.better = self.boards[gain < -_ROUNDING], self.boards[gain > _ROUNDING]
         self.newly_failed = self.boards[

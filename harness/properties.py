@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import product
+from itertools import islice, product
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from harness.verdict import OK, Outcome
 from harness.workers.messages import Launch
 from harness.workers.worker import Worker, started
 from scenarios.board import EMPTY, Board, InputError
+
+_OPENINGS = 334  # boards to try in order of size: on 3,3,3, all those with up to three marks
 
 
 class Finding(NamedTuple):
@@ -83,10 +85,20 @@ def _search(flaw: Callable[[Board], str | None], launch: Launch, examples: int) 
         )
     except NoSuchExample:
         return Finding(judged.cache_info().currsize)
-    # Hypothesis shrinks the moves that led to a board. Taking marks away can get further.
+    # Hypothesis shrinks the moves that led to a board, which can miss a board with fewer marks.
     while smaller := next(filter(judged, _with_fewer_marks(board)), None):
         board = smaller
+    board = next(filter(judged, islice(_openings(board), _OPENINGS)), board)
     return Finding(judged.cache_info().currsize, board, judged(board))
+
+
+def _openings(limit: Board) -> Iterator[Board]:
+    """Every playable board with fewer marks than `limit`, smallest first."""
+    layer = [Board.empty(limit.game)]
+    for _ in range(limit.ply):
+        yield from layer
+        following = dict.fromkeys(board.play(cell) for board in layer for cell in board.legal_moves)
+        layer = [board for board in following if not board.is_finished]
 
 
 def _with_fewer_marks(board: Board) -> Iterator[Board]:

@@ -115,9 +115,11 @@ def costs(results: Results) -> Table:
         c for c in counters if c in _SHARES and results.decisions[c].dropna().between(0, 1).all()
     }
 
+    all_or_none = {c for c in shares if results.decisions[c].dropna().isin([0, 1]).all()}
+
     def row(_: str, positions: pd.DataFrame) -> dict[str, Any]:
         is_sample = results.header.is_sample
-        return {key: estimate(positions, key, is_sample, key in shares) for key in counters}
+        return {key: estimate(positions, key, is_sample, key in all_or_none) for key in counters}
 
     columns = [Column(key, _title(key), "share" if key in shares else "number") for key in counters]
     caption = "The mean for one decision, in each engine's own units."

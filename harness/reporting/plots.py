@@ -91,10 +91,10 @@ def style() -> Iterator[None]:
         yield
 
 
-def look(index: int) -> dict[str, Any]:
+def look(index: int, size: float = 5) -> dict[str, Any]:
     """The colour and marker of the engine with this place in a run."""
     marker = _MARKERS[index % len(_MARKERS)]
-    size = 8 if marker == "*" else 5
+    size *= 1.6 if marker == "*" else 1
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": marker, "markersize": size}
 
 
@@ -158,8 +158,7 @@ def _trade_off(rows: pd.DataFrame, names: Mapping[str, str]) -> Figure:
     lines = {}
     for index, (label, median) in enumerate(rows["latency_median_ms"].items()):
         if pd.notna(median):
-            options = look(index) | {"linestyle": "none"}
-            options["markersize"] *= 1.4
+            options = look(index, size=7) | {"linestyle": "none"}
             lines[names[str(label)]] = draw(
                 axes, [median], rows.iloc[[index]], "accuracy", **options
             )

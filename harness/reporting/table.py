@@ -74,7 +74,9 @@ class Table:
         mean, low, high = value if isinstance(value, Estimate) else Estimate(float(value or 0))
         show = _SHOWN[column.kind]
         text = show(mean) + "%" * (column.kind == "share")
-        return text if math.isnan(low) else f"{text} [{show(low)}, {show(high)}]"
+        if math.isnan(low) or (column.kind == "number" and show(low) == show(high)):
+            return text  # exact, or a cost that does not vary
+        return f"{text} [{show(low)}, {show(high)}]"
 
 
 def number(value: float) -> str:

@@ -30,7 +30,8 @@ class ClusterPool(Pool):
             import distributed
         except ImportError:
             raise InputError('--scheduler needs Dask: pip install ".[dask]"') from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks
+        # The client logs a traceback for each failure that we go on to report in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         connect: Any = distributed.Client
         try:
             self._client = connect(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
