@@ -1,0 +1,9 @@
+"""An engine as a function: noughts run -e examples/bot.py:choose"""
+
+from engines import Board
+
+
+def choose(board: Board) -> list[int]:
+    """Take a win if there is one, and otherwise anything."""
+    wins = [cell for cell in board.legal_moves if board.play(cell).winner]
+    return wins or list(board.legal_moves)

@@ -1,0 +1,67 @@
+"""What the harness itself costs, and how it scales."""
+
+import resource
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from time import perf_counter
+
+import pytest
+
+from engines.spec import Spec
+from harness.plan import Plan
+from harness.results import Results
+from harness.runner import execute
+from scenarios.board import Game
+from scenarios.suites import Suite
+
+pytestmark = pytest.mark.benchmark(group="harness")
+
+
+@pytest.fixture
+def trivial(write):
+    write("bot.py", "def choose(board): return board.cells.index('.')")
+    return Spec("bot.py:choose")
+
+
+def seconds(plan, folder, jobs):
+    """From an empty folder to a full store, with the start of every process."""
+    began = perf_counter()
+    execute(plan, folder, "benchmark", jobs)
+    return perf_counter() - began
+
+
+def test_overhead_around_a_trivial_engine(benchmark, ratio, trivial, tmp_path):
+    plan = Plan([trivial], Suite.named("all", Game(3, 4, 3)), latency_sample=0)
+    taken = benchmark.pedantic(seconds, (plan, tmp_path / "run", 1))
+    assert len(Results.load(tmp_path / "run").decisions) == 79_563
+    ratio("µs for a decision of a trivial engine, stored", 1e6 * taken / 79_563, target="< 100")
+
+
+def test_two_workers_against_one(benchmark, ratio, tmp_path):
+    plan = Plan([Spec("nars-v2")], Suite.named("all"), latency_sample=0)
+    one = seconds(plan, tmp_path / "1", jobs=1)
+    two = benchmark.pedantic(seconds, (plan, tmp_path / "2", 2))
+    assert (
+        Results.load(tmp_path / "1")
+        .decisions["move"]
+        .equals(Results.load(tmp_path / "2").decisions["move"])
+    )
+    ratio("throughput of two workers over one, on nars-v2", one / two, target="≥ 1.7")
+
+
+def test_ten_times_the_decisions(benchmark, ratio, trivial, tmp_path):
+    def in_a_fresh_runner(count):
+        plan = Plan([trivial], Suite.named(f"sample:{count}", Game(3, 5, 3)), latency_sample=0)
+        with ProcessPoolExecutor(1, get_context("forkserver")) as runner:
+            runner.submit(len, plan.suite).result()  # so that starting Python is not timed
+            began = perf_counter()
+            runner.submit(execute, plan, tmp_path / str(count), "benchmark", 1).result()
+            taken = perf_counter() - began
+            peak = runner.submit(resource.getrusage, resource.RUSAGE_SELF).result().ru_maxrss
+        return taken, peak
+
+    small = in_a_fresh_runner(50_000)
+    large = benchmark.pedantic(in_a_fresh_runner, (500_000,))
+    assert len(Results.load(tmp_path / "500000").decisions) == 500_000
+    ratio("time for ten times the decisions", large[0] / small[0], target="about 10")
+    ratio("runner's peak memory for ten times the decisions", large[1] / small[1], target="about 1")

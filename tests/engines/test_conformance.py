@@ -1,0 +1,60 @@
+"""What every engine in the registry must do."""
+
+import pytest
+from hypothesis import given
+
+from engines import Unavailable
+from engines.registry import BUILT_IN, DEFAULT, load
+from engines.spec import Spec
+from harness.testing import finished_boards
+from harness.workers.messages import Launch
+from harness.workers.worker import started
+from scenarios.board import STANDARD, InputError
+from scenarios.suites import Suite
+
+
+@pytest.fixture(params=BUILT_IN, scope="module")
+def name(request):
+    try:
+        load(Spec(request.param)).engine.check(STANDARD)
+    except Unavailable as error:
+        if request.param in DEFAULT:
+            raise
+        pytest.skip(str(error))
+    return request.param
+
+
+def examples(name):
+    return 60 if name in DEFAULT else 8  # the others take up to a second for a board
+
+
+def test_moves_are_legal(name, noughts):
+    noughts.assert_legal(name, examples=examples(name))
+
+
+def test_answers_are_the_same_on_a_repeat_and_in_any_order(name, noughts):
+    noughts.assert_repeatable(name, examples=examples(name) // 2)
+
+
+def test_answers_and_costs_are_the_same_alone_and_in_a_batch(name):
+    def answers(worker, boards, alone):
+        outcomes = []
+        while len(outcomes) < len(boards):
+            outcomes += worker.decide(boards[len(outcomes) :], alone)
+        return {board: o._replace(seconds=None) for board, o in zip(boards, outcomes, strict=True)}
+
+    boards = [board.cells for board in Suite.named("sample:6")]
+    with started(Launch(Spec(name))) as worker:
+        assert answers(worker, boards, alone=True) == answers(worker, boards[::-1], alone=False)
+
+
+@given(board=finished_boards())
+def test_a_finished_board_is_refused(name, board):
+    with pytest.raises(InputError, match="is finished"):
+        load(Spec(name)).engine.decide(board)
+
+
+def test_an_impossible_board_is_refused(name, cli):
+    ran = cli("explain", "-e", name, "xxx.oo.o.")
+    assert ran.status == 2
+    assert "o moved after x had won" in ran.err

@@ -1,0 +1,156 @@
+"""Whatever an engine does costs only the board on which it does it."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+BOT = """
+import ctypes, itertools, os, sys, time
+
+def choose(board):
+    if board.ply == 1:
+        {}
+    return board.legal_moves[0]
+"""
+SUITE = ("--suite", "sample:12")  # with one board of ply 1
+
+
+@pytest.mark.parametrize(
+    ("act", "status", "message"),
+    [
+        ("time.sleep(600)", "timeout", "no answer within 2 s"),
+        ("ctypes.PyDLL(None).sleep(600)", "timeout", "no answer within 2 s"),
+        ("ctypes.string_at(0)", "error", "signal 11"),
+        ("os._exit(0)", "error", "exited with status 0"),
+        ("sys.exit(0)", "error", "SystemExit"),
+        ("input()", "error", "EOFError"),
+        ("raise KeyError('lost')", "error", "KeyError: 'lost' (bot.py, line 5)"),
+        ("hoard = b'x' * (300 << 20); time.sleep(600)", "error", "memory limit of 200 MiB"),
+        ("b'x' * (300 << 20)", "error", "memory limit of 200 MiB"),
+        ("return 'banana'", "illegal", "'banana', which is not a cell"),
+        ("return itertools.count()", "illegal", "not a cell"),
+        ("return str(board).index('x')", "illegal", "is taken"),
+        ("return None", "no_move", ""),
+    ],
+)
+def test_a_fault_costs_one_board(run, write, exported, act, status, message):
+    write("bot.py", BOT.format(act))
+    ran = run("-e", "bot.py:choose", *SUITE, "--timeout", 2, "--memory", 200, "--jobs", 1)
+    rows = exported()
+    [failed] = [row for row in rows if row["status"] != "ok"]
+    assert (len(rows), failed["board"].count(".")) == (12, 8)
+    assert (failed["status"], failed["score"]) == (status, "0.0")
+    assert message in failed["message"]
+    assert message in ran.err
+    assert ran.status == (status in ("timeout", "error"))
+    assert "ACCURACY" in ran.out
+
+
+def test_prolog_halting_costs_one_board(run, write, exported):
+    write("bot.py", BOT.format("from pyswip import Prolog; list(Prolog.query('halt'))"))
+    assert run("-e", "bot.py:choose", *SUITE).status == 1
+    assert [row["status"] for row in exported()].count("ok") == 11
+
+
+def test_what_an_engine_prints_stays_out_of_the_results(program, write, exported):
+    write("bot.py", BOT.format("print('chatter'); os.write(1, b'more chatter')"))
+    command = [program, "run", "-e", "bot.py:choose", *SUITE, "--no-html", "--out", "out"]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "chatter" not in ran.stdout
+    assert "more chatter" in ran.stderr
+    assert {row["status"] for row in exported()} == {"ok"}
+
+
+def test_a_fault_in_a_batch_costs_one_board(run, write, exported):
+    write(
+        "bot.py",
+        """
+        import os
+        from engines import Engine
+
+        class Batched(Engine):
+            batch_size = 8
+
+            def decide(self, board):
+                return os.abort() if board.ply == 1 else board.legal_moves
+        """,
+    )
+    run("-e", "bot.py:Batched", "--suite", "sample:40")
+    rows = exported()
+    assert len(rows) == 40
+    assert [row["board"].count(".") for row in rows if row["status"] != "ok"] == [8]
+
+
+def test_an_engine_that_keeps_failing_is_stopped_and_marked(cli, run, write):
+    write("bot.py", "def choose(board): raise ValueError('again')")
+    ran = run("-e", "bot.py:choose", "-e", "rules", "--max-failures", 4)
+    assert ran.status == 1
+    assert "bot.py:choose (incomplete)" in ran.out
+    assert "4 failures in a row" in ran.err
+    rows = cli("report", "out", "--format", "json").by_engine
+    assert (rows["rules"]["complete"], rows["rules"]["positions"]) == (True, 4520)
+    assert not rows["bot.py:choose"]["complete"]
+    assert 4 <= rows["bot.py:choose"]["error"] < 100
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import missing_library", "No module named 'missing_library'"),
+        ("import os; os._exit(3)", "exited with status 3"),
+        ("import time; time.sleep(600)", "set-up took more than 3 s"),
+        (
+            "import engines\n"
+            "class Bot(engines.Engine):\n"
+            "    def setup(self, game, seed): raise OSError('no weights')\n"
+            "    def decide(self, board): return 0",
+            "no weights",
+        ),
+    ],
+)
+def test_an_engine_that_cannot_start_leaves_the_others_running(cli, run, write, source, message):
+    write("bot.py", source)
+    ran = run("-e", "bot.py:Bot", "-e", "rules", *SUITE, "--setup-timeout", 3)
+    assert ran.status == 1
+    assert message in ran.err
+    rows = cli("report", "out", "--format", "json").by_engine
+    assert [row["positions"] for row in rows.values()] == [0, 12]
+    assert rows["bot.py:Bot"]["accuracy"] is None
+
+
+@pytest.mark.parametrize("form", ["markdown", "latex", "csv", "json", "html"])
+def test_a_run_with_no_decision_at_all_can_be_reported(cli, run, write, form):
+    write("bot.py", "raise RuntimeError('broken')")
+    assert run("-e", "bot.py:choose").status == 1
+    ran = cli("report", "out", "--format", form)
+    assert ran.status == 0
+    assert "broken" in ran.out
+
+
+def test_slow_set_up_is_not_charged_to_a_board(run, write):
+    write("bot.py", "import time; time.sleep(1.5)\ndef choose(board): return board.legal_moves")
+    assert run("-e", "bot.py:choose", *SUITE, "--timeout", 1).status == 0
+
+
+def test_a_timeout_counts_in_the_latency_table(cli, run, write):
+    write("bot.py", BOT.format("time.sleep(600)"))
+    run("-e", "bot.py:choose", *SUITE, "--timeout", 1, "--latency-sample", 12)
+    [row] = json.loads(cli("report", "out", "--format", "json").out)
+    assert (row["latency_timeouts"], row["latency_worst_ms"]) == (1, 1000)
+
+
+def test_an_engine_is_closed(run, write):
+    write(
+        "bot.py",
+        """
+        import pathlib, engines
+
+        class Bot(engines.Engine):
+            def decide(self, board): return board.legal_moves
+            def close(self): pathlib.Path("closed").touch()
+        """,
+    )
+    run("-e", "bot.py:Bot", *SUITE)
+    assert Path("closed").exists()

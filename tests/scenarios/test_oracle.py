@@ -1,0 +1,119 @@
+import csv
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from harness.testing import playable_boards, symmetries
+from scenarios import solution
+from scenarios.board import STANDARD, Board, Game
+from scenarios.oracle import move_values, optimal_moves, value
+from scenarios.solution import UNREACHABLE, cells_of, compute, encode, encode_all, solve
+from scenarios.suites import Suite
+
+
+@pytest.mark.parametrize(
+    ("game", "known"),
+    [
+        ("3,3,3", (5_478, 4_520, 3_191, 0)),
+        ("3,4,3", (111_973, 79_563, 60_707, 1)),
+        ("3,5,3", (2_286_668, 1_407_070, 1_191_274, 1)),
+        ("4,4,3", (6_036_001, 3_463_541, 3_055_628, 1)),
+        ("4,4,4", (9_722_011, 9_062_619, 5_029_012, 0)),
+    ],
+)
+def test_counts_and_the_value_of_the_empty_board(game, known):
+    solved = compute(Game.parse(game))
+    reachable = (solved.values != UNREACHABLE).sum()
+    assert (reachable, len(solved.positions), solved.decisive.sum(), solved.values[0]) == known
+
+
+def test_the_mover_wins_2836_draws_1052_and_loses_632():
+    assert Counter(map(value, Suite.named("all"))) == {1: 2836, 0: 1052, -1: 632}
+
+
+def test_every_move_value_matches_the_reference(shared):
+    with (shared / "reference" / "move-values.csv").open() as file:
+        known = {
+            (row["board"], int(row["move"])): int(row["value"]) for row in csv.DictReader(file)
+        }
+    ours = {
+        (board.cells, cell): worth
+        for board in Suite.named("all")
+        for cell, worth in move_values(board).items()
+    }
+    assert len(known) == 16_167
+    assert ours == known
+
+
+@given(playable_boards(), symmetries())
+def test_value_is_unchanged_by_rotation_and_reflection(board, symmetry):
+    assert value(board.transformed(symmetry)) == value(board)
+
+
+@given(playable_boards(Game(3, 4, 3)))
+def test_arrays_and_single_boards_agree(board):
+    [mask] = solve(board.game).optimal_moves(encode_all([board.cells])).tolist()
+    assert tuple(cells_of(mask)) == optimal_moves(board)
+
+
+@pytest.mark.parametrize("game", [STANDARD, Game(3, 4, 3), Game(4, 3, 3), Game(3, 4, 4)], ids=str)
+def test_rules_and_values_match_openspiel(game):
+    pyspiel = pytest.importorskip("pyspiel", reason="needs the openspiel extra")
+    from open_spiel.python.algorithms.minimax import alpha_beta_search
+
+    theirs = pyspiel.load_game("mnk", {"m": game.columns, "n": game.rows, "k": game.k})
+    random = Random(0)
+    for _ in range(20):
+        state, board = theirs.new_initial_state(), Board.empty(game)
+        while not state.is_terminal():
+            assert tuple(state.legal_actions()) == board.legal_moves
+            if len(board.legal_moves) <= 7:
+                assert value(board) == alpha_beta_search(theirs, state)[0]
+            cell = random.choice(board.legal_moves)
+            state.apply_action(cell)
+            board = board.play(cell)
+        assert board.is_finished
+        assert state.returns()[0] == {"x": 1, "o": -1, None: 0}[board.winner]
+
+
+class TestCache:
+    game = Game(2, 7, 2)
+
+    @pytest.fixture
+    def cache(self, tmp_path, monkeypatch):
+        monkeypatch.setattr(solution, "user_cache_path", lambda _: tmp_path / "cache")
+        return tmp_path / "cache"
+
+    def solve_afresh(self):
+        return solve.__wrapped__(self.game)
+
+    def test_a_large_game_is_solved_once(self, cache, monkeypatch):
+        first = self.solve_afresh()
+        monkeypatch.delattr(solution, "compute")
+        assert np.array_equal(self.solve_afresh().values, first.values)
+
+    @pytest.mark.parametrize("damage", ["empty", "cut", "flipped"])
+    def test_a_damaged_table_is_solved_again(self, cache, damage):
+        first = self.solve_afresh()
+        [table] = cache.iterdir()
+        data = table.read_bytes()
+        flipped = data[:1000] + b"\x01" + data[1001:]
+        table.write_bytes({"empty": b"", "cut": data[:-5000], "flipped": flipped}[damage])
+        assert np.array_equal(self.solve_afresh().values, first.values)
+
+    def test_an_interrupted_write_leaves_nothing(self, cache, monkeypatch):
+        def interrupted(file, **_):
+            file.write(b"half")
+            raise KeyboardInterrupt
+
+        monkeypatch.setattr(np, "savez", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            self.solve_afresh()
+        assert list(cache.iterdir()) == []
+
+    def test_an_unwritable_cache_does_no_harm(self, cache):
+        cache.write_text("a file where the folder should be")
+        assert self.solve_afresh().values[encode("." * 14)] == 1
