@@ -46,7 +46,7 @@ class Belief:
 
         A general law that was given as input holds for each instance, so none is used up.
         """
-        return self.stamp if self.premises or not self.term.variables else 0
+        return self.stamp if self.depth or not self.term.variables else 0
 
     def derivation(self) -> str:
         """The tree of premises that led here, one belief to a line."""
@@ -115,11 +115,16 @@ class Memory:
         law = self._laws.add(belief, *keys(term.args[1])) if term.op == IMPLICATION else None
         self._numbers[belief] = self.beliefs.add(belief, *keys(term)), law
         if len(table) > BELIEFS_PER_TERM:
-            number, law = self._numbers.pop(table.pop())
+            self.remove(table[-1])
+        return True
+
+    def remove(self, belief: Belief) -> None:
+        if belief in self:
+            self._tables[belief.term].remove(belief)
+            number, law = self._numbers.pop(belief)
             self.beliefs.remove(number)
             if law is not None:
                 self._laws.remove(law)
-        return True
 
     def laws_for(self, question: Term) -> list[Belief]:
         """The implications that may conclude `question`, or that may have it as a special case."""

@@ -16,7 +16,7 @@ from engines.nars.reasoner.narsese import Sentence
 from engines.nars.reasoner.patterns import fill, match
 from engines.nars.reasoner.plans import Plan, chains, trials
 from engines.nars.reasoner.rules import rules_from
-from engines.nars.reasoner.terms import ANYTHING, IMPLICATION, QUERY, Term, compound
+from engines.nars.reasoner.terms import ANYTHING, IMPLICATION, Term, compound
 from engines.nars.reasoner.truth import Truth
 from engines.nars.reasoner.variables import fits, normalised
 
@@ -38,11 +38,18 @@ class Question:
     plans: list[Plan] = field(default_factory=list)  # that want an answer as a premise
     is_input: bool = False
     answer: Belief | None = None  # the best so far; kept only for an input question
+    _best: dict[Term, Belief] = field(default_factory=dict)  # for each statement that answers it
 
-    def merit(self, belief: Belief) -> float:
-        """The choice rule: the most confident answer to "whether", the likeliest to "which"."""
-        asks_which = any(v.op == QUERY for v in self.term.variables)
-        return belief.truth.expectation if asks_which else belief.truth.confidence
+    def consider(self, beliefs: Iterable[Belief]) -> None:
+        """The choice rule: of one statement the most confident belief, of several the likeliest."""
+        for belief in beliefs:
+            old = self._best.get(belief.term)
+            if old and old.truth.confidence >= belief.truth.confidence:
+                continue
+            if old or fits(self.term, belief.term, fill=True):
+                self._best[belief.term] = belief
+                rivals = self._best.values() if old is self.answer else (self.answer, belief)
+                self.answer = max(filter(None, rivals), key=lambda b: b.truth.expectation)
 
 
 class Reasoner:
@@ -72,11 +79,12 @@ class Reasoner:
         """Take a question. Its `answer` improves as the reasoner runs."""
         self._take(term, None)
         question = self._question(normalised(term))
-        question.is_input, question.answer = True, None
+        question.is_input = True
         if question.priority < 1:
             self._pursue(question, 1.0)
-        for belief in sorted(question.candidates, key=question.merit, reverse=True):
-            self._offer(question, belief)
+        question.consider(question.candidates)
+        if question.answer:
+            self._report("answer", question.answer.term, question.answer.truth)
         return question
 
     def run(self, steps: int) -> None:
@@ -128,7 +136,9 @@ class Reasoner:
                 self.derivations += 1
                 self._report("derived", belief.term, belief.truth)
             pooled = self._memory.revised(belief)
-            if self._memory.add(belief):
+            if pooled and not pooled.depth:  # input that has been pooled is not used on its own
+                self._memory.remove(pooled.premises[0])
+            elif self._memory.add(belief):
                 if not belief.is_runner_up:
                     self._forward.add(self._transform(belief), interest(belief) * attention.FINISH)
                 if self._questions:
@@ -150,16 +160,17 @@ class Reasoner:
                 self._consult(question, belief, question.priority * promise)
 
     def _offer(self, question: Question, belief: Belief) -> None:
-        best = question.answer
-        better = best is None or question.merit(belief) > question.merit(best)
-        if better and fits(question.term, belief.term, fill=True):
-            question.answer = belief
-            self._report("answer", belief.term, belief.truth)
+        before = question.answer
+        question.consider([belief])
+        if question.answer and question.answer is not before:
+            self._report("answer", question.answer.term, question.answer.truth)
 
     # Forward inference
 
     def _transform(self, belief: Belief) -> Task:
         """Apply the rules of one premise."""
+        if belief not in self._memory:
+            return
         self._forward.add(self._combine(belief), interest(belief))
         for rule, _ in rules_from(belief.term.op, premises=1):
             for conclusion in rule.apply([belief], {}):
@@ -219,7 +230,8 @@ class Reasoner:
         question.plans.append(plan)
         self._plans += 1
         for belief in question.candidates:
-            self._meet(plan, belief)
+            if belief in self._memory:
+                self._meet(plan, belief)
         if priority > attention.RENEW * question.priority and term.size <= MAX_SIZE:
             self._pursue(question, priority)
 
@@ -232,7 +244,7 @@ class Reasoner:
 
     def _forget(self) -> None:
         """Keep the input, and of what was derived the better half of each limit."""
-        derived = sorted((b for b in self._memory if b.premises), key=interest, reverse=True)
+        derived = sorted((b for b in self._memory if b.depth), key=interest, reverse=True)
         dropped = set(derived[MAX_BELIEFS // 2 :])
         kept = [belief for belief in self._memory if belief not in dropped]
         self._memory = Memory()

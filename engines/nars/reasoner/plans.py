@@ -105,12 +105,11 @@ def trials(question: Term, priority: float) -> Iterator[Trial]:
         # Composing every pair of beliefs to fill a query variable would never end.
         if len(rule.premises) == 2 and _is_blank(question, rule.conclusion):
             continue
+        share = priority * DECAY * rule.promise
         for bindings in match(rule.conclusion, question):
             if all(letter in bindings for letter in rule.unsupplied):
                 for place in rule.starts:
-                    yield Trial(
-                        rule, bindings, place, None, question.size, priority * DECAY * rule.promise
-                    )
+                    yield Trial(rule, bindings, place, None, question.size, share)
 
 
 def _is_blank(question: Term, pattern: Term) -> bool:

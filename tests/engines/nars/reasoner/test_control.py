@@ -102,6 +102,20 @@ def test_which_takes_the_likeliest_answer_and_whether_the_most_confident():
     assert answer("<a --> bird>", *judgments, steps=0).truth == (0.2, 0.95)
 
 
+def test_contradicted_input_is_not_relied_on():
+    disputed = ("<tim --> local>.", "<tim --> local>. %0%")
+    others = ("<tom --> local>. %0.9%", "<<$x --> local> ==> <$x --> suspect>>.")
+    assert answer("<?who --> suspect>", *disputed, *others, steps=200).term == "<tom --> suspect>"
+
+
+def test_an_answer_gives_way_when_it_is_contradicted():
+    reasoner = told("<a --> bird>.", "<b --> bird>. %0.8%")
+    asked = reasoner.ask(parse_term("<?x --> bird>"))
+    assert asked.answer.term == "<a --> bird>"
+    reasoner.tell(*parse_sentence("<a --> bird>. %0%"))
+    assert asked.answer.term == "<b --> bird>"
+
+
 def test_a_question_is_answered_by_what_is_told_later():
     reasoner = Reasoner()
     asked = reasoner.ask(parse_term("<m --> c>"))
