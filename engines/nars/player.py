@@ -76,6 +76,8 @@ class Player(Engine):
         rule_set = self.rule_set()
         here = Path(__file__)
         code = [here, here.with_name("ruleset.py"), here.with_name("templates.py")]
+        # These write the rules out for any reasoner, and rank its answers.
+        code += [here.parent / "reasoner" / f"{name}.py" for name in ("narsese", "terms", "truth")]
         board = RULES / f"{rule_set.vocabulary}-board.nal"
         return [*super().sources(), *code, board, *rule_set.files]
 
