@@ -74,4 +74,6 @@ def _render(report: Report, args: Namespace) -> str:
     if args.format is None:
         return formats.terminal(report.scope, [one] if one else report.headlines, notes)
     write = formats.markdown if args.format == "markdown" else formats.latex
-    return write(report.scope, [one] if one else report.tables, notes)
+    return write(
+        f"{report.scope} {report.hardware}".strip(), [one] if one else report.tables, notes
+    )

@@ -43,11 +43,11 @@ def accuracy(results: Results) -> Table:
         }
 
     columns = [
-        _RUNS_ON,
-        Column("positions", "Positions", "count"),
         Column("accuracy", "Accuracy", "share"),
         Column("decisive_accuracy", "Decisive only", "share"),
+        Column("positions", "Positions", "count"),
         Column("failed", "Failed", "count"),
+        _RUNS_ON,
     ]
     caption = "The share of an engine's candidates that are optimal, averaged over positions."
     return _per_engine(results, "accuracy", "Accuracy", caption, columns, row)
@@ -90,19 +90,19 @@ def latency(results: Results) -> Table:
         }
 
     columns = [
-        _RUNS_ON,
         Column("latency_median_ms", "Median ms"),
         Column("latency_p95_ms", "95th ms"),
         Column("latency_worst_ms", "Worst ms"),
         Column("setup_seconds", "Set-up s"),
         Column("boards_per_second", "Boards/s"),
+        _RUNS_ON,
     ]
     caption = (
         f"Wall time for one board alone, on the same {results.header.latency_sample:,} positions. "
         "Boards/s is the throughput of one worker over the whole suite."
     )
     if (results.latencies["status"] == TIMEOUT).any():
-        columns.append(Column("latency_timeouts", "Timeouts", "count"))
+        columns.insert(3, Column("latency_timeouts", "Timeouts", "count"))
         caption += " A timeout counts as the time limit, so figures beside one are lower bounds."
     if results.latencies["machine"].nunique() > 1:
         caption += " More than one machine measured these: an export says which."

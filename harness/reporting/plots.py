@@ -16,7 +16,7 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from harness.analysis.sweeps import Sweep, sweeps
 from harness.output import save
@@ -26,6 +26,7 @@ from harness.scoring import COST
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 _COLOURS = ("#7f7f7f", "#000000", "#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#cc79a7")
+_CONTRASTING = (2, 4, 6, 7, 3, 5, 1, 0)  # an order of the above for a plot with few lines
 _MARKERS = "osD^vP*X<>h"
 _STYLE: Any = {
     "font.size": 9,
@@ -73,7 +74,7 @@ def figures(report: Report) -> list[Plot]:
                 Plot("latency", "Latency distributions", _latencies(latencies, names)),
             ]
         for sweep in sweeps(list(rows.index)):
-            title = f"Accuracy against {sweep.option}, and against cost"
+            title = f"Accuracy against {sweep.option}"
             plots.append(Plot(f"sweep-{sweep.option}", title, _sweep(rows, sweep)))
     return plots
 
@@ -120,7 +121,7 @@ def accuracy_axis(axes: Axes, title: str = "Accuracy") -> None:
     low, high = axes.get_ylim()
     axes.set_ylim(max(-0.02, min(low, 0.9)), min(1.02, high))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}%"))
     axes.set_ylabel(title)
 
 
@@ -191,7 +192,10 @@ def _sweep(rows: pd.DataFrame, sweep: Sweep) -> Figure:
     panels = figure.subplots(1, 1 + bool(counter), sharey=True, squeeze=False)[0]
     lines = {}
     for index, (name, labels) in enumerate(sweep.series.items()):
-        points, options = rows.loc[list(labels.values())], look(index + 2)
+        points, options = (
+            rows.loc[list(labels.values())],
+            look(_CONTRASTING[index % len(_CONTRASTING)]),
+        )
         places = [sweep.values.index(value) for value in labels]
         lines[name] = draw(panels[0], places, points, "accuracy", **options)
         if counter:

@@ -30,6 +30,12 @@ class Report:
         positions = f"{header.positions:,} position{'s' * (header.positions != 1)}"
         return f"Game {header.game}; {positions} ({header.suite}); {seeding}.{certainty}"
 
+    @property
+    def hardware(self) -> str:
+        machines = self.results.setups[["cpu", "cores", "system"]].drop_duplicates().to_numpy()
+        found = "; ".join(f"{cpu}, {cores} cores, {system}" for cpu, cores, system in machines)
+        return f"Run on {found}." if found else ""
+
     @cached_property
     def headlines(self) -> list[Table]:
         """The few tables for a terminal."""
