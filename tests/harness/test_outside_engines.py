@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -98,14 +99,13 @@ def test_options_are_typed_by_annotation_or_default(cli, run, write):
     )
 
 
-def test_an_installed_package_adds_an_engine(cli, run, write, monkeypatch, tmp_path):
-    write("site/clever.py", 'def choose(board):\n    "Very clever."\n    return board.legal_moves')
-    write("site/clever-1.dist-info/METADATA", "Name: clever\nVersion: 1")
-    write("site/clever-1.dist-info/entry_points.txt", "[noughts.engines]\nclever = clever:choose")
+def test_an_installed_package_adds_an_engine(cli, run, monkeypatch, tmp_path):
+    install = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"]
+    subprocess.run([*install, "--target", "site", EXAMPLES / "package"], check=True)
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
-    assert "clever\n    Very clever." in cli("engines").out
-    assert run("-e", "clever", *SUITE).status == 0
+    assert "lowest\n    Take the lowest free cell." in cli("engines").out
+    assert run("-e", "lowest", *SUITE).status == 0
 
 
 class TestCommand:

@@ -1,0 +1,48 @@
+"""The manual's examples run, its links lead somewhere, and the README agrees with the results."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "results" / "README.md"]
+BLOCK = re.compile(r"^(?<!-->\n)```(python|sh)(?: file=(\S+))?\n(.*?)^```$", re.M | re.S)
+
+
+def name(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=name)
+def test_examples_run(page, cli, write):
+    """In order, in one folder. A block that names a file is saved, and run if it is a test."""
+    Path("examples").symlink_to(ROOT / "examples")
+    for language, file, code in BLOCK.findall(page.read_text()):
+        if language == "sh":
+            for program, *words in (shlex.split(line, comments=True) for line in code.splitlines()):
+                ran = cli(*words)
+                assert (program, ran.status) == ("noughts", 0), ran.err
+        elif not file:
+            subprocess.run([sys.executable, write("example.py", code)], check=True)
+        elif write(file, code).name.startswith("test_"):
+            subprocess.run([sys.executable, "-m", "pytest", file], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_readmes_accuracies_are_those_of_the_reference():
+    row = re.compile(r"^\| `?([\w-]+)`? +\| +([\d.]+%) \| +([\d.]+%) \|", re.M)
+    reference = (ROOT / "results" / "tables.md").read_text().split("\n## ")[1]
+    assert row.findall((ROOT / "README.md").read_text()) == row.findall(reference) != []
