@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from harness.verdict import FAULTS
+
 
 def summarise(folder: Path, with_html: bool) -> int:
     from harness.reporting import formats
@@ -20,6 +22,9 @@ def summarise(folder: Path, with_html: bool) -> int:
             f'such as on "{first["board"]}": {first["message"]}',
             file=sys.stderr,
         )
+    timed = results.latencies.dropna(subset="machine")
+    for label, count in timed["engine"][timed["status"].isin(FAULTS)].value_counts().items():
+        print(f"{label}: crashed or timed out on {count:,} more, when timed.", file=sys.stderr)
     for shortfall in report.shortfalls:
         print(shortfall, file=sys.stderr)
     print(f"The run is stored in {folder}.", file=sys.stderr)

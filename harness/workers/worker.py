@@ -36,6 +36,7 @@ class Worker:
         self.launch = launch
         self.setup: Setup | None = None  # of the running process
         self._process: _Process | None = None
+        self._largest_batch = sys.maxsize
         self._is_killed = False
         self._lock = Lock()
 
@@ -64,7 +65,7 @@ class Worker:
 
     def decide(self, boards: Sequence[str], alone: bool = False) -> list[Outcome]:
         """Outcomes for the first boards: at least one, and up to a fault or about a second."""
-        batch_size = 1 if alone else min(self.start().batch_size, len(boards))
+        batch_size = 1 if alone else min(self.start().batch_size, len(boards), self._largest_batch)
         outcomes: list[Outcome] = []
         try:
             process = self._ask("decide", boards, batch_size)
@@ -79,7 +80,9 @@ class Worker:
                 return outcomes
             if batch_size == 1:
                 return [*outcomes, failure]
-            # Any board of the batch may be to blame, so each of them now goes alone.
+            # Any board of the batch may be to blame, so each of them now goes alone. Or none
+            # may be, and the batch too large for the limits, so later ones are smaller.
+            self._largest_batch = batch_size // 2
             return outcomes + self.decide(boards[len(outcomes) :][:batch_size], alone=True)
         return outcomes
 

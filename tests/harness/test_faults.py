@@ -83,6 +83,25 @@ def test_a_fault_in_a_batch_costs_one_board(run, write, exported):
     assert [row["board"].count(".") for row in rows if row["status"] != "ok"] == [8]
 
 
+def test_a_batch_that_is_only_too_large_for_the_timeout_costs_nothing(run, write, exported):
+    write(
+        "bot.py",
+        """
+        import time
+        from engines import Engine
+
+        class Batched(Engine):
+            batch_size = 64
+
+            def decide(self, board):
+                time.sleep(0.02)
+                return board.legal_moves
+        """,
+    )
+    assert run("-e", "bot.py:Batched", "--suite", "sample:150", "--timeout", 1).status == 0
+    assert len(exported()) == 150
+
+
 def test_an_engine_that_keeps_failing_is_stopped_and_marked(cli, run, write):
     write("bot.py", "def choose(board): raise ValueError('again')")
     ran = run("-e", "bot.py:choose", "-e", "rules", "--max-failures", 4)
