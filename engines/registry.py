@@ -10,7 +10,7 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from engines.base import Engine
 from engines.command import Command
@@ -42,6 +42,7 @@ _NARSESE_FILE = {
     "builtin": "engines.nars.engine:NarsFile",
     "opennars": "engines.nars.opennars:OpenNarsFile",
 }
+_REASONER = Option("reasoner", Literal["builtin", "opennars"], "builtin")
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,12 @@ def installed() -> dict[str, str]:
 
 def load(spec: Spec) -> Loaded:
     """Make the engine that a spec names. This imports the user's code, so call it in a worker."""
-    given = spec.options
-    source, arguments, files = _find(spec, given)
-    build, options = _factory(spec, source, arguments)
+    source, arguments, files = _find(spec)
+    build, own_options = _factory(spec, source, arguments)
+    options = own_options | ({"reasoner": _REASONER} if _is_narsese(spec) else {})
     try:
-        values = read_options(options, given)
-        engine = build(**values)
+        values = read_options(options, spec.options)
+        engine = build(**{name: values[name] for name in values.keys() & own_options.keys()})
     except ValueError as error:
         named = str(error).startswith(spec.target)
         raise InputError(str(error) if named else f"{spec.label}: {error}") from None
@@ -83,7 +84,11 @@ def load(spec: Spec) -> Loaded:
     )
 
 
-def _find(spec: Spec, given: dict[str, str]) -> tuple[Any, tuple[Any, ...], list[Path]]:
+def _is_narsese(spec: Spec) -> bool:
+    return not spec.is_command and spec.target.lower().endswith(".nal")
+
+
+def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
     """The class or function, its fixed arguments, and the user's files that loading it read."""
     target = spec.target
     if spec.pickled is not None:
@@ -95,10 +100,8 @@ def _find(spec: Spec, given: dict[str, str]) -> tuple[Any, tuple[Any, ...], list
         return source, (), files
     if target.lower().endswith(".pl"):
         return resolve_name(_PROLOG_FILE), (_existing(target),), []
-    if target.lower().endswith(".nal"):
-        reasoner = given.pop("reasoner", "builtin")
-        if reasoner not in _NARSESE_FILE:
-            raise InputError(f'{target}: reasoner must be builtin or opennars, not "{reasoner}".')
+    if _is_narsese(spec):
+        reasoner = _REASONER.read(spec.options.get("reasoner", _REASONER.default))
         return resolve_name(_NARSESE_FILE[reasoner]), (_existing(target),), []
     names = BUILT_IN if target in BUILT_IN else installed()
     if target in names:

@@ -6,6 +6,7 @@ import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -119,9 +120,13 @@ def add_out(parser: ArgumentParser) -> None:
 
 
 def out(args: Namespace) -> Path:
-    if args.out:
-        return Path(args.out)
-    return unused(Path("results", "local", f"{datetime.now():%Y-%m-%d-%H%M%S}"))
+    from harness.database import FILE_NAME
+
+    folder = args.out or unused(Path("results", "local", f"{datetime.now():%Y-%m-%d-%H%M%S}"))
+    with suppress(OSError):  # opening the store says what is wrong with such a folder
+        if (folder / "report.html").exists() and not (folder / FILE_NAME).exists():
+            raise InputError(f"{folder} has a report.html but no run. Choose another --out.")
+    return folder
 
 
 def unused(path: Path) -> Path:

@@ -42,12 +42,15 @@ def test_help_imports_no_heavy_library():
         ("--sweep depth=1,2", 'an option "depth"'),
         ("-e nars-v2,steps=9 --sweep steps=1,2", "--sweep sets too"),
         ("-e nars-v2 --sweep steps=1,x", 'not "x"'),
+        ("-e board.nal,reasoner=ona", "builtin or opennars"),
+        ("--out site", "has a report.html but no run"),
         ("--out board.txt", "it is a file"),
         ("--out board.txt/run", "Cannot write to board.txt/run"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(run, write, words, cause):
     write("impossible.txt", "x........\nxxx.oo.o.\n")
+    write("site/report.html", "Not ours to overwrite.")
     write("board.txt", "x...............\n")
     ran = run("-e", "random", *words.split())
     assert (ran.status, ran.out) == (2, "")
