@@ -1,5 +1,7 @@
 """What every engine in the registry must do."""
 
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 
@@ -22,6 +24,13 @@ def name(request):
             raise
         pytest.skip(str(error))
     return request.param
+
+
+@pytest.fixture(scope="module")
+def engine(name):
+    with closing(load(Spec(name)).engine) as loaded:
+        loaded.setup(STANDARD, seed=0)
+        yield loaded
 
 
 def examples(name):
@@ -49,9 +58,9 @@ def test_answers_and_costs_are_the_same_alone_and_in_a_batch(name):
 
 
 @given(board=finished_boards())
-def test_a_finished_board_is_refused(name, board):
+def test_a_finished_board_is_refused(engine, board):
     with pytest.raises(InputError, match="is finished"):
-        load(Spec(name)).engine.decide(board)
+        engine.decide(board)
 
 
 def test_an_impossible_board_is_refused(name, cli):
