@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 import resource
 import socket
@@ -73,6 +74,9 @@ class Host:
         if launch.warm_up:
             engine.decide(Board(launch.warm_up, launch.game))
         self._check_memory()
+        # A full collection would walk every library that set-up imported, on some board's time.
+        gc.collect()
+        gc.freeze()
         versions = {str(name): str(version) for name, version in engine.versions().items()}
         yield Setup(seconds, max(1, int(engine.batch_size)), str(engine.runs_on()), versions)
 
