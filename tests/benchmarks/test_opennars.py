@@ -40,7 +40,8 @@ def test_built_in_reasoner_against_opennars(benchmark, ratio, built_in, opennars
     play(opennars, boards[:4])  # Java is slow until it has compiled its hot code
 
     their_time, their_accuracy = play(opennars, boards)
-    our_time, our_accuracy = benchmark.pedantic(play, (built_in, boards))
+    _, our_accuracy = benchmark.pedantic(play, (built_in, boards), rounds=5)
+    our_time = benchmark.stats["mean"]  # one round is too short to time alone
 
     name = f"NARS {built_in.version}"
     ratio(f"{name}: OpenNARS's time over the built-in's", their_time / our_time, target="≥ 20")
