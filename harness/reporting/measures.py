@@ -78,7 +78,7 @@ def latency(results: Results) -> Table:
         timed = results.latencies[results.latencies["engine"] == label]
         ms = 1000 * timed["seconds"]
         decisions = results.decisions_of(label)
-        busy = decisions["seconds"][~decisions["status"].isin(FAULTS)]
+        answered, busy = (~decisions["status"].isin(FAULTS)).sum(), decisions["seconds"].sum()
         return {
             "runs_on": results.runs_on(label),
             "latency_median_ms": ms.dropna().median(),
@@ -86,7 +86,7 @@ def latency(results: Results) -> Table:
             "latency_worst_ms": ms.max(),
             "latency_timeouts": (timed["status"] == TIMEOUT).sum(),
             "setup_seconds": results.setups["seconds"][results.setups["engine"] == label].min(),
-            "boards_per_second": busy.count() / busy.sum() if busy.sum() else None,
+            "boards_per_second": answered / busy if busy else None,
         }
 
     columns = [
@@ -123,6 +123,8 @@ def costs(results: Results) -> Table:
 
     columns = [Column(key, _title(key), "share" if key in shares else "number") for key in counters]
     caption = "The mean for one decision, in each engine's own units."
+    if any(_has_uncounted(results.decisions_of(label), counters) for label in results.labels):
+        caption += " A timeout or crash reports no cost, so its engine's means may be far too low."
     return _per_engine(results, "costs", "Costs", caption, columns, row, is_sparse=True)
 
 
@@ -226,6 +228,10 @@ def _per_engine(
         {"engine": label, **row(label, results.positions_of(label))} for label in results.labels
     ]
     return Table(name, title, caption, [ENGINE, *columns], rows, results.incomplete, is_sparse)
+
+
+def _has_uncounted(decisions: pd.DataFrame, counters: list[str]) -> bool:
+    return bool(decisions["status"].isin(FAULTS).any() and decisions[counters].count().any())
 
 
 def _share(results: Results, positions: pd.DataFrame, column: str = "score") -> Estimate:

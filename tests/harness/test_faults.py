@@ -48,6 +48,15 @@ def test_a_fault_costs_one_board(run, write, exported, act, status, message):
     assert "ACCURACY" in ran.out
 
 
+def test_a_timeout_does_not_flatter_throughput_or_costs(cli, run, write):
+    counting = BOT.replace("board.legal_moves[0]", "Decision(board.legal_moves, {{'looks': 1}})")
+    write("bot.py", "from engines import Decision\n" + counting.format("time.sleep(600)"))
+    ran = run("-e", "bot.py:choose", *SUITE, "--timeout", 1)
+    assert "reports no cost" in " ".join(ran.out.split())
+    row = cli("report", "out", "--format", "json").by_engine["bot.py:choose"]
+    assert row["boards_per_second"] <= 11  # the boards answered, in at least the second lost
+
+
 def test_prolog_halting_costs_one_board(run, write, exported):
     write("bot.py", BOT.format("from pyswip import Prolog; list(Prolog.query('halt'))"))
     assert run("-e", "bot.py:choose", *SUITE).status == 1
