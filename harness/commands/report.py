@@ -23,7 +23,13 @@ def configure(parser: ArgumentParser) -> None:
         help="every table in this format (default: the headline tables as text)",
     )
     part = parser.add_mutually_exclusive_group()
-    part.add_argument("--table", metavar="NAME", help="only this table, such as accuracy or plies")
+    part.add_argument(
+        "--table",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only this table, such as accuracy or plies; repeat it for several",
+    )
     part.add_argument(
         "--versus",
         nargs=2,
@@ -40,6 +46,8 @@ def main(args: Namespace) -> int:
 
     if args.format == "html" and (args.table or args.versus):
         raise InputError("The HTML page is made whole: leave out --table and --versus.")
+    if args.format in ("csv", "json") and len(args.table) > 1:
+        raise InputError(f"{args.format.upper()} holds one table: give --table once or not at all.")
     report = Report(Results.load(args.folder))
     if args.plots:
         from harness.reporting.plots import figures, save_figures
@@ -61,19 +69,18 @@ def _render(report: Report, args: Namespace) -> str:
         from harness.reporting.plots import figures
 
         return render(report, figures(report))
-    one = report.table(args.table) if args.table else None
+    chosen = [report.table(name) for name in args.table]
     if args.versus:
-        one = measures.versus(report.results, *args.versus)
+        chosen = [measures.versus(report.results, *args.versus)]
+    notes = report.shortfalls if chosen else report.notes
     if args.format in ("csv", "json"):
-        for note in [] if one else report.notes:
+        for note in notes:
             print(note, file=sys.stderr)
+        source = chosen[0] if chosen else report
         if args.format == "csv":
-            return formats.csv(one.frame if one else report.frame)
-        return json.dumps(one.records if one else report.records, indent=2, allow_nan=False) + "\n"
-    notes = report.shortfalls if one else report.notes
+            return formats.csv(source.frame)
+        return json.dumps(source.records, indent=2, allow_nan=False) + "\n"
     if args.format is None:
-        return formats.terminal(report.scope, [one] if one else report.headlines, notes)
+        return formats.terminal(report.scope, chosen or report.headlines, notes)
     write = formats.markdown if args.format == "markdown" else formats.latex
-    return write(
-        f"{report.scope} {report.hardware}".strip(), [one] if one else report.tables, notes
-    )
+    return write(f"{report.scope} {report.hardware}".strip(), chosen or report.tables, notes)

@@ -200,7 +200,10 @@ def _sweep(rows: pd.DataFrame, sweep: Sweep) -> Figure:
         lines[name] = draw(panels[0], places, points, "accuracy", **options)
         if counter:
             draw(panels[1], points[counter].astype(float), points, "accuracy", **options)
-    panels[0].set_xticks(range(len(sweep.values)), [shorten(value, 16) for value in sweep.values])
+    ticks = [shorten(value, 16) for value in sweep.values]
+    is_crowded = len(ticks) * (1 + max(map(len, ticks))) > 36  # characters across a panel
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    panels[0].set_xticks(range(len(ticks)), ticks, **slant)
     panels[0].set_xlabel(sweep.option)
     accuracy_axis(panels[0])
     if counter:

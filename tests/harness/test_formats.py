@@ -87,3 +87,10 @@ def test_the_guard_on_a_csv_field_can_be_taken_off(text):
 )
 def test_numbers_keep_three_digits(value, text):
     assert number(value) == text
+
+
+def test_several_tables_can_be_chosen_where_the_format_has_room(cli, whole_game):
+    words = ("report", whole_game, "--table", "mistakes", "--table", "accuracy", "--format")
+    headings = [line for line in cli(*words, "markdown").out.splitlines() if line.startswith("#")]
+    assert headings == ["## Mistakes by kind", "## Accuracy"]
+    assert "CSV holds one table" in cli(*words, "csv").err
