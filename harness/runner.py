@@ -175,13 +175,14 @@ def _announce(missing: int, stored: int) -> None:
 
 
 def _progress(total: int, title: str = "Deciding") -> tqdm[NoReturn]:
+    is_watched = sys.stderr.isatty()
     return tqdm(
         desc=title,
         total=total,
         disable=not total,
         bar_format=_BAR,
-        mininterval=0.2 if sys.stderr.isatty() else 15,  # keep a log short
+        mininterval=0.2 if is_watched else 15,  # keep a log short
         maxinterval=30,
         miniters=1,
-        smoothing=0.05,
+        smoothing=0.05 if is_watched else 0.9,  # the weight of the last interval in the time left
     )
