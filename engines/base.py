@@ -53,7 +53,7 @@ class Engine(ABC):
     """A player. Only `decide` is required.
 
     The constructor's keyword parameters are the engine's options. They are read from a spec by
-    their annotations (`int`, `float`, `bool`, `str`, a `Literal`, or one of these or `None`). The
+    their annotations (`int`, `float`, `bool`, `str`, `None`, a `Literal`, or a union of them). The
     constructor raises `ValueError` for a bad value, and leaves all slow work to `setup`.
 
     Calls come in this order, from one thread: `check`, `setup`, any of `decide`, `decide_many` and

@@ -22,7 +22,7 @@ def test_help_imports_no_heavy_library():
     [
         ("-e nars-2", 'Did you mean "nars-v2"?'),
         ("-e nars-v2,step=5", 'Did you mean "steps"?'),
-        ("-e nars-v2,steps=many", 'steps must be a whole number, not "many"'),
+        ("-e nars-v2,steps=many", 'steps must be a whole number or auto, not "many"'),
         ("-e nars-v2,steps=-1", "steps"),
         ("-e nars-v2,steps", "KEY=VALUE"),
         ("-e nars-v2,steps=1,steps=2", "given twice"),

@@ -74,7 +74,7 @@ def test_other_games(kind, game):
         while not board.is_finished and not forced(board):
             board = board.play(generator.choice(board.legal_moves))
         boards += [] if board.is_finished else [board]
-    assert misses(kind(steps=2000), boards) == []
+    assert misses(kind(), boards) == []
 
 
 @both
