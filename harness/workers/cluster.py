@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from threading import Lock, Timer
@@ -85,20 +86,9 @@ class ClusterPool(Pool):
             )
         except Exception as error:
             raise _lost(error) from None
-        local: Future[Result] = Future()
-
-        def relay(_: object) -> None:
-            try:
-                result = remote.result()
-            except BaseException as error:  # Dask's cancellations are not all Exceptions
-                result = _lost(error)
-            if isinstance(result, Exception):
-                local.set_exception(result)
-            else:
-                local.set_result(result)
-
-        remote.add_done_callback(relay)
-        return local
+        # Not a done-callback: Dask runs those on a thread that Python waits for at exit, and there
+        # a fetch that began as the client closed would never end.
+        return asyncio.run_coroutine_threadsafe(_fetch(remote), self._client.loop.asyncio_loop)
 
     def _on_every_worker(self, method: Callable[[Crew], None], timeout: float) -> None:
         with suppress(Exception):  # a worker that cannot be told closes its engines once idle
@@ -112,6 +102,16 @@ class _Opaque:
 
     def __init__(self, value: object) -> None:
         self.value = value
+
+
+async def _fetch(remote: Awaitable[Result | Exception]) -> Result:
+    try:
+        result = await remote
+    except BaseException as error:  # Dask's cancellations are not all Exceptions
+        raise _lost(error) from None
+    if isinstance(result, Exception):
+        raise result
+    return result
 
 
 def _lost(error: BaseException) -> RunStopped:

@@ -78,7 +78,9 @@ def test_killing_a_worker_changes_no_decision(cluster, stalled, run, exported, u
 def test_an_interrupt_ends_the_engines_on_the_cluster(stalled, until, is_gone):
     process, engine = stalled
     process.send_signal(signal.SIGINT)
-    assert "To resume" in process.communicate()[1]
+    _, errors = process.communicate()
+    assert "To resume" in errors
+    assert "Traceback" not in errors
     until(lambda: is_gone(engine))
 
 
