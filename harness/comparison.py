@@ -110,7 +110,8 @@ class Change:
             rows.groupby("board")["latency_seconds"].mean() for rows in (self._old, self._now)
         )
         both = 1000 * pd.concat([old, now], axis=1).dropna()
-        return Shift("median latency in ms", *both.median()) if len(both) else None
+        name = f"median latency in ms ({len(both):,} timed in both)"
+        return Shift(name, *both.median()) if len(both) else None
 
     @property
     def machines(self) -> tuple[str, ...]:

@@ -81,6 +81,7 @@ def test_latency_gates_only_on_request_and_warns_of_another_machine(cli, runs):
         db.executescript("UPDATE latencies SET seconds = 100; UPDATE machines SET cpu = 'Z80'")
     assert cli("compare", "base", "new").status == 0
     ran = cli("compare", "base", "new", "--max-latency-increase", 1)
+    assert "(4 timed in both)" in ran.out
     assert ran.status == 1
     assert "different machines" in ran.err
 
