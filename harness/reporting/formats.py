@@ -46,7 +46,7 @@ def latex(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
                 for start in range(0, len(rows), _PAGE_HEIGHT):
                     body = _booktabs((columns, rows[start : start + _PAGE_HEIGHT]))
                     parts.append(
-                        "\\begin{table}[!htbp]\n\\centering\\footnotesize\n"
+                        "\\begin{table}[!htbp]\n\\centering\\footnotesize\\tabcolsep=3pt\n"
                         f"\\caption{{{caption}}}\n{body}\n\\end{{table}}"
                     )
                     if len(parts) % 12 == 0:
