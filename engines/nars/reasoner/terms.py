@@ -20,7 +20,6 @@ SYMMETRIC = frozenset({SIMILARITY, EQUIVALENCE})
 CONDITIONAL = frozenset({IMPLICATION, EQUIVALENCE})
 
 CONJUNCTION, DISJUNCTION, NEGATION, PRODUCT = "&&", "||", "--", "*"
-JUNCTIONS = frozenset({CONJUNCTION, DISJUNCTION, NEGATION})
 IMAGES = frozenset({"/", "\\"})
 DIFFERENCES = frozenset({"-", "~"})
 SETS = {"{": "}", "[": "]"}
