@@ -103,7 +103,7 @@ def latency(results: Results) -> Table:
     )
     if (results.latencies["status"] == TIMEOUT).any():
         columns.insert(3, Column("latency_timeouts", "Timeouts", "count"))
-        caption += " A timeout counts as the time limit, so figures beside one are lower bounds."
+        caption += " A timeout counts as the time limit, so times beside one are lower bounds."
     if results.latencies["machine"].nunique() > 1:
         caption += " More than one machine measured these: an export says which."
     return _per_engine(results, "latency", "Latency", caption, columns, row)
