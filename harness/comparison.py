@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -103,7 +104,7 @@ class Change:
         ]
         return [shift for shift in shifts if pd.notna(shift.before) and pd.notna(shift.after)]
 
-    @property
+    @cached_property
     def latency(self) -> Shift | None:
         """The median over the boards that both runs timed."""
         old, now = (

@@ -36,7 +36,7 @@ def render(report: Report, plots: Sequence[Plot]) -> str:
     return templates.get_template("report.html").render(
         report=report,
         game=results.game,
-        pictures={plot.title: b64encode(plot.encode("svg")).decode() for plot in plots},
+        pictures={plot.title: b64encode(plot.svg).decode() for plot in plots},
         explorer=Explorer(results),
         commands=results.commands.to_dict("records"),
         machines=machines.to_dict("records"),

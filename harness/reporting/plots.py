@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +53,16 @@ class Plot:
     title: str
     figure: Figure
 
-    def encode(self, form: str) -> bytes:
+    @cached_property
+    def svg(self) -> bytes:
+        """Kept, since it goes both into the page and into a file."""
+        return self._drawn("svg")
+
+    @property
+    def pdf(self) -> bytes:
+        return self._drawn("pdf")
+
+    def _drawn(self, form: str) -> bytes:
         picture = io.BytesIO()
         undated = {"Date" if form == "svg" else "CreationDate": None}
         with style():
@@ -81,8 +91,8 @@ def figures(report: Report) -> list[Plot]:
 
 def save_figures(plots: Sequence[Plot], folder: Path) -> None:
     for plot in plots:
-        for form in ("pdf", "svg"):
-            save(plot.encode(form), folder / f"{plot.name}.{form}")
+        save(plot.pdf, folder / f"{plot.name}.pdf")
+        save(plot.svg, folder / f"{plot.name}.svg")
 
 
 @contextmanager
