@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from harness import api, properties
 from harness.objects import EngineLike, as_game, as_spec
-from harness.settings import EXAMPLES, Limits
+from harness.settings import EXAMPLES
 from harness.strategies import boards, finished_boards, playable_boards, symmetries
 from harness.workers.messages import Launch
 from scenarios.board import STANDARD, Game, InputError
@@ -69,6 +69,6 @@ def _assert_none(
     examples: int,
 ) -> None:
     spec = as_spec(engine)
-    finding = search(Launch(spec, as_game(game), seed, Limits()), examples)
+    finding = search(Launch(spec, as_game(game), seed), examples)
     if finding.board:
         raise AssertionError(f'{spec.label} fails on "{finding.board}". {finding.flaw}')

@@ -1,6 +1,5 @@
 """The engine that plays with a `nengo.Network`, whether ours or a user's."""
 
-import inspect
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -106,8 +105,7 @@ class NetworkEngine(Engine):
 
     def sources(self) -> Iterable[Path]:
         package = Path(__file__).parent
-        own = Path(inspect.getfile(type(self)))
-        code = {own, package.parent / "baselines.py", *package.glob("*.py")}
+        code = {*super().sources(), package.parent / "baselines.py", *package.glob("*.py")}
         return sorted(code - {package / "evidence.py"})
 
     def runs_on(self) -> str:

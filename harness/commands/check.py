@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from harness.commands import arguments
-from harness.commands.drawing import grid
+from harness.commands.drawing import numbered
 from harness.settings import EXAMPLES
 
 
@@ -31,7 +31,7 @@ def main(args: Namespace) -> int:
         finding = search(arguments.launch(args), args.examples)
         if board := finding.board:
             print(f"{name}: FAILED. The smallest failing board found is {board}:\n")
-            print(*grid(board, {cell: str(cell) for cell in board.legal_moves}), sep="\n")
+            print(*numbered(board), sep="\n")
             print(f"\n{finding.flaw}")
             return 1
         print(f"{name}: passed on {finding.tried:,} boards", flush=True)

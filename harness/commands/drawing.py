@@ -19,6 +19,11 @@ def grid(board: Board, labels: Mapping[int, str]) -> list[str]:
     return f"\n{rule}\n".join(rows).split("\n")
 
 
+def numbered(board: Board) -> list[str]:
+    """The grid with each empty cell's number."""
+    return grid(board, {cell: str(cell) for cell in board.legal_moves})
+
+
 def side_by_side(grids: Mapping[str, list[str]]) -> str:
     """Titled grids in a row, or one under another where a row would be too wide."""
     blocks = [[title, *lines] for title, lines in grids.items()]

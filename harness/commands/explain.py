@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.commands import arguments
-from harness.commands.drawing import grid, side_by_side
+from harness.commands.drawing import grid, numbered, side_by_side
 from harness.verdict import FAULTS, OK, Outcome
 from scenarios.board import Board, InputError
 
@@ -46,7 +46,7 @@ def main(args: Namespace) -> int:
     scores = {cell: f"{score:.3g}" for cell, score in evidence.scores.items()}
     marked = {cell: scores.get(cell, "") + "*" * (cell in chosen) for cell in board.legal_moves}
     grids = {
-        "Cells": grid(board, {cell: str(cell) for cell in board.legal_moves}),
+        "Cells": numbered(board),
         "Engine's scores" if scores else "Engine's choice": grid(board, marked),
         "True values": grid(board, {cell: _VALUES[worth[cell]] for cell in worth}),
     }

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from harness.commands import arguments
-from harness.commands.drawing import grid
+from harness.commands.drawing import numbered
 from harness.verdict import FAULTS, OK
 from scenarios.board import Board
 
@@ -65,4 +65,4 @@ def _ask(board: Board) -> int | None:
 
 
 def _show(board: Board) -> None:
-    print("", *grid(board, {cell: str(cell) for cell in board.legal_moves}), "", sep="\n")
+    print("", *numbered(board), "", sep="\n")
