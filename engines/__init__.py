@@ -1,15 +1,28 @@
 """The players. The names below are all that an engine of your own needs."""
 
-from engines.base import Decision, Engine, EngineError, Explanation, Unavailable, UnsupportedGame
+from engines.base import (
+    Decision,
+    Engine,
+    EngineError,
+    Explanation,
+    Traits,
+    TransientError,
+    Unavailable,
+    UnsupportedGame,
+)
+from engines.counters import CostCounter
 from scenarios.board import Board, Game
 
 __all__ = [
     "Board",
+    "CostCounter",
     "Decision",
     "Engine",
     "EngineError",
     "Explanation",
     "Game",
+    "Traits",
+    "TransientError",
     "Unavailable",
     "UnsupportedGame",
 ]

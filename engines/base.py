@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex
 
+from engines.counters import CostCounter
 from scenarios.board import Board, Game
 
 if TYPE_CHECKING:
@@ -27,12 +28,44 @@ class UnsupportedGame(EngineError):
     """The engine cannot play this game. The message says why."""
 
 
+class TransientError(EngineError):
+    """A passing failure that is not the engine's own, such as a server's rate limit.
+
+    The harness asks again after a pause. A board that keeps failing is left for a resume, unscored.
+    """
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after  # seconds, if the other side has named a time
+
+
+Weights = Mapping[int, float] | Mapping[int | None, float]
+"""How often each cell is played, in proportion to the sum. The key None stands for no move."""
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
     """An engine's answer to one board. The harness, not the engine, judges whether it is legal."""
 
     candidates: Sequence[int]  # the cells ranked equal best; none if the engine found no move
     costs: Mapping[str, float] = field(default_factory=dict)  # counters in the engine's own units
+    weights: Weights | Sequence[float] | None = None  # by cell, or one for each candidate
+    transcript: str | None = None  # what was asked and said, to be stored with the decision
+    message: str | None = None  # why there is no move
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What the harness must know of an engine, and cannot find out by asking it for moves."""
+
+    counters: Sequence[CostCounter] = ()  # the first is the engine's headline cost
+    deterministic: bool = True  # if not, its answers are never expected to repeat
+    costly: bool = False  # if so, no board is asked twice: no warm-up, no latency pass
+    requests: int = 1  # that a costly engine makes for one board
+    concurrency: int | None = None  # if given, one process decides this many boards at once
+    timeout: float | None = None  # seconds for a board, unless the user sets a limit
+    timeout_advice: str = ""  # follows the message of a timeout
+    incidental_options: Sequence[str] = ()  # no part of its label or identity, such as a port
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +76,11 @@ class Explanation:
     scores: Mapping[int, float] = field(default_factory=dict)  # by cell; higher is better
     evidence: str = ""  # plain text for a terminal
     figure: Figure | None = None
+    script: str = ""  # a file that puts this board to the reasoner on its own
 
 
-Answer = Decision | SupportsIndex | Iterable[SupportsIndex] | None
-"""What `decide` may return: a decision, a cell, several tied cells, or None for no move."""
+Answer = Decision | SupportsIndex | Iterable[SupportsIndex] | Weights | None
+"""What `decide` may return: a decision, a cell, tied cells, weights, or None for no move."""
 
 
 class Engine(ABC):
@@ -57,8 +91,11 @@ class Engine(ABC):
     constructor raises `ValueError` for a bad value, and leaves all slow work to `setup`.
 
     Calls come in this order, from one thread: `check`, `setup`, any of `decide`, `decide_many` and
-    `explain`, then `close`. An answer must depend on the board, the options and the seed alone.
+    `explain`, then `close`. Only with `Traits.concurrency` is `decide` called from several threads.
+    An answer must depend on the board, the options and the seed alone.
     """
+
+    traits: Traits = Traits()  # the constructor may set its own
 
     @property
     def batch_size(self) -> int:
@@ -89,7 +126,8 @@ class Engine(ABC):
     def sources(self) -> Iterable[Path]:
         """The code and rule files that determine the answers. A folder stands for its files.
 
-        Their hash identifies the engine in a stored run. This may be called before `setup`.
+        This is called before `setup`, for the hash that identifies the engine in a stored run, and
+        again after it. Files that Python opens are noticed without being named here.
         """
         return [Path(inspect.getfile(type(self)))]
 
