@@ -1,4 +1,4 @@
-"""From a file's bytes to text with plain line ends."""
+"""From a file's bytes to text."""
 
 import codecs
 from pathlib import Path
@@ -24,6 +24,14 @@ _BINARY_FORMATS = {
 }
 
 
+def decode(data: bytes) -> str:
+    """Text in UTF-8, UTF-16, UTF-32 or a Windows code page, less its byte order mark.
+
+    Line ends stay as they are. Damaged UTF-16 or UTF-32 raises `UnicodeError`.
+    """
+    return _decode(data)[0]
+
+
 def read_text(path: Path) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     try:
@@ -36,7 +44,10 @@ def read_text(path: Path) -> tuple[str, str]:
     for signature, kind in _BINARY_FORMATS.items():
         if data.startswith(signature):
             raise FileError(f"the file is {kind}. Save it as CSV or JSON.")
-    text, encoding = _decode(data)
+    try:
+        text, encoding = _decode(data)
+    except UnicodeError as error:
+        raise FileError(f"{error}.") from None
     text = text.rstrip("\0\x1a").replace("\ufeff", "")  # joined files have a mark at each joint
     if "\0" in text:
         raise FileError("the file is not text, or mixes encodings. Save it as UTF-8 CSV or JSON.")
@@ -47,14 +58,17 @@ def read_text(path: Path) -> tuple[str, str]:
 
 
 def _decode(data: bytes) -> tuple[str, str]:
-    encoding = _wide_encoding(data)
+    if encoding := _wide_encoding(data):
+        try:
+            return data.decode(encoding), encoding
+        except UnicodeDecodeError:
+            raise UnicodeError(f"the file begins as {encoding}, but is damaged") from None
+    data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        return data.decode(encoding or "UTF-8"), encoding or "UTF-8"
+        return data.decode("UTF-8"), "UTF-8"
     except UnicodeDecodeError:
-        if encoding:
-            raise FileError(f"the file begins as {encoding}, but is damaged.") from None
-    # Boards and moves are ASCII, so mistaking one code page for another can only garble a title.
-    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "Windows-1252"
+        # Boards and moves are ASCII, so a wrong code page can only garble a title or a name.
+        return data.decode("cp1252", "replace"), "Windows-1252"
 
 
 def _wide_encoding(data: bytes) -> str | None:
