@@ -12,13 +12,13 @@ import pandas as pd
 
 from engines.options import spell
 from engines.spec import Spec
-from harness import exports
-from harness.objects import EngineLike, as_game, as_spec
-from harness.plan import Plan, choose_suite
+from harness.analysis.results import Results
+from harness.execution.objects import EngineLike, as_game, as_spec
+from harness.execution.plan import Plan, choose_suite
+from harness.execution.runner import execute
+from harness.model.limits import LATENCY_SAMPLE, MAX_JOBS, Limits
 from harness.reporting.report import Report
-from harness.results import Results
-from harness.runner import execute
-from harness.settings import LATENCY_SAMPLE, MAX_JOBS, Limits
+from harness.storage import exports
 from scenarios.board import STANDARD, Game, InputError
 
 Location = str | PathLike[str]

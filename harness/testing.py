@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from harness import api, properties
-from harness.objects import EngineLike, as_game, as_spec
-from harness.settings import EXAMPLES
-from harness.strategies import boards, finished_boards, playable_boards, symmetries
-from harness.workers.messages import Launch
+from harness import api
+from harness.checks import properties
+from harness.checks.strategies import boards, finished_boards, playable_boards, symmetries
+from harness.execution.objects import EngineLike, as_game, as_spec
+from harness.execution.workers.messages import Launch
+from harness.model.limits import EXAMPLES
 from scenarios.board import STANDARD, Game, InputError
 
 __all__ = [

@@ -17,12 +17,12 @@ from engines import Game, Unavailable
 from engines.registry import load
 from engines.spec import Spec
 from harness.analysis.demands import DEMANDS, demands
-from harness.plan import Plan
+from harness.analysis.results import Results
+from harness.execution.plan import Plan
+from harness.execution.runner import execute
+from harness.model.limits import Limits
 from harness.reporting import formats, plots
 from harness.reporting.report import Report
-from harness.results import Results
-from harness.runner import execute
-from harness.settings import Limits
 from scenarios.solution import plies_of
 from scenarios.suites import Suite
 

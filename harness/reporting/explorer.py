@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.results import Results
-from harness.verdict import OK
+from harness.analysis.results import Results
+from harness.execution.verdict import OK
 from scenarios.solution import Codes, cells_of, decode_all, solve, transform
 
 MOST_BOARDS = 5000  # in one page; enough for the whole of 3,3,3

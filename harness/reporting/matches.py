@@ -8,9 +8,9 @@ from typing import Any
 
 from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, GameGraph, Policy
+from harness.analysis.results import Results
 from harness.reporting.measures import OTHER
 from harness.reporting.table import ENGINE, Column, Table
-from harness.results import Results
 from scenarios.solution import solve
 
 

@@ -12,10 +12,10 @@ from harness.analysis.demands import DEMANDS, demands
 from harness.analysis.energy import CHIPS
 from harness.analysis.estimates import Estimate, estimate
 from harness.analysis.pairs import disagreement, is_right
+from harness.analysis.results import Results
+from harness.analysis.scoring import COST, MISTAKES, cost_columns
+from harness.execution.verdict import FAILURES, FAULTS, TIMEOUT
 from harness.reporting.table import ENGINE, Column, Table, number
-from harness.results import Results
-from harness.scoring import COST, MISTAKES, cost_columns
-from harness.verdict import FAILURES, FAULTS, TIMEOUT
 from scenarios.board import InputError
 from scenarios.solution import cells_of, decode_all, solve
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from harness.output import save
 from harness.reporting.explorer import Explorer
+from harness.reporting.output import save
 from harness.reporting.plots import Plot, figures, save_figures
 from harness.reporting.report import Report
 

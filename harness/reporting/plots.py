@@ -19,11 +19,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
+from harness.analysis.scoring import COST
 from harness.analysis.sweeps import Sweep, sweeps
-from harness.output import save
 from harness.reporting.formats import shorten
+from harness.reporting.output import save
 from harness.reporting.report import Report
-from harness.scoring import COST
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 _COLOURS = ("#7f7f7f", "#000000", "#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#cc79a7")

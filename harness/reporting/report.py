@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from engines.options import suggestion
+from harness.analysis.results import Results
 from harness.reporting import measures
 from harness.reporting.matches import Matches
 from harness.reporting.table import Table
-from harness.results import Results
 from scenarios.board import InputError
 
 

@@ -8,9 +8,9 @@ from time import perf_counter
 import pytest
 
 from engines.spec import Spec
-from harness.plan import Plan
-from harness.results import Results
-from harness.runner import execute
+from harness.analysis.results import Results
+from harness.execution.plan import Plan
+from harness.execution.runner import execute
 from scenarios.board import Game
 from scenarios.suites import Suite
 

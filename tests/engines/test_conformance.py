@@ -8,9 +8,9 @@ from hypothesis import given
 from engines import Unavailable
 from engines.registry import BUILT_IN, DEFAULT, load
 from engines.spec import Spec
+from harness.execution.workers.messages import Launch
+from harness.execution.workers.worker import started
 from harness.testing import finished_boards
-from harness.workers.messages import Launch
-from harness.workers.worker import started
 from scenarios.board import STANDARD, InputError
 from scenarios.suites import Suite
 

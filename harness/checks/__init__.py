@@ -1,0 +1,1 @@
+"""Property tests of an engine, and the Hypothesis strategies behind them."""

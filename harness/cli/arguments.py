@@ -1,0 +1,154 @@
+"""Arguments that several commands share."""
+
+from __future__ import annotations
+
+import math
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engines.spec import Spec
+from harness.execution.workers.messages import Launch
+from harness.model.limits import MAX_SEED, MAX_TIMEOUT, Limits
+from scenarios.board import STANDARD, Game, InputError
+
+if TYPE_CHECKING:
+    from scenarios.suites import Suite
+
+SPEC_HELP = (
+    "a name with options (nars-v2,steps=500), bot.py:choose, bot.pl, rules.nal or cmd:COMMAND"
+)
+
+
+def whole(least: int, most: int = 10**9) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and least <= int(text) <= most):
+            raise ArgumentTypeError(f'"{text}" is not a whole number from {least} to {most:,}')
+        return int(text)
+
+    return read
+
+
+def real(least: float, most: float) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most:
+            raise ArgumentTypeError(f'"{text}" is not a number from {least:g} to {most:,.0f}')
+        return value
+
+    return read
+
+
+seconds = real(0.001, MAX_TIMEOUT)
+
+
+def _game(text: str) -> Game:
+    try:
+        return Game.parse(text)
+    except InputError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def add_game(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--game", type=_game, default=STANDARD, metavar="ROWS,COLUMNS,K", help="default: 3,3,3"
+    )
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed",
+        type=whole(0, MAX_SEED),
+        default=0,
+        metavar="N",
+        help="for engines, ties and samples (default: 0)",
+    )
+
+
+def add_timeout(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        default=Limits().timeout,
+        metavar="SECONDS",
+        help="for one board (default: %(default)g)",
+    )
+
+
+def add_positions(parser: ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--suite",
+        metavar="S",
+        help="all (the default), decisive, canonical, sample:N or decisive:N",
+    )
+    source.add_argument("--positions", type=Path, metavar="FILE", help="your own boards")
+    add_game(parser)
+    add_seed(parser)
+
+
+def suite(args: Namespace) -> Suite:
+    from harness.execution.plan import choose_suite
+
+    return choose_suite(args.suite, args.positions, args.game, args.seed)
+
+
+def add_one_engine(parser: ArgumentParser) -> None:
+    """The arguments of a command that talks to a single engine, but for its spec."""
+    add_game(parser)
+    add_seed(parser)
+    add_timeout(parser)
+
+
+def launch(args: Namespace) -> Launch:
+    return Launch(Spec(args.engine), args.game, args.seed, Limits(timeout=args.timeout))
+
+
+def add_out(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="default: a new folder in results/local/"
+    )
+    parser.add_argument("--no-html", action="store_true", help="write no report.html and no plots")
+
+
+def out(args: Namespace) -> Path:
+    from harness.storage.database import FILE_NAME
+
+    folder = args.out or unused(Path("results", "local", f"{datetime.now():%Y-%m-%d-%H%M%S}"))
+    with suppress(OSError):  # opening the store says what is wrong with such a folder
+        if (folder / "report.html").exists() and not (folder / FILE_NAME).exists():
+            raise InputError(f"{folder} has a report.html but no run. Choose another --out.")
+    return folder
+
+
+def unused(path: Path) -> Path:
+    """The path, numbered if need be so that nothing is overwritten."""
+    names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="default: standard output; a name that ends in .gz is compressed",
+    )
+
+
+def write(data: bytes, output: Path | None) -> None:
+    from harness.reporting.output import save
+
+    if output:
+        save(data, output)
+    else:
+        sys.stdout.buffer.write(data)

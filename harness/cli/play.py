@@ -1,0 +1,68 @@
+"""Play a game against an engine in the terminal."""
+
+from argparse import ArgumentParser, Namespace
+
+from harness.cli import arguments
+from harness.cli.drawing import numbered
+from harness.execution.verdict import FAULTS, OK
+from scenarios.board import Board
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("-e", "--engine", required=True, metavar="SPEC", help=arguments.SPEC_HELP)
+    parser.add_argument(
+        "--as",
+        dest="side",
+        type=str.lower,
+        choices=("x", "o"),
+        default="x",
+        help="your side; x moves first (default: x)",
+    )
+    arguments.add_one_engine(parser)
+
+
+def main(args: Namespace) -> int:
+    from harness.execution.workers.worker import started
+
+    board = Board.empty(args.game)
+    with started(arguments.launch(args)) as worker:
+        print(f"You are {args.side.upper()}. Type a cell's number, or q to stop.")
+        while not board.is_finished:
+            if board.to_move == args.side:
+                move = _ask(board)
+                if move is None:
+                    print("Game abandoned.")
+                    return 0
+            else:
+                [outcome] = worker.decide([board.cells])
+                if outcome.status != OK or (move := outcome.move) is None:
+                    print(
+                        f"{args.engine} forfeits: {outcome.message or 'it has no move'}. You win."
+                    )
+                    return int(outcome.status in FAULTS)
+                print(f"{args.engine} plays {move}.")
+            board = board.play(move)
+    _show(board)
+    print({None: "A draw.", args.side: "You win."}.get(board.winner, f"{args.engine} wins."))
+    return 0
+
+
+def _ask(board: Board) -> int | None:
+    _show(board)
+    free = [str(cell) for cell in board.legal_moves]
+    while True:
+        try:
+            text = input("Your move: ").strip().lower()
+        except EOFError:
+            return None
+        except UnicodeDecodeError:
+            text = "that"
+        if text in ("q", "quit"):
+            return None
+        if text in free:
+            return int(text)
+        print(f'"{text}" is not a free cell. Choose from {", ".join(free)}.')
+
+
+def _show(board: Board) -> None:
+    print("", *numbered(board), "", sep="\n")

@@ -1,1 +1,0 @@
-"""One module for each command. Heavy imports wait inside `main`, so that `--help` is instant."""

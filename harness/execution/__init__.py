@@ -1,0 +1,1 @@
+"""From a plan to stored decisions: the schedule, the runner and its workers."""

@@ -1,0 +1,146 @@
+"""A pool on a Dask cluster. Each Dask thread tends an engine process, as a local thread would."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from threading import Lock, Timer
+from time import monotonic
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from harness.execution.workers.messages import CannotStart, Description, Launch
+from harness.execution.workers.pool import Crew, Pool, Reply, Task
+from harness.model.errors import RunStopped
+from scenarios.board import InputError
+
+Result = TypeVar("Result")
+
+_CONNECT_TIMEOUT = 10  # seconds
+_RECOUNT = 2.0  # seconds between looks at the cluster's size
+_IDLE = 5.0  # seconds without a task after which a run's engines close: its client may be dead
+
+
+class ClusterPool(Pool):
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError('--scheduler needs Dask: pip install ".[dask]"') from None
+        # The client logs a traceback for each failure that we go on to report in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        connect: Any = distributed.Client
+        try:
+            self._client = connect(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        self._run = uuid4().hex
+        self._threads: dict[str, int] = {}
+        self._counted = -_RECOUNT
+        self._has_warned = False
+
+    @property
+    def slots(self) -> int:
+        return max(1, sum(self._workers().values()))
+
+    def describe(self, launch: Launch) -> Future[Description]:
+        return self._submit(Crew.describe, launch, [])
+
+    def submit(self, task: Task) -> Future[Reply]:
+        # Timed boards all go to one worker while it lives, so that engines meet the same machine.
+        return self._submit(Crew.perform, task, sorted(self._workers())[:1] if task.alone else [])
+
+    def rest(self) -> None:
+        self._on_every_worker(Crew.rest, timeout=10)
+
+    def close(self) -> None:
+        self._on_every_worker(Crew.dismiss, timeout=1)
+        with suppress(Exception):
+            self._client.close(timeout=1)
+
+    def _workers(self) -> dict[str, int]:
+        """Each worker's threads. Workers may join and leave during a run."""
+        if monotonic() - self._counted > _RECOUNT:
+            try:
+                self._threads = self._client.nthreads()
+            except Exception as error:
+                raise _lost(error) from None
+            self._counted = monotonic()
+            if not self._threads and not self._has_warned:
+                print("The cluster has no workers. Waiting for one.", file=sys.stderr)
+            self._has_warned = not self._threads
+        return self._threads
+
+    def _submit(
+        self, method: Callable[[Crew, Any], Result], argument: object, workers: list[str]
+    ) -> Future[Result]:
+        self._workers()
+        placement = {"workers": workers, "allow_other_workers": True} if workers else {}
+        try:
+            remote = self._client.submit(
+                _call_crew, self._run, method, _Opaque(argument), pure=False, **placement
+            )
+        except Exception as error:
+            raise _lost(error) from None
+        # Not a done-callback: Dask runs those on a thread that Python waits for at exit, and there
+        # a fetch that began as the client closed would never end.
+        return asyncio.run_coroutine_threadsafe(_fetch(remote), self._client.loop.asyncio_loop)
+
+    def _on_every_worker(self, method: Callable[[Crew], None], timeout: float) -> None:
+        with suppress(Exception):  # a worker that cannot be told closes its engines once idle
+            self._client.run(
+                _tell_crew, self._run, method, on_error="ignore", callback_timeout=timeout
+            )
+
+
+class _Opaque:
+    """Keeps Dask from searching a dataclass for futures, and rebuilding it field by field."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+async def _fetch(remote: Awaitable[Result | Exception]) -> Result:
+    try:
+        result = await remote
+    except BaseException as error:  # Dask's cancellations are not all Exceptions
+        raise _lost(error) from None
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _lost(error: BaseException) -> RunStopped:
+    return RunStopped(f"The Dask cluster failed: {type(error).__name__}: {error}")
+
+
+# The rest runs on the Dask workers, each of which keeps one crew for each run.
+
+_crews: dict[str, Crew] = {}
+_idle_timers: dict[str, Timer] = {}
+_lock = Lock()
+
+
+def _call_crew(run: str, method: Callable[[Crew, Any], Result], argument: _Opaque) -> object:
+    with _lock:
+        crew = _crews.setdefault(run, Crew())
+    try:
+        return method(crew, argument.value)
+    except (CannotStart, InputError) as error:
+        return error  # a result, so that the worker does not log it as its own failure
+    finally:
+        with _lock:
+            if timer := _idle_timers.get(run):
+                timer.cancel()
+            timer = _idle_timers[run] = Timer(_IDLE, crew.rest)
+            timer.daemon = True
+            timer.start()
+
+
+def _tell_crew(run: str, method: Callable[[Crew], None]) -> None:
+    if crew := _crews.get(run):
+        method(crew)

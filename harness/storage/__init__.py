@@ -1,0 +1,1 @@
+"""Runs on disk: the SQLite store, and exports. Only here do outcomes become text."""

@@ -1,0 +1,202 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+
+def test_help_imports_no_heavy_library():
+    code = "import sys, harness.cli; harness.cli._parser().format_help(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = {"numpy", "pandas", "scipy", "nengo", "numba", "pyswip", "matplotlib", "hypothesis"}
+    assert "harness.cli.run" in loaded
+    assert not heavy.intersection(loaded)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("-e nars-2", 'Did you mean "nars-v2"?'),
+        ("-e nars-v2,step=5", 'Did you mean "steps"?'),
+        ("-e nars-v2,steps=many", 'steps must be a whole number or auto, not "many"'),
+        ("-e nars-v2,steps=-1", "steps"),
+        ("-e nars-v2,steps", "KEY=VALUE"),
+        ("-e nars-v2,steps=1,steps=2", "given twice"),
+        ("-e nars-v2,rules=best", "completed or printed"),
+        ("-e rules,depth=2", "It has none"),
+        ("-e nowhere.py:choose", 'no engine file "nowhere.py"'),
+        ("-e cmd:no-such-program", "not a program"),
+        ("-e nengo-pe --game 4,4,4 --positions board.txt", "cannot play game 4,4,4"),
+        ("--suite most", 'Unknown suite "most"'),
+        ("--game 5,5,4", "The limit is 16"),
+        ("--positions impossible.txt", "line 2"),
+        ("--positions nowhere.csv", "nowhere.csv"),
+        ("--jobs 0", "--jobs"),
+        ("--timeout nan", "--timeout"),
+        ("--seed -1", "--seed"),
+        ("--sweep steps", "KEY=A,B,C"),
+        ("--sweep depth=1,2", 'an option "depth"'),
+        ("-e nars-v2,steps=9 --sweep steps=1,2", "--sweep sets too"),
+        ("-e nars-v2 --sweep steps=1,x", 'not "x"'),
+        ("-e board.nal,reasoner=ona", "builtin or opennars"),
+        ("--out site", "has a report.html but no run"),
+        ("--out board.txt", "it is a file"),
+        ("--out board.txt/run", "Cannot write to board.txt/run"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(run, write, words, cause):
+    write("impossible.txt", "x........\nxxx.oo.o.\n")
+    write("site/report.html", "Not ours to overwrite.")
+    write("board.txt", "x...............\n")
+    ran = run("-e", "random", *words.split())
+    assert (ran.status, ran.out) == (2, "")
+    assert cause in ran.err
+    assert not Path("out").exists()
+
+
+def test_decisions_do_not_depend_on_the_number_of_workers(run, exported):
+    for jobs, seed in [(1, 3), (3, 3), (3, 4)]:
+        run(
+            "-e", "random", "-e", "rules", "--jobs", jobs, "--seed", seed, "--out", f"{jobs}-{seed}"
+        )
+    moves = {folder: [row["move"] for row in exported(folder)] for folder in ("3-3", "3-4")}
+    assert exported("1-3") == exported("3-3")
+    assert moves["3-3"] != moves["3-4"]
+
+
+def test_each_run_without_out_gets_a_folder_of_its_own(cli, write):
+    for _ in range(2):
+        assert cli("run", "-e", "rules", "--suite", "sample:5", "--no-html").status == 0
+    assert len(list(Path("results/local").glob("*/run.sqlite"))) == 2
+
+
+def test_a_sweep_runs_the_engines_that_have_the_option(cli, run, write):
+    write("bot.py", "def choose(board, pick=0, spare=''): return board.legal_moves[pick]")
+    run(
+        "-e", "bot.py:choose,spare=a", "-e", "rules", "--sweep", "pick=0,-1", "--suite", "sample:30"
+    )
+    rows = cli("report", "out", "--format", "json").by_engine
+    assert list(rows) == ["bot.py:choose,spare=a,pick=0", "bot.py:choose,spare=a,pick=-1", "rules"]
+
+
+def test_an_engine_that_cannot_play_is_left_out_of_a_default_run(cli, run, monkeypatch):
+    monkeypatch.setattr("harness.execution.plan.DEFAULT", ["rules", "nengo-pe"])
+    ran = run("--game", "3,4,4", "--suite", "sample:5")
+    assert ran.status == 0
+    assert "Left out: nengo-pe cannot play game 3,4,4" in ran.err
+    assert list(cli("report", "out", "--format", "json").by_engine) == ["rules"]
+
+
+def test_a_large_run_first_says_how_large(program, spawn, write):
+    process = spawn(program, "run", "-e", "random", "--game", "3,4,3", "--seeds", 20)
+    assert "1,591,260 decisions" in process.stderr.readline()
+
+
+def test_positions_in_both_formats(cli):
+    rows = list(csv.DictReader(io.StringIO(cli("positions").out)))
+    lines = [json.loads(line) for line in cli("positions", "--format", "jsonl").out.splitlines()]
+    at = [row["board"] for row in rows].index("....x....")
+    assert len(rows) == len(lines) == 4520
+    assert [rows[at][key] for key in ("to_move", "value", "optimal_moves")] == ["o", "0", "0 2 6 8"]
+    assert lines[at]["optimal_moves"] == [0, 2, 6, 8]
+
+
+def test_a_closed_pipe_is_no_error(program, spawn):
+    process = spawn(program, "positions", "--game", "3,4,3")
+    process.stdout.readline()
+    process.stdout.close()
+    assert process.stderr.read() == ""
+
+
+def test_exports_agree_in_every_format(cli, whole_game, write):
+    for name in ("all.csv.gz", "all.jsonl", "all.parquet"):
+        assert cli("export", whole_game, "-o", name).status == 0
+    text, lines = pd.read_csv("all.csv.gz"), pd.read_json("all.jsonl", lines=True)
+    table = pd.read_parquet("all.parquet")
+    for column in ("engine", "seed", "board", "status", "move"):
+        assert list(text[column]) == list(lines[column]) == list(table[column])
+    assert len(text) == 9040
+    assert list(table["candidates"][0]) == lines["candidates"][0] == list(range(9))
+    assert text["candidates"][0] == "0 1 2 3 4 5 6 7 8"
+
+
+def test_engines_lists_options_and_what_cannot_run(cli):
+    out = cli("engines", "--game", "4,4,4").out
+    assert "rules=completed|printed" in out
+    assert "cannot run" in out.partition("\nnengo-pe\n")[2].partition("\nopennars-v1\n")[0]
+
+
+class TestScore:
+    MOVES = "board,move\n.........,0\nxx.oo....,2\nxx.oo....,8\nx........,0\n....x....,\n"
+
+    def test_bad_moves_are_results_and_a_repeated_board_counts_once(self, cli, write, exported):
+        write("moves.csv", self.MOVES)
+        assert cli("score", "moves.csv", "--out", "out", "--no-html").status == 0
+        row = cli("report", "out", "--format", "json").by_engine["moves.csv"]
+        assert [r["status"] for r in exported()] == ["ok", "ok", "ok", "illegal", "no_move"]
+        assert (row["positions"], row["decisions"], row["accuracy"]) == (4, 5, (1 + 0.5) / 4)
+
+    def test_engines_can_join_the_run(self, cli, write):
+        write("moves.csv", self.MOVES)
+        cli("score", "moves.csv", "--out", "out", "--label", "model")
+        assert cli("run", "-e", "rules", "--positions", "moves.csv", "--out", "out").status == 0
+        assert list(cli("report", "out", "--format", "json").by_engine) == ["model", "rules"]
+
+    def test_other_moves_never_replace_stored_ones(self, cli, write, exported):
+        for text, status in [(self.MOVES, 0), (self.MOVES, 0), (self.MOVES.replace(",8", ",5"), 2)]:
+            write("moves.csv", text)
+            assert cli("score", "moves.csv", "--out", "out", "--no-html").status == status
+        assert [row["move"] for row in exported()] == ["0", "2", "8", "0", ""]
+
+
+class TestExplain:
+    @pytest.mark.parametrize("engine", ["rules", "prolog", "nars-v1", "nars-v2"])
+    def test_the_forced_block(self, cli, engine):
+        ran = cli("explain", "-e", engine, "o...x.x..")
+        assert f"{engine} plays 2, which is optimal." in ran.out
+        assert ran.out.count("loss") >= 5
+
+    def test_a_mistake_is_named(self, cli, write):
+        write("bot.py", "def choose(board): return 8")
+        assert "turns a draw into a loss" in cli("explain", "-e", "bot.py:choose", "o...x.x..").out
+
+    def test_a_network_draws_a_picture(self, cli, write):
+        assert cli("explain", "-e", "nengo-pe", "xx.oo....").status == 0
+        assert Path("explain-xx_oo____.png").read_bytes().startswith(b"\x89PNG")
+
+    def test_a_finished_board_is_refused(self, cli):
+        assert cli("explain", "-e", "rules", "xxxoo....") == (
+            2,
+            "",
+            '"xxxoo...." is finished: x has won.\n',
+        )
+
+
+class TestPlay:
+    @pytest.fixture
+    def play(self, cli, write, monkeypatch):
+        write("bot.py", "def first(board): return board.legal_moves[0]\ndef stuck(board): return 0")
+
+        def game(typed, *words):
+            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+            return cli("play", *words).out
+
+        return game
+
+    def test_a_mistyped_move_asks_again(self, play):
+        out = play("6\nseven\n6\n\n7\n8\n", "-e", "bot.py:first")
+        assert out.count("is not a free cell") == 3
+        assert out.endswith("You win.\n")
+
+    def test_the_engine_can_move_first(self, play):
+        assert play("8\n7\n", "-e", "bot.py:first", "--as", "o").endswith("bot.py:first wins.\n")
+
+    def test_an_illegal_move_forfeits(self, play):
+        assert "forfeits: cell 0 is taken" in play("0\n", "-e", "bot.py:stuck")
+
+    def test_the_end_of_input_ends_the_game(self, play):
+        assert play("", "-e", "rules").endswith("Game abandoned.\n")

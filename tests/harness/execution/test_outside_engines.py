@@ -1,0 +1,154 @@
+"""Engines that users bring."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+PYTHON = f"cmd:{shlex.quote(sys.executable)}"
+SUITE = ("--suite", "sample:30")
+
+
+@pytest.mark.parametrize(
+    ("spec", "cost"),
+    [
+        ("bot.py:choose", None),
+        ("engine.py:Rollouts,games=20", "cost_playouts"),
+        ("bot.pl", "cost_inferences"),
+        ("rules.nal", "cost_steps"),
+        ("network.py:Network", "cost_spikes"),
+        (f"{PYTHON} program.py", None),
+    ],
+)
+def test_each_example_plays_better_than_chance(cli, run, spec, cost, tmp_path, monkeypatch):
+    monkeypatch.chdir(EXAMPLES)
+    ran = run("-e", spec, "-e", "random", "--suite", "decisive:150", "--out", tmp_path / "out")
+    assert ran.status == 0, ran.err
+    rows = cli("report", tmp_path / "out", "--format", "json").by_engine
+    assert rows[spec]["failed"] == 0
+    assert rows[spec]["accuracy"] > rows["random"]["accuracy"]
+    assert cost is None or rows[spec][cost] > 0
+
+
+@pytest.mark.parametrize(
+    ("files", "spec"),
+    [
+        (
+            {"my bots, v2/bot.py": "from pick import choose", "my bots, v2/pick.py": ...},
+            "my bots, v2/bot.py",
+        ),
+        ({"engines.py": ...}, "engines.py"),
+        ({"bot.py": "from engines import choose", "engines.py": ...}, "bot.py"),
+        ({"bot.py": "from harness import choose", "harness/__init__.py": ...}, "bot.py"),
+        (
+            {"engines.py": "from engines import Board\nchoose = Board.legal_moves.fget"},
+            "engines.py",
+        ),
+    ],
+)
+def test_a_file_imports_its_siblings_whatever_their_names(run, write, exported, files, spec):
+    for name, text in files.items():
+        write(name, "def choose(board): return board.legal_moves" if text is ... else text)
+    assert run("-e", f"{spec}:choose", *SUITE).status == 0
+    assert [row["status"] for row in exported()] == ["ok"] * 30
+
+
+@pytest.mark.parametrize(
+    ("source", "spec", "cause"),
+    [
+        ("def choose(board): pass", "bot.py", "as in bot.py:choose"),
+        ("def choose(board): pass", "bot.py:chose", 'Did you mean "choose"?'),
+        ("choose = 4", "bot.py:choose", "neither a function nor an engine class"),
+        ("\n\ndef choose(board) pass", "bot.py:choose", "line 1"),
+        ("import engines\nclass Bot(engines.Engine): pass", "bot.py:Bot", "must define decide"),
+        ("class Bot: pass", "bot.py:Bot", "decide"),
+        ("def choose(board, depth): pass", "bot.py:choose", '"depth" has no default'),
+    ],
+)
+def test_a_mistake_in_a_file_is_named(run, write, source, spec, cause):
+    write("bot.py", source)
+    ran = run("-e", spec)
+    assert ran.status == 2
+    assert cause in ran.err
+
+
+def test_a_class_needs_only_decide(run, write, exported):
+    write("bot.py", "class Bot:\n    def decide(self, board): return board.legal_moves")
+    assert run("-e", "bot.py:Bot", *SUITE).status == 0
+    assert [row["status"] for row in exported()] == ["ok"] * 30
+
+
+def test_options_are_typed_by_annotation_or_default(cli, run, write):
+    write(
+        "bot.py",
+        """
+        from __future__ import annotations
+
+        def choose(board, depth: int | None = 1, rate=0.5, fast=False, name="", seed=None):
+            assert (depth, rate, fast, name, seed) == (None, 2.0, True, "7", 3)
+            return board.legal_moves
+        """,
+    )
+    assert (
+        run("-e", "bot.py:choose,depth=none,rate=2,fast=true,name=7", "--seed", 3, *SUITE).status
+        == 0
+    )
+
+
+def test_an_installed_package_adds_an_engine(cli, run, monkeypatch, tmp_path):
+    install = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"]
+    subprocess.run([*install, "--target", "site", EXAMPLES / "package"], check=True)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
+    assert "lowest\n    Take the lowest free cell." in cli("engines").out
+    assert run("-e", "lowest", *SUITE).status == 0
+
+
+class TestCommand:
+    PROGRAM = """
+    import sys, time
+    for board in sys.stdin:
+        if board.count(".") == 8:
+            {}
+        print(board.index("."), flush=True)
+    """
+
+    @pytest.mark.parametrize(
+        ("act", "status", "message"),
+        [
+            ("sys.exit(0)", "error", "exited with status 0"),
+            ("time.sleep(600)", "timeout", "flush"),
+            ("print('thinking...')", "illegal", "thinking..."),
+            ("print(flush=True); continue", "no_move", ""),
+        ],
+    )
+    def test_a_fault_costs_one_board(self, run, write, exported, act, status, message):
+        write("bot.py", self.PROGRAM.format(act))
+        run("-e", f"{PYTHON} bot.py", *SUITE, "--timeout", 2)
+        for row in exported():
+            if row["board"].count(".") == 8:
+                assert (row["status"], message in row["message"]) == (status, True)
+            else:
+                assert (row["status"], row["move"]) == ("ok", str(row["board"].index(".")))
+
+    def test_a_missing_flush_is_found_without_a_timeout(self, run, write, monkeypatch):
+        monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+        write("bot.py", self.PROGRAM.format("pass").replace(", flush=True", ""))
+        ran = run("-e", f"{PYTHON} bot.py")
+        assert ran.status == 1
+        assert "answers only once its input ends. It must flush" in ran.err
+
+    def test_a_slow_start_is_not_taken_for_a_missing_flush(self, run, write):
+        write(
+            "bot.py", self.PROGRAM.format("pass").replace("sys, time", "sys, time; time.sleep(2.5)")
+        )
+        assert run("-e", f"{PYTHON} bot.py", *SUITE).status == 0
+
+    def test_there_is_no_shell(self, run, write):
+        write("bot.py", self.PROGRAM.format("pass"))
+        assert run("-e", f"{PYTHON} bot.py ; touch a $(touch b) > c", *SUITE).status == 0
+        assert sorted(path.name for path in Path().iterdir()) == ["bot.py", "out"]

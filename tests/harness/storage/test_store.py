@@ -1,0 +1,72 @@
+import csv
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness.storage.database import FORMAT_VERSION
+
+# A store of each format version, with its export as made at the time. Never remake one.
+STORES = sorted((Path(__file__).parents[1] / "stores").iterdir())
+
+
+@pytest.fixture
+def store(whole_game, write):
+    return Path(shutil.copytree(whole_game, "out")) / "run.sqlite"
+
+
+@pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
+def test_a_store_of_every_version_opens_whole(folder, cli, exported, write):
+    shutil.copytree(folder, "out")
+    with (folder / "export.csv").open() as file:
+        expected = list(csv.DictReader(file))
+    assert [{key: row[key] for key in expected[0]} for row in exported()] == expected
+    assert cli("report", "out", "--format", "html").status == 0
+
+
+def test_the_current_version_has_a_store_among_those():
+    assert f"version-{FORMAT_VERSION}" in [folder.name for folder in STORES]
+
+
+@pytest.mark.parametrize("command", [("report", "out"), ("run", "-e", "rules", "--out", "out")])
+class TestRefusals:
+    def refusal(self, cli, command, store):
+        before = store.read_bytes()
+        ran = cli(*command)
+        assert ran.status == 2
+        assert store.read_bytes() == before
+        return ran.err
+
+    def test_a_newer_version(self, cli, command, store):
+        with closing(sqlite3.connect(store)) as db:
+            db.execute("PRAGMA user_version = 99")
+        assert "format version 99, from a newer noughts" in self.refusal(cli, command, store)
+
+    def test_half_a_file(self, cli, command, store):
+        store.write_bytes(store.read_bytes()[:100_000])
+        assert "is damaged" in self.refusal(cli, command, store)
+
+    def test_overwritten_pages(self, cli, command, store):
+        data = store.read_bytes()
+        store.write_bytes(data[:200_000] + b"\xff" * 20_000 + data[220_000:])
+        assert "is damaged" in self.refusal(cli, command, store)
+
+    def test_some_other_file(self, cli, command, store):
+        store.write_text("These are my notes. " * 100)
+        assert "is damaged" in self.refusal(cli, command, store)
+
+    def test_some_other_database(self, cli, command, store):
+        store.unlink()
+        with closing(sqlite3.connect(store)) as db:
+            db.execute("CREATE TABLE addresses (name)")
+        assert "not a store of noughts" in self.refusal(cli, command, store)
+
+
+def test_a_run_records_what_is_needed_to_repeat_it(cli, run):
+    run("-e", "prolog,tabling=true", "--suite", "sample:3", "--seed", 7)
+    row = cli("report", "out", "--format", "json").by_engine["prolog,tabling=true"]
+    assert (row["seed"], row["options"]["tabling"], len(row["source_hash"])) == (7, "true", 64)
+    assert {"SWI-Prolog", "pyswip", "Python"} <= row["versions"].keys()
+    assert row["cpu"]
