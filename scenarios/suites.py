@@ -24,6 +24,7 @@ class Suite:
     game: Game
     codes: Codes
     is_sample: bool = False  # whether figures from it are estimates
+    is_file: bool = False  # whether the positions are the user's own
 
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
@@ -45,7 +46,8 @@ class Suite:
     @classmethod
     def of(cls, name: str, game: Game, boards: Iterable[Board]) -> Suite:
         """The given boards in their order, each once."""
-        return cls(name, game, encode_all(dict.fromkeys(board.cells for board in boards)))
+        codes = encode_all(dict.fromkeys(board.cells for board in boards))
+        return cls(name, game, codes, is_file=True)
 
     def __len__(self) -> int:
         return len(self.codes)

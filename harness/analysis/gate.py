@@ -11,7 +11,7 @@ import pandas as pd
 
 from harness.analysis.results import Results
 from harness.analysis.scoring import COST, cost_columns
-from harness.execution.verdict import OK
+from harness.model.outcome import Status
 from harness.reporting.table import number
 from harness.storage import exports
 from scenarios.board import Game, InputError
@@ -155,7 +155,7 @@ def changes(base: Side, new: Side) -> list[Change]:
 
 def _by_board(decisions: pd.DataFrame) -> pd.DataFrame:
     """Each board's mean score, and its worst answer over seeds."""
-    is_ok = decisions["status"] == OK
+    is_ok = decisions["status"] == Status.OK
     rows = decisions.assign(
         has_failed=~is_ok, answer=decisions["candidates"].where(is_ok, decisions["status"])
     )

@@ -12,9 +12,9 @@ from pathlib import Path
 import pandas as pd
 
 from harness.analysis.scoring import COST, MISTAKES, cost_columns, scored
-from harness.execution.verdict import FAULTS
+from harness.model.header import Header
+from harness.model.outcome import FAULTS
 from harness.storage import database
-from harness.storage.writer import Header
 from scenarios.board import Game
 
 _CHUNK = 100_000  # rows that exist as Python objects at one time

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from harness.execution.verdict import OK
+from harness.model.outcome import Status
 from scenarios.board import Game
 from scenarios.solution import encode_all, plies_of, solve
 
@@ -27,7 +27,7 @@ def scored(decisions: pd.DataFrame, game: Game) -> pd.DataFrame:
     value = solution.values[codes][which]
 
     which_answer, answers = pd.factorize(
-        decisions["candidates"].where(decisions["status"] == OK, "")
+        decisions["candidates"].where(decisions["status"] == Status.OK, "")
     )
     masks = [sum(1 << int(cell) for cell in answer.split()) for answer in answers]
     mask = np.array(masks, np.int32)[which_answer]

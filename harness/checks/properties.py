@@ -13,9 +13,9 @@ from hypothesis import HealthCheck, Phase, find, settings
 from hypothesis.errors import NoSuchExample
 
 from harness.checks.strategies import playable_boards
-from harness.execution.verdict import OK, Outcome
 from harness.execution.workers.messages import Launch
 from harness.execution.workers.worker import Worker, started
+from harness.model.outcome import Outcome, Status
 from scenarios.board import EMPTY, Board, InputError
 
 _OPENINGS = 334  # boards to try in order of size: on 3,3,3, all those with up to three marks
@@ -33,7 +33,7 @@ def find_illegal(launch: Launch, examples: int) -> Finding:
 
         def flaw(board: Board) -> str | None:
             outcome = _ask(worker, board)
-            return None if outcome.status == OK else f"Its answer: {_said(outcome)}."
+            return None if outcome.status == Status.OK else f"Its answer: {_said(outcome)}."
 
         return _search(flaw, launch, examples)
 
@@ -61,8 +61,8 @@ def _ask(worker: Worker, board: Board) -> Outcome:
 
 
 def _said(outcome: Outcome) -> str:
-    if outcome.status == OK:
-        return outcome.candidates
+    if outcome.status == Status.OK:
+        return " ".join(map(str, outcome.candidates))
     return f"{outcome.status} ({outcome.message})" if outcome.message else outcome.status
 
 

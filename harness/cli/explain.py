@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import io
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.cli import arguments
 from harness.cli.drawing import grid, numbered, side_by_side
-from harness.execution.verdict import FAULTS, OK, Outcome
+from harness.model.outcome import FAULTS, Outcome, Status
 from scenarios.board import Board, InputError
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def main(args: Namespace) -> int:
     with started(arguments.launch(args)) as worker:
         evidence = worker.explain(board.cells)
     outcome, worth = evidence.outcome, move_values(board)
-    chosen = [int(cell) for cell in outcome.candidates.split()]
+    chosen = list(outcome.candidates)
     scores = {cell: f"{score:.3g}" for cell, score in evidence.scores.items()}
     marked = {cell: scores.get(cell, "") + "*" * (cell in chosen) for cell in board.legal_moves}
     grids = {
@@ -54,7 +53,7 @@ def main(args: Namespace) -> int:
     print(side_by_side(grids), end="\n\n")
     print(f"{args.engine} {_verdict(outcome, chosen, worth)}")
     if outcome.costs:
-        costs = json.loads(outcome.costs).items()
+        costs = outcome.costs.items()
         print("Costs:", ", ".join(f"{name} {round(count, 3):,.12g}" for name, count in costs))
     if evidence.text:
         print(f"\n{evidence.text}")
@@ -64,7 +63,7 @@ def main(args: Namespace) -> int:
 
 
 def _verdict(outcome: Outcome, chosen: list[int], worth: dict[int, int]) -> str:
-    if outcome.status != OK:
+    if outcome.status != Status.OK:
         return f"fails, with status {outcome.status}: {outcome.message or 'it has no candidate'}."
     assert outcome.move is not None
     best, got = max(worth.values()), worth[outcome.move]

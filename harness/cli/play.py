@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from harness.cli import arguments
 from harness.cli.drawing import numbered
-from harness.execution.verdict import FAULTS, OK
+from harness.model.outcome import FAULTS, Status
 from scenarios.board import Board
 
 
@@ -35,7 +35,7 @@ def main(args: Namespace) -> int:
                     return 0
             else:
                 [outcome] = worker.decide([board.cells])
-                if outcome.status != OK or (move := outcome.move) is None:
+                if outcome.status != Status.OK or (move := outcome.move) is None:
                     print(
                         f"{args.engine} forfeits: {outcome.message or 'it has no move'}. You win."
                     )

@@ -10,9 +10,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from engines.spec import Spec
 from harness.cli import arguments
 from harness.cli.arguments import whole
-from harness.model import limits as settings
 from harness.model.errors import RunStopped
-from harness.model.limits import Limits
+from harness.model.limits import LATENCY_SAMPLE, MAX_FAILURES, MAX_JOBS, MAX_SEEDS, Limits
 from scenarios.board import InputError
 
 
@@ -22,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     arguments.add_positions(parser)
     add(
         "--seeds",
-        type=whole(1, settings.MAX_SEEDS),
+        type=whole(1, MAX_SEEDS),
         default=1,
         metavar="COUNT",
         help="repeat with this many seeds, counting up from --seed",
@@ -36,9 +35,7 @@ def configure(parser: ArgumentParser) -> None:
         help="run each engine that has the option once for each value",
     )
     where = parser.add_mutually_exclusive_group()
-    where.add_argument(
-        "--jobs", type=whole(1, settings.MAX_JOBS), metavar="N", help="default: every core"
-    )
+    where.add_argument("--jobs", type=whole(1, MAX_JOBS), metavar="N", help="default: every core")
     where.add_argument("--scheduler", metavar="ADDRESS", help="send the work to a Dask cluster")
     arguments.add_timeout(parser)
     add(
@@ -54,14 +51,14 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--max-failures",
         type=whole(0),
-        default=settings.MAX_FAILURES,
+        default=MAX_FAILURES,
         metavar="N",
         help="stop an engine after N crashes or timeouts in a row; 0 never (default: %(default)s)",
     )
     add(
         "--latency-sample",
         type=whole(0, 10_000),
-        default=settings.LATENCY_SAMPLE,
+        default=LATENCY_SAMPLE,
         metavar="N",
         help="positions to time (default: %(default)s)",
     )

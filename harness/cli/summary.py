@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from harness.execution.verdict import FAULTS
+from harness.model.outcome import FAULTS
 
 
 def summarise(folder: Path, with_html: bool) -> int:

@@ -13,8 +13,8 @@ from engines.registry import DEFAULT
 from engines.spec import Spec
 from harness.execution.workers.messages import CannotStart, Description, Launch
 from harness.execution.workers.pool import Pool
+from harness.model.header import Header
 from harness.model.limits import LATENCY_SAMPLE, MAX_FAILURES, MAX_SEED, MAX_SEEDS, Limits
-from harness.storage.writer import Header
 from scenarios.board import Game, InputError
 from scenarios.suites import Suite
 
@@ -40,14 +40,23 @@ class Plan:
 
     @property
     def header(self) -> Header:
-        suite, timed = self.suite, min(self.latency_sample, len(self.suite))
-        name = suite.name.encode(errors="replace").decode()
-        return Header(
-            str(suite.game), name, len(suite), suite.digest, suite.is_sample, self.seed, timed
-        )
+        return header_of(self.suite, self.seed, self.latency_sample)
 
     def launch(self, spec: Spec) -> Launch:
         return Launch(spec, self.suite.game, self.seed, self.limits)
+
+
+def header_of(suite: Suite, seed: int = 0, latency_sample: int = LATENCY_SAMPLE) -> Header:
+    return Header(
+        game=str(suite.game),
+        suite=suite.name.encode(errors="replace").decode(),
+        positions=len(suite),
+        digest=suite.digest,
+        is_sample=suite.is_sample,
+        seed=seed,
+        latency_sample=min(latency_sample, len(suite)),
+        is_file=suite.is_file,
+    )
 
 
 def choose_suite(name: str | None, file: Path | None, game: Game, seed: int) -> Suite:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from harness.execution.plan import Plan
+from harness.execution.plan import header_of
 from harness.execution.verdict import judge
+from harness.model.identity import Identity
 from harness.storage import database
-from harness.storage.writer import Store
+from harness.storage.writer import DecisionRow, Store
 from scenarios.files import Record
 from scenarios.suites import Suite
 
@@ -19,17 +20,17 @@ def store_moves(
 ) -> None:
     """Each record is a decision, even one that repeats a board."""
     suite = Suite.of(name, records[0].board.game, (record.board for record in records))
-    plan = Plan([], suite)  # as `run --positions` would make it, so that engines can be added
+    header = header_of(suite)  # as `run --positions` would make it, so that engines can be added
     answers = [(r.board, r.moves if r.unreadable is None else r.unreadable) for r in records]
     fingerprint = sha256(repr(answers).encode()).hexdigest()
     with database.writing(folder) as connection:
         store = Store(connection, folder)
-        store.begin(plan.header, command)
-        engine = store.enrol(label, fingerprint, {}, None, seeds=1)
-        if store.missing_turns(engine, plan.seed, len(records)):
+        store.begin(header, command, is_timed=False)
+        engine = store.enrol(label, Identity(label, fingerprint), seeds=1)
+        if store.missing_turns(engine, header.seed, len(records)):
             decisions = (
-                (turn, turn, board.cells, judge(answer, board, plan.seed))
+                DecisionRow(turn, turn, board.cells, judge(answer, board, header.seed))
                 for turn, (board, answer) in enumerate(answers)
             )
-            store.add_decisions(engine, plan.seed, decisions)
+            store.add_decisions(engine, header.seed, decisions)
         store.commit()

@@ -14,13 +14,14 @@ from tqdm import tqdm
 
 from harness.execution.plan import Entrant, Plan, entrants
 from harness.execution.schedule import Job, Order, Player
-from harness.execution.verdict import FAULTS
 from harness.execution.workers.cluster import ClusterPool
 from harness.execution.workers.messages import CannotStart
 from harness.execution.workers.pool import LocalPool, Pool, Reply, Task
+from harness.model.identity import Identity
 from harness.model.machine import usable_cores
+from harness.model.outcome import FAULTS
 from harness.storage import database
-from harness.storage.writer import Store
+from harness.storage.writer import DecisionRow, Store
 
 _BAR = "{desc:8} {percentage:3.0f}% |{bar:20}| {n:,}/{total:,}, {remaining} left{postfix}"
 _LARGE_RUN = 1_000_000  # decisions
@@ -59,7 +60,11 @@ class Runner:
         for entrant in field:
             about = entrant.description
             fingerprint, options = (about.fingerprint, about.options) if about else (None, {})
-            engine = store.enrol(entrant.spec.label, fingerprint, options, plan.limits, plan.seeds)
+            engine = store.enrol(
+                entrant.spec.label,
+                Identity(entrant.spec.label, fingerprint, options, plan.limits),
+                plan.seeds,
+            )
             launch = replace(plan.launch(entrant.spec), fingerprint=fingerprint)
             players.append(Player(engine, launch))
         for entrant, player in zip(field, players, strict=True):
@@ -119,8 +124,8 @@ class Runner:
         taken = turns[: len(reply.outcomes)]
         job.put_back(turns[len(taken) :])
         rows = (taken, self._order.positions(taken), self._order.boards(taken), reply.outcomes)
-        self._store.add_setup(player.id, reply.machine, reply.setup, alone=False)
-        self._store.add_decisions(player.id, job.seed, zip(*rows, strict=True))
+        self._store.add_setup(player.id, reply.machine, reply.setup, is_alone=False)
+        self._store.add_decisions(player.id, job.seed, map(DecisionRow, *rows))
         player.observe(reply.outcomes, reply.setup.batch_size)
         if 0 < self._plan.max_failures <= player.faults_in_a_row:
             reason = f"was stopped after {self._plan.max_failures} failures in a row"
@@ -145,7 +150,7 @@ class Runner:
         launch = replace(player.launch, warm_up=boards[-1] if boards else None)
         while boards:
             reply = self._pool.submit(Task(launch, boards, alone=True)).result()
-            self._store.add_setup(player.id, reply.machine, reply.setup, alone=True)
+            self._store.add_setup(player.id, reply.machine, reply.setup, is_alone=True)
             for board, outcome in zip(boards, reply.outcomes, strict=False):
                 self._store.add_latency(player.id, board, outcome, reply.machine)
             self._store.commit()

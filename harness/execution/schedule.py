@@ -9,8 +9,8 @@ from itertools import count
 
 import numpy as np
 
-from harness.execution.verdict import FAULTS, Outcome
 from harness.execution.workers.messages import Launch
+from harness.model.outcome import FAULTS, Outcome
 from scenarios.solution import decode_all, encode
 from scenarios.suites import Suite
 

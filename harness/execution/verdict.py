@@ -2,87 +2,202 @@
 
 from __future__ import annotations
 
-import json
 import math
 import operator
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import accumulate, islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from engines.base import Decision, EngineError
-from scenarios.board import EMPTY, Board
-
-OK, NO_MOVE, ILLEGAL, TIMEOUT, ERROR = "ok", "no_move", "illegal", "timeout", "error"
-FAILURES = (NO_MOVE, ILLEGAL, TIMEOUT, ERROR)  # each scores 0
-FAULTS = (TIMEOUT, ERROR)  # the engine gave no answer at all, and its process is replaced
+from harness.model.outcome import LONGEST_TRANSCRIPT, Outcome, Status
+from scenarios.board import Board
 
 _MOST_CANDIDATES = 1000  # an endless iterator is rubbish too
 _LARGEST_CELL = 2**31
+_LONGEST_MESSAGE = 1000  # characters
+_POLICY_HINT = "If that is a policy vector, return dict(enumerate(vector))"
 
 
-class Outcome(NamedTuple):
-    """What came of one board, as it is stored."""
-
-    status: str
-    move: int | None = None
-    candidates: str = ""  # cells in ascending order, with spaces between them
-    costs: str | None = None  # a JSON object
-    message: str | None = None
-    seconds: float | None = None  # in a batch, this board's equal share of the time
+class _Unreadable(Exception):
+    """An answer names no cells. The message says what it was."""
 
 
 def judge(answer: object, board: Board, seed: int, seconds: float | None = None) -> Outcome:
     """Judge whatever an engine returned. No move is ever put in the place of a bad one."""
-    costs = None
+    if not isinstance(answer, Decision):
+        return _judge_cells(answer, None, board, seed, seconds)
+    outcome = _judge_cells(answer.candidates, answer.weights, board, seed, seconds)
+    has_reason = outcome.status is Status.NO_MOVE and answer.message is not None
+    return outcome._replace(
+        costs=_counters(answer.costs),
+        message=as_message(str(answer.message)) if has_reason else outcome.message,
+        transcript=None if answer.transcript is None else _shortened(str(answer.transcript)),
+    )
+
+
+def drained(answer: Any) -> Any:
+    """The answer with every lazy part worked out, so that no thinking happens off the clock."""
     if isinstance(answer, Decision):
-        costs, answer = _counters(answer.costs), answer.candidates
+        return replace(
+            answer,
+            candidates=drained(answer.candidates),
+            costs=drained(answer.costs),
+            weights=drained(answer.weights),
+        )
+    if isinstance(answer, Mapping):
+        return dict(islice(answer.items(), _MOST_CANDIDATES))
+    return list(islice(answer, _MOST_CANDIDATES)) if _is_several(answer) else answer
+
+
+def as_message(text: str) -> str:
+    """Text that is short enough to store, and that any file can hold."""
+    return _encodable(text[:_LONGEST_MESSAGE])
+
+
+def _judge_cells(
+    candidates: Any, weights: Any, board: Board, seed: int, seconds: float | None
+) -> Outcome:
     try:
-        cells = _cells(answer)
-    except TypeError:
-        message = f"answered {reprlib.repr(answer)}, which is not a cell"
-        return Outcome(ILLEGAL, None, "", costs, message, seconds)
+        if weights is None and not isinstance(candidates, Mapping):
+            return _judge_ties(_tied_cells(candidates, board), board, seed, seconds)
+        return _judge_weights(_probabilities(candidates, weights), board, seed, seconds)
+    except _Unreadable as error:
+        return Outcome(Status.ILLEGAL, message=as_message(str(error)), seconds=seconds)
+
+
+def _judge_ties(cells: tuple[int, ...], board: Board, seed: int, seconds: float | None) -> Outcome:
     if not cells:
-        return Outcome(NO_MOVE, None, "", costs, None, seconds)
-    candidates = " ".join(map(str, cells))
-    marks = board.cells
+        return Outcome(Status.NO_MOVE, seconds=seconds)
+    legal = board.legal_moves
     for cell in cells:
-        if not 0 <= cell < len(marks) or marks[cell] != EMPTY:
-            flaw = "taken" if 0 <= cell < len(marks) else f"not one of 0 to {len(marks) - 1}"
-            return Outcome(ILLEGAL, cell, candidates, costs, f"cell {cell} is {flaw}", seconds)
-    pick = int(Random(f"{seed} {marks}").random() * len(cells)) if len(cells) > 1 else 0
-    return Outcome(OK, cells[pick], candidates, costs, None, seconds)
+        if cell not in legal:
+            return Outcome(Status.ILLEGAL, cell, cells, message=_flaw(cell, board), seconds=seconds)
+    index = int(_draw(board, seed) * len(cells)) if len(cells) > 1 else 0
+    return Outcome(Status.OK, cells[index], cells, seconds=seconds)
 
 
-def drained(answer: object) -> object:
-    """An iterator as the list of its items; any other answer as it is."""
-    return list(islice(answer, _MOST_CANDIDATES)) if isinstance(answer, Iterator) else answer
+def _judge_weights(
+    probabilities: Mapping[int, float], board: Board, seed: int, seconds: float | None
+) -> Outcome:
+    if not probabilities:
+        return Outcome(Status.NO_MOVE, seconds=seconds)
+    cells, weights = tuple(probabilities), tuple(probabilities.values())
+    legal = board.legal_moves
+    if not any(cell in legal for cell in cells):
+        flaw = _flaw(cells[0], board)
+        return Outcome(Status.ILLEGAL, cells[0], cells, weights, message=flaw, seconds=seconds)
+    draw = _draw(board, seed)
+    bounds = zip(cells, accumulate(weights), strict=True)
+    drawn = next((cell for cell, bound in bounds if draw < bound), None)
+    return Outcome(Status.OK, drawn if drawn in legal else None, cells, weights, seconds=seconds)
 
 
-def _cells(answer: Any) -> list[int]:
+def _draw(board: Board, seed: int) -> float:
+    """A number from 0 to below 1 that depends on the board and the seed alone."""
+    return Random(f"{seed} {board.cells}").random()
+
+
+def _flaw(cell: int, board: Board) -> str:
+    if 0 <= cell < len(board):
+        return f"cell {cell} is taken"
+    return f"cell {cell} is not one of 0 to {len(board) - 1}"
+
+
+def _is_several(answer: object) -> bool:
+    if not isinstance(answer, Iterable) or isinstance(answer, str | bytes):
+        return False
+    return bool(getattr(answer, "ndim", 1))  # an array of no dimensions is one number
+
+
+def _items(answer: Any) -> list[Any]:
     if answer is None:
         return []
-    if isinstance(answer, str | bytes | Mapping):
-        raise TypeError
-    # An array of no dimensions claims to be iterable, but is one number.
-    is_several = isinstance(answer, Iterable) and getattr(answer, "ndim", 1) > 0
-    items = list(islice(answer, _MOST_CANDIDATES)) if is_several else [answer]
-    cells = sorted(set(map(operator.index, items)))
-    if len(items) == _MOST_CANDIDATES or bool in map(type, items):
-        raise TypeError
-    if cells and max(-cells[0], cells[-1]) >= _LARGEST_CELL:
-        raise TypeError
-    return cells
+    return list(islice(answer, _MOST_CANDIDATES)) if _is_several(answer) else [answer]
 
 
-def _counters(costs: Mapping[str, float]) -> str | None:
+def _tied_cells(answer: Any, board: Board) -> tuple[int, ...]:
+    items = _items(answer)
+    cells = set(map(_as_cell, items))
+    if None in cells or len(items) == _MOST_CANDIDATES:
+        hint = f". {_POLICY_HINT}" if _is_policy_vector(items, board) else ""
+        raise _Unreadable(f"answered {reprlib.repr(answer)}, which is not a cell{hint}")
+    return tuple(sorted(cell for cell in cells if cell is not None))
+
+
+def _as_cell(item: Any) -> int | None:
+    try:
+        cell = operator.index(item)
+    except TypeError:
+        return None
+    return None if isinstance(item, bool) or abs(cell) >= _LARGEST_CELL else cell
+
+
+def _is_policy_vector(items: list[Any], board: Board) -> bool:
+    """Whether there is one number for each cell: flat, in rows, or as a batch of one."""
+    numbers = [number for item in items[: len(board) + 1] for number in _items(item)]
+    return len(numbers) == len(board) and all(hasattr(number, "__float__") for number in numbers)
+
+
+def _probabilities(candidates: Any, weights: Any) -> dict[int, float]:
+    """The share of the weight that each cell has, for the cells that have any, in order."""
+    totals: dict[int | None, float] = {}
+    for key, weight in _pairs(candidates, weights):
+        cell = _as_cell(key)
+        if cell is None and key is not None:
+            raise _Unreadable(f"gave a weight to {reprlib.repr(key)}, which is not a cell")
+        totals[cell] = totals.get(cell, 0.0) + _as_weight(weight, cell)
+    whole = sum(totals.values())
+    if math.isinf(whole):
+        raise _Unreadable("gave weights that are too large to add up")
+    cells = sorted(cell for cell, total in totals.items() if cell is not None and total)
+    return {cell: share for cell in cells if (share := totals[cell] / whole)}
+
+
+def _pairs(candidates: Any, weights: Any) -> list[tuple[Any, Any]]:
+    for mapping in (weights, candidates):
+        if isinstance(mapping, Mapping):
+            return list(islice(mapping.items(), _MOST_CANDIDATES))
+    cells, numbers = _items(candidates), _items(weights)
+    if len(cells) != len(numbers):
+        raise _Unreadable(f"gave {len(numbers)} weights for {len(cells)} candidates")
+    return list(zip(cells, numbers, strict=True))
+
+
+def _as_weight(weight: Any, cell: int | None) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(weight, str | bytes) and 0 <= float(weight) < math.inf:
+            return float(weight)
+    raise _Unreadable(
+        f"gave cell {cell} the weight {reprlib.repr(weight)}, "
+        "but a weight must be a finite number, and not negative"
+    )
+
+
+def _counters(costs: Mapping[str, float]) -> dict[str, float] | None:
     if not costs:
         return None
     try:
         numbers = {name: float(count) for name, count in costs.items() if name.isprintable()}
-    except (AttributeError, TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError, OverflowError):
         numbers = {}
     if len(numbers) != len(costs) or not all(map(math.isfinite, numbers.values())):
         raise EngineError(f"costs must be finite numbers by name, not {reprlib.repr(costs)}")
-    return json.dumps(numbers, separators=(",", ":"))
+    return numbers
+
+
+def _shortened(transcript: str) -> str:
+    """A long transcript loses its middle: the question is at its start, the answer at its end."""
+    if len(transcript) > LONGEST_TRANSCRIPT:
+        kept = LONGEST_TRANSCRIPT // 2 - 50
+        gap = f"\n[{len(transcript) - 2 * kept:,} characters are left out]\n"
+        transcript = transcript[:kept] + gap + transcript[-kept:]
+    return _encodable(transcript)
+
+
+def _encodable(text: str) -> str:
+    """Without lone surrogates, which UTF-8 cannot hold, and NULs, which end a CSV field."""
+    return text.encode(errors="replace").decode().replace("\0", "\ufffd")

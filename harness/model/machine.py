@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 
 class Machine(NamedTuple):
+    """A computer that engines ran on."""
+
     host: str
     cpu: str
     cores: int

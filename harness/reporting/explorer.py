@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from harness.analysis.results import Results
-from harness.execution.verdict import OK
+from harness.model.outcome import Status
 from scenarios.solution import Codes, cells_of, decode_all, solve, transform
 
 MOST_BOARDS = 5000  # in one page; enough for the whole of 3,3,3
@@ -75,14 +75,14 @@ class Explorer:
         game, codes = self._results.game, rows["code"].to_numpy()
         lost = rows["win_to_draw"] + rows["draw_to_loss"] + 2 * rows["win_to_loss"]
         ranked = rows.assign(
-            lost=lost.where(rows["status"] == OK, rows["value"] + 1),
+            lost=lost.where(rows["status"] == Status.OK, rows["value"] + 1),
             family=np.min([transform(codes, game, s) for s in game.symmetries], axis=0),
         ).sort_values(["lost", "ply", "code"], ascending=[False, True, True])
         return ranked.drop_duplicates("family").head(_WORST)
 
 
 def _effect(row: pd.Series[Any]) -> str:
-    if row["status"] != OK:
+    if row["status"] != Status.OK:
         return str(row["status"]).replace("_", " ")
     kind = next(kind for kind in ("win_to_loss", "draw_to_loss", "win_to_draw") if row[kind])
     return kind.replace("_", " ") + (f", {row[kind]:.0%} of the time" if row[kind] < 1 else "")
@@ -91,7 +91,7 @@ def _effect(row: pd.Series[Any]) -> str:
 def _recorded(label: str, rows: pd.DataFrame, codes: Codes) -> dict[str, Any]:
     """A mask of 0 with no entry in `failures` is a board that the engine was not asked."""
     answers = rows.set_index("code").reindex(codes).reset_index()
-    failed = answers[answers["status"].notna() & (answers["status"] != OK)]
+    failed = answers[answers["status"].notna() & (answers["status"] != Status.OK)]
     return {
         "label": label,
         "masks": answers["mask"].fillna(0).astype(int).tolist(),

@@ -14,7 +14,7 @@ from harness.analysis.estimates import Estimate, estimate
 from harness.analysis.pairs import disagreement, is_right
 from harness.analysis.results import Results
 from harness.analysis.scoring import COST, MISTAKES, cost_columns
-from harness.execution.verdict import FAILURES, FAULTS, TIMEOUT
+from harness.model.outcome import FAILURES, FAULTS, Status
 from harness.reporting.table import ENGINE, Column, Table, number
 from scenarios.board import InputError
 from scenarios.solution import cells_of, decode_all, solve
@@ -84,7 +84,7 @@ def latency(results: Results) -> Table:
             "latency_median_ms": ms.dropna().median(),
             "latency_p95_ms": ms.quantile(0.95),
             "latency_worst_ms": ms.max(),
-            "latency_timeouts": (timed["status"] == TIMEOUT).sum(),
+            "latency_timeouts": (timed["status"] == Status.TIMEOUT).sum(),
             "setup_seconds": results.setups["seconds"][results.setups["engine"] == label].min(),
             "boards_per_second": answered / busy if busy else None,
         }
@@ -101,7 +101,7 @@ def latency(results: Results) -> Table:
         f"Wall time for one board alone, on the same {results.header.latency_sample:,} positions. "
         "Boards/s is the throughput of one worker over the whole suite."
     )
-    if (results.latencies["status"] == TIMEOUT).any():
+    if (results.latencies["status"] == Status.TIMEOUT).any():
         columns.insert(3, Column("latency_timeouts", "Timeouts", "count"))
         caption += " A timeout counts as the time limit, so times beside one are lower bounds."
     if results.latencies["machine"].nunique() > 1:

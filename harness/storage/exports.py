@@ -12,7 +12,7 @@ import pandas as pd
 
 from harness.analysis.results import Results
 from harness.analysis.scoring import cost_columns, scored
-from harness.execution.verdict import FAILURES, OK
+from harness.model.outcome import FAILURES, Status
 from harness.reporting import escaping, formats
 from scenarios.board import Board, Game, InputError
 
@@ -92,14 +92,14 @@ def _parse_csv(text: str) -> pd.DataFrame:
 
 
 def _check(rows: pd.DataFrame, game: Game) -> None:
-    if unknown := set(rows["status"]) - {OK, *FAILURES}:
+    if unknown := set(rows["status"]) - {Status.OK, *FAILURES}:
         raise ValueError(f'"{unknown.pop()}" is not a status')
     legal = {}
     for cells in rows["board"].unique():
         board = Board(str(cells), game)
         board.require_playable()
         legal[cells] = set(map(str, board.legal_moves))
-    answers = rows[rows["status"] == OK].drop_duplicates(["board", "candidates"])
+    answers = rows[rows["status"] == Status.OK].drop_duplicates(["board", "candidates"])
     for cells, candidates in zip(answers["board"], answers["candidates"], strict=True):
         words = candidates.split()
         if not words or len(legal[cells].intersection(words)) != len(words):

@@ -1,4 +1,4 @@
--- The store, format version 1. It holds what engines said and what it cost, and no scores.
+-- The store, format version 2. It holds what engines said and what it cost, and no scores.
 
 CREATE TABLE run (
     game           TEXT    NOT NULL,  -- rows,columns,k
@@ -7,14 +7,16 @@ CREATE TABLE run (
     digest         TEXT    NOT NULL,  -- of the positions and their order
     is_sample      INTEGER NOT NULL,
     seed           INTEGER NOT NULL,  -- the first seed; it also draws the samples
-    latency_sample INTEGER NOT NULL   -- how many positions are timed
+    latency_sample INTEGER NOT NULL,  -- how many positions are timed
+    is_file        INTEGER NOT NULL DEFAULT 0
 );
 
 -- Each command that worked on the run.
 CREATE TABLE commands (
-    started TEXT NOT NULL,  -- UTC
-    command TEXT NOT NULL,
-    version TEXT NOT NULL   -- of noughts
+    started  TEXT NOT NULL,  -- UTC
+    command  TEXT NOT NULL,  -- with secrets masked
+    version  TEXT NOT NULL,  -- of noughts
+    revision TEXT            -- its commit, if that is known
 );
 
 CREATE TABLE engines (
@@ -24,8 +26,18 @@ CREATE TABLE engines (
     options     TEXT    NOT NULL,  -- JSON, defaults included
     limits      TEXT    NOT NULL,  -- JSON
     seeds       INTEGER NOT NULL,  -- how many were asked for
-    note        TEXT               -- why it is incomplete
+    note        TEXT,              -- why it is incomplete
+    spec        TEXT    NOT NULL DEFAULT '',   -- without secrets and incidental options
+    counters    TEXT    NOT NULL DEFAULT '[]'  -- JSON: the cost counters that it declares
 );
+
+-- The user's files that an engine has opened.
+CREATE TABLE files (
+    engine INTEGER NOT NULL REFERENCES engines,
+    path   TEXT    NOT NULL,  -- from the folder that the command ran in, if it lies under that
+    digest TEXT,              -- SHA-256; null for a file that the engine writes, such as its log
+    PRIMARY KEY (engine, path)
+) WITHOUT ROWID;
 
 CREATE TABLE machines (
     id     INTEGER PRIMARY KEY,
@@ -59,6 +71,9 @@ CREATE TABLE decisions (
     costs      TEXT,              -- JSON
     message    TEXT,
     seconds    REAL,              -- beside other workers, and shared within a batch: not a latency
+    weights    TEXT,              -- the probability of each candidate; null if they are tied
+    attempts   INTEGER NOT NULL DEFAULT 1,
+    transcript TEXT,
     PRIMARY KEY (engine, seed, turn)
 ) WITHOUT ROWID;
 
@@ -68,5 +83,6 @@ CREATE TABLE latencies (
     status  TEXT    NOT NULL,
     seconds REAL,                         -- the limit, for a timeout; null for an error
     machine INTEGER REFERENCES machines,  -- null where the fault was not tried a second time
+    is_alone INTEGER NOT NULL DEFAULT 1,  -- 0 if taken from the run's own requests
     PRIMARY KEY (engine, board)
 ) WITHOUT ROWID;

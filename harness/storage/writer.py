@@ -1,10 +1,10 @@
-"""Writing a run, and finding what it still lacks. `harness.analysis.results` reads one."""
+"""Writing a run, and finding what it still lacks."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,122 +12,187 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from harness.execution.verdict import Outcome
-from harness.execution.workers.messages import Setup
-from harness.model.limits import Limits
+from engines.counters import CostCounter
+from harness.model.header import Header
+from harness.model.identity import Identity
 from harness.model.machine import Machine
+from harness.model.outcome import FAULTS, Outcome
+from harness.model.revision import revision
+from harness.model.setup import Setup
+from harness.storage.database import damaged, store_path
+from harness.storage.encoding import (
+    OUTCOME_COLUMNS,
+    decode_outcome,
+    encode_counters,
+    encode_outcome,
+)
 from scenarios.board import InputError
 
 _COMMIT_EVERY = 0.5  # seconds
+_ADD_DECISION = (
+    f"INSERT INTO decisions (engine, seed, turn, position, board, {OUTCOME_COLUMNS}) "
+    f"VALUES (?, ?, ?, ?, ?{', ?' * len(Outcome._fields)}) "
+    f"ON CONFLICT DO UPDATE SET {', '.join(f'{c} = excluded.{c}' for c in Outcome._fields[:-1])}, "
+    "attempts = attempts + excluded.attempts"
+)
 
 
-class Header(NamedTuple):
-    """What all the engines of a run share."""
+class DecisionRow(NamedTuple):
+    """An outcome, and where it belongs in the run."""
 
-    game: str
-    suite: str
-    positions: int
-    digest: str
-    is_sample: bool
-    seed: int
-    latency_sample: int
+    turn: int  # its place in the order of asking
+    position: int  # its place in the suite or file
+    board: str
+    outcome: Outcome
 
 
 class Store:
+    """An open store. Engines are named by the id that `enrol` gives."""
+
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self._db = connection
         self._folder = folder
         self._committed = monotonic()
 
-    def begin(self, header: Header, command: str) -> None:
-        """Start a run, or take up the stored one if it is the same."""
+    def begin(self, header: Header, command: str, is_timed: bool = True) -> None:
+        """Start a run, or take up the stored one if it is the same.
+
+        A command that is not timed, such as `score`, has no say in the latency sample.
+        """
         if row := self._db.execute("SELECT * FROM run").fetchone():
             stored = Header(*row)
+            if not is_timed:
+                header = header._replace(latency_sample=stored.latency_sample)
+            elif not self._db.execute("SELECT * FROM setups").fetchone():
+                self._db.execute("UPDATE run SET latency_sample = ?", (header.latency_sample,))
+                stored = stored._replace(latency_sample=header.latency_sample)
             for setting in ("game", "seed", "digest", "latency_sample"):
                 if getattr(stored, setting) != getattr(header, setting):
-                    raise self._conflict(_difference(setting, stored, header))
+                    raise self.conflict(_difference(setting, stored, header))
         else:
-            self._db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?)", header)
+            self._db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?)", header)
         started = datetime.now(UTC).isoformat(timespec="seconds")
         command = command.encode(errors="replace").decode()
         self._db.execute(
-            "INSERT INTO commands VALUES (?, ?, ?)", (started, command, version("noughts"))
+            "INSERT INTO commands VALUES (?, ?, ?, ?)",
+            (started, command, version("noughts"), revision()),
         )
 
     def enrol(
-        self,
-        label: str,
-        fingerprint: str | None,
-        options: Mapping[str, str],
-        limits: Limits | None,
-        seeds: int,
+        self, label: str, identity: Identity, seeds: int, counters: Sequence[CostCounter] = ()
     ) -> int:
         """An engine's id. One that has decisions here must be as it was when it made them."""
-        identity = (fingerprint, json.dumps(options), json.dumps(asdict(limits) if limits else {}))
         self._db.execute(
-            "INSERT OR IGNORE INTO engines VALUES (NULL, ?, ?, ?, ?, ?, NULL)",
-            (label, *identity, seeds),
+            "INSERT OR IGNORE INTO engines (label, options, limits, seeds) VALUES (?, '', '', 0)",
+            (label,),
         )
-        [(engine, *stored)] = self._db.execute(
-            "SELECT id, fingerprint, options, limits FROM engines WHERE label = ?", (label,)
-        )
-        if not self._db.execute("SELECT * FROM decisions WHERE engine = ?", (engine,)).fetchone():
-            self._db.execute(
-                "UPDATE engines SET (fingerprint, options, limits) = (?, ?, ?) WHERE id = ?",
-                (*identity, engine),
-            )
-        elif fingerprint is not None:
-            self._require_unchanged(label, stored, identity)
+        [(engine,)] = self._db.execute("SELECT id FROM engines WHERE label = ?", (label,))
         self._db.execute(
             "UPDATE engines SET seeds = max(seeds, ?), note = NULL WHERE id = ?", (seeds, engine)
         )
+        if self.has_decisions(label):
+            if identity.fingerprint is not None:
+                self._require_unchanged(label, identity)
+            return int(engine)
+        self._db.execute("DELETE FROM files WHERE engine = ?", (engine,))
+        self._db.execute(
+            "UPDATE engines SET (spec, fingerprint, options, limits, counters) = (?, ?, ?, ?, ?) "
+            "WHERE id = ?",
+            (
+                identity.spec,
+                identity.fingerprint,
+                json.dumps(identity.options),
+                json.dumps(_limits(identity)),
+                encode_counters(counters),
+                engine,
+            ),
+        )
         return int(engine)
 
-    def missing_turns(self, engine: int, seed: int, positions: int) -> list[range]:
+    def conflict(self, difference: str) -> InputError:
+        return InputError(
+            f"{self._folder} holds a run in which {difference}. Results are never mixed or "
+            "overwritten: choose another --out."
+        )
+
+    def has_decisions(self, label: str) -> bool:
+        query = "SELECT 1 FROM decisions JOIN engines ON id = engine WHERE label = ?"
+        return bool(self._db.execute(query, (label,)).fetchone())
+
+    def files(self, label: str) -> dict[str, str | None]:
+        """The digest of each file that an engine has read, and None for each that it writes."""
+        query = "SELECT path, digest FROM files JOIN engines ON id = engine WHERE label = ?"
+        return dict(self._db.execute(query, (label,)))
+
+    def missing_turns(
+        self, engine: int, seed: int, positions: int, with_faults: bool = False
+    ) -> list[range]:
+        """The turns that have no decision, and if asked those that have a fault."""
         gaps, expected = [], 0
-        query = "SELECT turn FROM decisions WHERE engine = ? AND seed = ? ORDER BY turn"
-        for (turn,) in self._db.execute(query, (engine, seed)):
+        query = "SELECT turn, status FROM decisions WHERE engine = ? AND seed = ? ORDER BY turn"
+        for turn, status in self._db.execute(query, (engine, seed)):
+            if with_faults and status in FAULTS:
+                continue
             if turn > expected:
                 gaps.append(range(expected, turn))
             expected = turn + 1
         return [*gaps, range(expected, positions)] if expected < positions else gaps
 
     def outcome(self, engine: int, seed: int, turn: int) -> Outcome | None:
-        row = self._db.execute(
-            "SELECT status, move, candidates, costs, message, seconds FROM decisions "
-            "WHERE engine = ? AND seed = ? AND turn = ?",
-            (engine, seed, turn),
-        ).fetchone()
-        return Outcome(*row) if row else None
+        rows = self._decisions("engine = ? AND seed = ? AND turn = ?", engine, seed, turn)
+        return rows[0].outcome if rows else None
+
+    def first_answers(self, engine: int, seed: int, count: int) -> list[DecisionRow]:
+        """The earliest decisions that are not faults."""
+        condition = "engine = ? AND seed = ? AND status NOT IN (?, ?) ORDER BY turn LIMIT ?"
+        return self._decisions(condition, engine, seed, *FAULTS, count)
 
     def timed_boards(self, engine: int) -> set[str]:
         query = "SELECT board FROM latencies WHERE engine = ?"
         return {board for (board,) in self._db.execute(query, (engine,))}
 
-    def add_decisions(
-        self, engine: int, seed: int, decisions: Iterable[tuple[int, int, str, Outcome]]
-    ) -> None:
-        """Each decision is its turn, its position, its board and its outcome."""
+    def add_decisions(self, engine: int, seed: int, decisions: Iterable[DecisionRow]) -> None:
+        """A decision for a turn that has one replaces it, and their attempts add up."""
         self._db.executemany(
-            "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((engine, seed, turn, at, board, *outcome) for turn, at, board, outcome in decisions),
+            _ADD_DECISION,
+            (
+                (engine, seed, turn, position, board, *encode_outcome(outcome))
+                for turn, position, board, outcome in decisions
+            ),
         )
 
     def add_latency(
-        self, engine: int, board: str, outcome: Outcome, machine: Machine | None
+        self,
+        engine: int,
+        board: str,
+        outcome: Outcome,
+        machine: Machine | None,
+        is_alone: bool = True,
     ) -> None:
+        machine_id = self._id(machine) if machine else None
         self._db.execute(
-            "INSERT INTO latencies VALUES (?, ?, ?, ?, ?)",
-            (engine, board, outcome.status, outcome.seconds, machine and self._id(machine)),
+            "INSERT OR REPLACE INTO latencies VALUES (?, ?, ?, ?, ?, ?)",
+            (engine, board, outcome.status.value, outcome.seconds, machine_id, is_alone),
         )
 
-    def add_setup(self, engine: int, machine: Machine, setup: Setup, alone: bool) -> None:
+    def forget_failed_timings(self, engine: int) -> None:
+        query = "DELETE FROM latencies WHERE engine = ? AND status IN (?, ?)"
+        self._db.execute(query, (engine, *FAULTS))
+
+    def add_setup(self, engine: int, machine: Machine, setup: Setup, is_alone: bool) -> None:
         versions = json.dumps(setup.versions, sort_keys=True)
+        seconds = setup.seconds if is_alone else None
         self._db.execute(
             "INSERT INTO setups VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT (engine, machine, runs_on, versions) "
             "DO UPDATE SET seconds = coalesce(seconds, excluded.seconds)",
-            (engine, self._id(machine), setup.runs_on, versions, setup.seconds if alone else None),
+            (engine, self._id(machine), setup.runs_on, versions, seconds),
+        )
+
+    def add_files(self, engine: int, digests: Mapping[str, str | None]) -> None:
+        self._db.executemany(
+            "INSERT OR REPLACE INTO files VALUES (?, ?, ?)",
+            ((engine, path, digest) for path, digest in digests.items()),
         )
 
     def note(self, engine: int, text: str) -> None:
@@ -138,27 +203,45 @@ class Store:
             self._db.commit()
             self._committed = monotonic()
 
+    def _decisions(self, condition: str, *values: object) -> list[DecisionRow]:
+        query = f"SELECT turn, position, board, {OUTCOME_COLUMNS} FROM decisions WHERE {condition}"
+        try:
+            return [
+                DecisionRow(row[0], row[1], row[2], decode_outcome(row[3:]))
+                for row in self._db.execute(query, values)
+            ]
+        except ValueError as error:
+            raise damaged(store_path(self._folder), str(error)) from None
+
     def _id(self, machine: Machine) -> int:
         self._db.execute("INSERT OR IGNORE INTO machines VALUES (NULL, ?, ?, ?, ?, ?)", machine)
         query = "SELECT id FROM machines WHERE (host, cpu, cores, system, python) = (?, ?, ?, ?, ?)"
         return int(self._db.execute(query, machine).fetchone()[0])
 
-    def _require_unchanged(
-        self, label: str, stored: list[str], identity: tuple[str | None, str, str]
-    ) -> None:
-        before, now = (json.loads(row[1]) | json.loads(str(row[2])) for row in (stored, identity))
-        # How long set-up may take has no bearing on any decision.
-        for name in sorted((before.keys() & now.keys()) - {"setup_timeout"}):
-            if before[name] != now[name]:
-                raise self._conflict(f"{label} had {name} {before[name]}, not {now[name]}")
-        if stored[0] != identity[0]:
-            raise self._conflict(f"{label} ran, and its source or rule files have changed since")
-
-    def _conflict(self, difference: str) -> InputError:
-        return InputError(
-            f"{self._folder} holds a run in which {difference}. Results are never mixed or "
-            "overwritten: choose another --out."
+    def _require_unchanged(self, label: str, identity: Identity) -> None:
+        [(spec, fingerprint, options, limits)] = self._db.execute(
+            "SELECT spec, fingerprint, options, limits FROM engines WHERE label = ?", (label,)
         )
+        try:
+            settings = [
+                (json.loads(options), identity.options),
+                (json.loads(limits), _limits(identity)),
+            ]
+        except (ValueError, TypeError) as error:
+            raise damaged(store_path(self._folder), f"the settings of {label}: {error}") from None
+        for before, now in settings:
+            # How long set-up may take has no bearing on any decision.
+            for name in sorted((before.keys() & now.keys()) - {"setup_timeout"}):
+                if before[name] != now[name]:
+                    raise self.conflict(f"{label} had {name} {before[name]}, not {now[name]}")
+        if spec != identity.spec:
+            raise self.conflict(f"{label} was {spec}, not {identity.spec}")
+        if fingerprint != identity.fingerprint:
+            raise self.conflict(f"{label} ran, and its source or rule files have changed since")
+
+
+def _limits(identity: Identity) -> Mapping[str, object]:
+    return asdict(identity.limits) if identity.limits else {}
 
 
 def _difference(setting: str, stored: Header, asked: Header) -> str:

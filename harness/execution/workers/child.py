@@ -15,9 +15,11 @@ from time import perf_counter
 
 from engines import registry
 from engines.base import Engine, EngineError, Unavailable, UnsupportedGame
-from harness.execution.verdict import Outcome, drained, judge
+from harness.execution.verdict import drained, judge
 from harness.execution.workers.keeper import over_memory
-from harness.execution.workers.messages import Description, Evidence, Launch, Refusal, Setup
+from harness.execution.workers.messages import Description, Evidence, Launch, Refusal
+from harness.model.outcome import Outcome
+from harness.model.setup import Setup
 from scenarios.board import Board, InputError
 
 _SLICE = 1.0  # seconds after which a request is cut short, so that its results get stored

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engines.spec import Spec
-from harness.execution.verdict import Outcome
 from harness.model.limits import Limits
+from harness.model.outcome import Outcome
 from scenarios.board import STANDARD, Game
 
 if TYPE_CHECKING:
@@ -41,14 +41,6 @@ class Description:
     fingerprint: str
     unsupported: str | None  # why it cannot play this game
     unavailable: str | None  # why it cannot run on this machine
-
-
-@dataclass(frozen=True, slots=True)
-class Setup:
-    seconds: float
-    batch_size: int
-    runs_on: str
-    versions: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Self
 
-from harness.execution.verdict import Outcome
-from harness.execution.workers.messages import CannotStart, Description, Launch, Setup
+from harness.execution.workers.messages import CannotStart, Description, Launch
 from harness.execution.workers.worker import Worker
 from harness.model.machine import Machine, this_machine
+from harness.model.outcome import Outcome
+from harness.model.setup import Setup
 from scenarios.board import InputError
 
 

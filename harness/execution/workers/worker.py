@@ -14,16 +14,16 @@ from threading import Lock
 from typing import Any, Self
 
 from engines.command import FLUSH_ADVICE
-from harness.execution.verdict import ERROR, TIMEOUT, Outcome
 from harness.execution.workers.messages import (
     CannotStart,
     Description,
     Evidence,
     Launch,
     Refusal,
-    Setup,
 )
 from harness.model.errors import RunStopped
+from harness.model.outcome import Outcome, Status
+from harness.model.setup import Setup
 from scenarios.board import InputError
 
 # One thread to a worker, and no hash order that differs between workers, unless the user says so.
@@ -79,7 +79,7 @@ class Worker:
             while (reply := process.receive(self.launch.limits.timeout)) is not None:
                 outcome = Outcome(*reply)
                 if (outcome.seconds or 0) > self.launch.limits.timeout:
-                    raise _Fault(TIMEOUT)
+                    raise _Fault(Status.TIMEOUT)
                 outcomes.append(outcome)
         except _Fault as fault:
             failure = self._failure(fault)
@@ -143,11 +143,13 @@ class Worker:
         self.close(grace=0)
         if fault.refusal.is_final:
             raise CannotStart(fault.refusal.message) from None
-        if fault.status == ERROR:
-            return Outcome(ERROR, message=fault.refusal.message)
+        if fault.status == Status.ERROR:
+            return Outcome(Status.ERROR, message=fault.refusal.message)
         limit = self.launch.limits.timeout
         advice = f". Is it slow, or silent? {FLUSH_ADVICE}" if self.launch.spec.is_command else ""
-        return Outcome(TIMEOUT, message=f"no answer within {limit:g} s{advice}", seconds=limit)
+        return Outcome(
+            Status.TIMEOUT, message=f"no answer within {limit:g} s{advice}", seconds=limit
+        )
 
 
 @contextmanager
@@ -197,11 +199,11 @@ class _Process:
         try:
             reply = pickle.load(self._replies)
         except TimeoutError:
-            raise _Fault(TIMEOUT) from None
+            raise _Fault(Status.TIMEOUT) from None
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise _Fault(ERROR, Refusal(self._ending())) from None
+            raise _Fault(Status.ERROR, Refusal(self._ending())) from None
         if isinstance(reply, Refusal):
-            raise _Fault(ERROR, reply)
+            raise _Fault(Status.ERROR, reply)
         return reply
 
     def cut_lifeline(self) -> None:

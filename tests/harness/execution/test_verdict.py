@@ -1,4 +1,3 @@
-import json
 from collections import Counter
 
 import numpy as np
@@ -30,14 +29,13 @@ BOARD = Board("o...x.x..")
         (2.0, "illegal", ""),
         ("2", "illegal", ""),
         (True, "illegal", ""),
-        ({2: 0.9}, "illegal", ""),
         ([[2]], "illegal", ""),
         (10**30, "illegal", ""),
     ],
 )
 def test_what_an_answer_amounts_to(answer, status, candidates):
     outcome = judge(answer, BOARD, seed=0)
-    assert (outcome.status, outcome.candidates) == (status, candidates)
+    assert (outcome.status, outcome.candidates) == (status, tuple(map(int, candidates.split())))
 
 
 def test_ties_are_broken_evenly_by_the_seed():
@@ -47,7 +45,7 @@ def test_ties_are_broken_evenly_by_the_seed():
 
 
 def test_costs_are_kept_when_the_move_fails():
-    assert json.loads(judge(Decision([], {"steps": np.int32(7)}), BOARD, 0).costs) == {"steps": 7}
+    assert judge(Decision([], {"steps": np.int32(7)}), BOARD, 0).costs == {"steps": 7}
 
 
 @pytest.mark.parametrize("costs", [{"steps": "many"}, {"steps": float("nan")}, {1: 1}, [1]])

@@ -1,0 +1,42 @@
+"""What came of putting one board to an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Status(StrEnum):
+    """What an answer amounts to. The harness decides it, never the engine."""
+
+    OK = "ok"
+    NO_MOVE = "no_move"
+    ILLEGAL = "illegal"
+    TIMEOUT = "timeout"
+    ERROR = "error"
+
+
+FAILURES = (Status.NO_MOVE, Status.ILLEGAL, Status.TIMEOUT, Status.ERROR)  # each scores 0
+FAULTS = (Status.TIMEOUT, Status.ERROR)  # the engine gave no answer at all
+
+LONGEST_TRANSCRIPT = 100_000  # characters
+
+
+class Outcome(NamedTuple):
+    """An engine's answer to one board, judged.
+
+    Without weights, the candidates are tied, and the status is `ok` only if all are legal. With
+    weights, it is `ok` if any is legal: an illegal candidate only wastes its weight. What the
+    weights leave of 1 is the chance that the engine makes no move.
+    """
+
+    status: Status
+    move: int | None = None  # drawn from the candidates; None if the weights drew no legal one
+    candidates: tuple[int, ...] = ()  # ascending
+    weights: tuple[float, ...] | None = None  # the probability of each candidate, above 0
+    costs: Mapping[str, float] | None = None
+    message: str | None = None  # why it failed
+    transcript: str | None = None
+    seconds: float | None = None  # in a batch, this board's equal share of the time
+    attempts: int = 1  # how often the board was asked

@@ -1,0 +1,14 @@
+"""What an engine's process reports once it is ready to play."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """One set-up of an engine."""
+
+    seconds: float  # to load, set up and warm up
+    batch_size: int
+    runs_on: str
+    versions: Mapping[str, str]

@@ -1,0 +1,45 @@
+"""The lock that keeps two runs from writing to one folder."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from scenarios.board import InputError
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def sole_use(folder: Path) -> Iterator[None]:
+    """Make the folder, and lock it. The system drops the lock when its holder dies."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (folder / "run.lock").open("a")
+    except FileExistsError:
+        raise InputError(f"Cannot write to {folder}: it is a file, not a folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    with file:
+        _lock(file, folder)
+        yield
+
+
+def _lock(file: IO[str], folder: Path) -> None:
+    # A cluster's file system may have only one of the two kinds of lock, or neither.
+    for lock in (fcntl.flock, fcntl.lockf):
+        try:
+            lock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno in (errno.EAGAIN, errno.EACCES):
+                raise InputError(
+                    f"Another run is using {folder}. Wait, or choose another --out."
+                ) from None
+        else:
+            return
+    logger.warning("%s is on a file system without locks: start no second run on it.", folder)
