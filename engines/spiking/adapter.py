@@ -106,6 +106,7 @@ class NetworkEngine(Engine):
     def sources(self) -> Iterable[Path]:
         package = Path(__file__).parent
         code = {*super().sources(), package.parent / "baselines.py", *package.glob("*.py")}
+        code.add(package / "patterns.toml")
         return sorted(code - {package / "evidence.py"})
 
     def runs_on(self) -> str:

@@ -10,6 +10,7 @@ from scenarios.board import Game
 if TYPE_CHECKING:
     from engines.spiking.full import FullNetwork
     from engines.spiking.pe import PENetwork
+    from engines.spiking.race import RaceNetwork
 
 
 @dataclass(kw_only=True)
@@ -72,3 +73,26 @@ class NengoPE(_ScaledEngine):
             Panel("Processing element", network.element.output, ["sum − 8"], synapse=None),
             Panel("Mode switcher", network.switcher.output, network.modes, synapse=None),
         ]
+
+
+@dataclass(kw_only=True)
+class NengoRace(NetworkEngine):
+    """Ours, not the paper's: a race of single spikes, with patterns found with the oracle."""
+
+    copies: int = 3  # of each pattern's neuron; one survivor is enough
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 1 <= self.copies <= 30:
+            raise ValueError(f"copies must be from 1 to 30, not {self.copies}.")
+
+    def build(self, game: Game) -> "RaceNetwork":
+        from engines.spiking.race import RaceNetwork
+
+        return RaceNetwork(game, copies=self.copies)
+
+    def time_limit_ms(self, game: Game) -> int:
+        from engines.spiking.patterns import priorities
+        from engines.spiking.race import firing_ms
+
+        return firing_ms(len(priorities(game))) + 10

@@ -1,0 +1,116 @@
+"""What the race looks for on a board, as weighted sums that one neuron can compute.
+
+pattern   a test of the board, and the cells to play if it passes
+priority  patterns that are equally urgent, under one name
+"""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from engines.baselines import cell_ranks
+from scenarios.board import STANDARD, Game
+
+TABLE = Path(__file__).with_name("patterns.toml")
+
+# By what a cell may hold, with the mover as x: the weights of an x and of an o there, and the
+# greatest sum that they can give. Anything that the cell may not hold gives one less.
+CELL_TESTS = {
+    "x": (1, 0, 1),
+    "o": (0, 1, 1),
+    ".": (-1, -1, 0),
+    "xo": (1, 1, 1),
+    "o.": (-1, 0, 0),
+    "x.": (0, -1, 0),
+    "?": (0, 0, 0),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """Matches a board whose marks, weighted, add up to `threshold`. A miss is short by 1 or more."""
+
+    weights: tuple[int, ...]  # of the mover's mark on each cell, then of the opponent's
+    threshold: int
+    moves: frozenset[int]  # to play, where they are empty
+
+
+@dataclass(frozen=True, slots=True)
+class Priority:
+    """Patterns that share a time slot in the race."""
+
+    name: str
+    patterns: tuple[Pattern, ...]
+
+    @property
+    def is_unconditional(self) -> bool:
+        return not any(any(pattern.weights) for pattern in self.patterns)
+
+    @property
+    def moves(self) -> frozenset[int]:
+        return frozenset().union(*(pattern.moves for pattern in self.patterns))
+
+
+def priorities(game: Game) -> list[Priority]:
+    """Win, block and fork; then the table on 3,3,3, and elsewhere the cells on the most lines."""
+    tactics = [
+        Priority("win", tuple(_nearly_held(game, by_mover=True))),
+        Priority("block", tuple(_nearly_held(game, by_mover=False))),
+        Priority("fork", tuple(_forks(game))),
+    ]
+    if game == STANDARD:
+        table = tomllib.loads(TABLE.read_text("utf-8"))
+        rest = [Priority(name, _images(game, grid.split())) for name, grid in table.items()]
+    else:
+        rest = [
+            Priority(f"any cell of rank {rank}", (matching(game, {}, cells),))
+            for rank, cells in enumerate(cell_ranks(game), start=1)
+        ]
+    return [priority for priority in tactics + rest if priority.patterns]
+
+
+def matching(game: Game, allowed: Mapping[int, str], moves: Iterable[int]) -> Pattern:
+    """The pattern in which each cell of `allowed` holds what its key of `CELL_TESTS` says."""
+    tests = [CELL_TESTS[allowed.get(cell, "?")] for cell in range(game.size)]
+    mine, theirs, sums = zip(*tests, strict=True)
+    return Pattern(mine + theirs, sum(sums), frozenset(moves))
+
+
+def _nearly_held(game: Game, by_mover: bool) -> Iterator[Pattern]:
+    """For each line: one side holds all its cells but one, and the other side none."""
+    for line in game.lines:
+        holder = tuple(int(cell in line) for cell in range(game.size))
+        other = tuple(-weight for weight in holder)
+        weights = holder + other if by_mover else other + holder
+        yield Pattern(weights, game.k - 1, frozenset(line))
+
+
+def _forks(game: Game) -> Iterator[Pattern]:
+    """For two lines and a cell on both: a mark there leaves each line with a gap of its own.
+
+    So the mover holds any other cell that they share, and all but two of the rest, and the
+    opponent holds none. If one line had both gaps, the other would be a win, which comes first.
+    """
+    for first, second in combinations(map(set, game.lines), 2):
+        shared, rest = first & second, first ^ second
+        for move in sorted(shared):
+            mine, theirs = [0] * game.size, [0] * game.size
+            for cell in rest:
+                mine[cell], theirs[cell] = 1, -1
+            for cell in shared - {move}:
+                mine[cell] = 3  # more than the two gaps could make up for
+            theirs[move] = -3
+            yield Pattern((*mine, *theirs), sum(mine) - 2, frozenset({move}))
+
+
+def _images(game: Game, grid: list[str]) -> tuple[Pattern, ...]:
+    """A pattern of the table, in each of its distinct rotations and reflections."""
+    moves: dict[tuple[str, ...], set[int]] = {}
+    for symmetry in game.symmetries:
+        image = [grid[cell] for cell in symmetry]
+        allowed = tuple(entry.strip("[]") for entry in image)
+        bracketed = {cell for cell, entry in enumerate(image) if entry.startswith("[")}
+        moves.setdefault(allowed, set()).update(bracketed)
+    return tuple(matching(game, dict(enumerate(image)), cells) for image, cells in moves.items())

@@ -1,0 +1,103 @@
+"""The race: a neuron for each pattern fires once, in its time slot, and the first move wins."""
+
+from collections.abc import Sequence
+
+import nengo
+import numpy as np
+from nengo.dists import Choice
+
+from engines.spiking.parts import wire
+from engines.spiking.patterns import Pattern, matching, priorities
+from engines.spiking.rig import DT, Floats
+from scenarios.board import STANDARD, Game
+
+TAU_RC = 0.02  # seconds
+TAU_REF = 1.0  # seconds; longer than any race, so that a neuron fires once
+MEMORY = 0.1  # seconds for which a synapse holds on to a spike, as its time constant
+SLOT_MS = 5  # between priorities; noise must shift a spike this far to change their order
+TAKEN_MS = 2  # the step in which the neurons of taken cells fire
+MARGIN = 0.8  # a pattern's neuron stays silent once its sum is short by this much
+KICK = 0.04  # the weight with which one spike lifts a neuron from rest to twice its threshold
+
+
+def firing_ms(place: int) -> int:
+    """The step in which the patterns of a priority fire, for places counted from 0."""
+    return SLOT_MS * (place + 1)
+
+
+class RaceNetwork(nengo.Network):  # type: ignore[misc]
+    """Plays the first priority that has a match on an empty cell, on any game.
+
+    `input` takes the mover's marks and then the opponent's, as 1 or 0 for each cell. `output`
+    jumps at the chosen cells, by 1 for each of their neurons, and fades. Each pattern has `copies`
+    neurons, of which one is enough. No weight or voltage is random.
+    """
+
+    def __init__(self, game: Game = STANDARD, copies: int = 3, seed: int | None = None) -> None:
+        super().__init__(label="Race", seed=seed)
+        self.priorities = priorities(game)
+        # A cell's own neurons have a part in far more decisions than a pattern's, so get spares.
+        cell_copies = copies + copies // 3
+        cell_of = np.eye(game.size).repeat(cell_copies, axis=0)  # by move neuron and cell
+
+        with self:
+            self.input = nengo.Node(size_in=2 * game.size, label="board")
+            self.output = nengo.Node(size_in=game.size, label="move")
+            self.one = nengo.Node(1, label="one")
+            proposed = nengo.Node(size_in=game.size, label="proposed")
+            barred = nengo.Node(size_in=game.size, label="barred")
+
+            taken = [matching(game, {cell: "xo"}, [cell]) for cell in range(game.size)]
+            self.taken = self._detect("taken", taken, cell_copies, TAKEN_MS, barred)
+
+            # A priority that tests nothing needs no neurons: its move neurons fire by themselves.
+            self.detectors: dict[str, nengo.Ensemble] = {}
+            unprompted_ms = np.full(game.size, np.inf)
+            for place, priority in enumerate(self.priorities):
+                if priority.is_unconditional:
+                    cells = sorted(priority.moves)
+                    unprompted_ms[cells] = np.minimum(unprompted_ms[cells], firing_ms(place) + 1)
+                else:
+                    self.detectors[priority.name] = self._detect(
+                        priority.name, priority.patterns, copies, firing_ms(place), proposed
+                    )
+
+            bias = _current_to_fire_in(cell_of @ unprompted_ms)
+            self.moves = _single_spike_neurons("moves", np.ones(len(bias)), bias)
+            nengo.Connection(proposed, self.moves.neurons, transform=KICK * cell_of, synapse=0)
+
+            # One spike of inhibition outweighs all pattern neurons together, even once it has
+            # faded to a quarter.
+            rivals = sum(ensemble.n_neurons for ensemble in self.detectors.values())
+            inhibition = -4 * KICK * rivals * MEMORY / DT
+            wire(self.moves.neurons, barred, 1 - cell_of.T)
+            nengo.Connection(
+                barred, self.moves.neurons, transform=inhibition * cell_of, synapse=MEMORY
+            )
+            nengo.Connection(
+                self.moves.neurons, self.output, transform=MEMORY * cell_of.T, synapse=MEMORY
+            )
+
+    def _detect(
+        self, label: str, patterns: Sequence[Pattern], copies: int, ms: int, target: nengo.Node
+    ) -> nengo.Ensemble:
+        """Add neurons that fire in step `ms` if their pattern matches, to its moves in `target`."""
+        by_neuron = [pattern for pattern in patterns for _ in range(copies)]
+        # A neuron's input is its sum less the threshold: 0 for a match, and -1 or less for a miss.
+        bias = _current_to_fire_in(np.full(len(by_neuron), ms))
+        ensemble = _single_spike_neurons(label, (bias - 1) / MARGIN, bias)
+        wire(self.input, ensemble.neurons, [pattern.weights for pattern in by_neuron])
+        wire(self.one, ensemble.neurons, [[-pattern.threshold] for pattern in by_neuron])
+        moves = [[cell in pattern.moves for pattern in by_neuron] for cell in range(target.size_in)]
+        wire(ensemble.neurons, target, np.array(moves, float))
+        return ensemble
+
+
+def _current_to_fire_in(ms: Floats) -> Floats:
+    """Solves `current * (1 - exp(-t / TAU_RC)) = 1` for the middle of a step, clear of rounding."""
+    return -1 / np.expm1(-(ms - 0.5) / 1000 / TAU_RC)
+
+
+def _single_spike_neurons(label: str, gain: Floats, bias: Floats) -> nengo.Ensemble:
+    lif = nengo.LIF(TAU_RC, TAU_REF, initial_state={"voltage": Choice([0])})
+    return nengo.Ensemble(len(bias), 1, gain=gain, bias=bias, neuron_type=lif, label=label)
