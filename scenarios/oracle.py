@@ -18,3 +18,12 @@ def optimal_moves(board: Board) -> tuple[int, ...]:
     """The moves that keep the value."""
     best = value(board)
     return tuple(cell for cell, worth in move_values(board).items() if worth == best)
+
+
+def depth(board: Board) -> int:
+    """The fewest plies of lookahead at which only optimal moves score best.
+
+    0 means that no move is wrong; 1, take a win; 2, block; 3, fork.
+    """
+    board.require_playable()
+    return int(solve(board.game).depths[encode(board.cells)])

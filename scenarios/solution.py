@@ -1,7 +1,9 @@
 """Enumerate and solve a whole game with arrays.
 
-code  a board as a base-3 number: cell 0 is the highest digit, and `.`, `x`, `o` are 0, 1, 2
-mask  a set of cells as an integer, with bit n set for cell n
+code      a board as a base-3 number: cell 0 is the highest digit, and `.`, `x`, `o` are 0, 1, 2
+mask      a set of cells as an integer, with bit n set for cell n
+distance  the plies to the end of a won game, if the winner hurries and the loser delays
+depth     the fewest plies of lookahead at which only optimal moves score best
 """
 
 import os
@@ -11,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -23,6 +26,9 @@ Codes = NDArray[np.int32]
 Masks = NDArray[np.int32]
 
 UNREACHABLE = -2  # stands in `Solution.values` for a board that cannot arise
+NO_POSITION = -1  # stands in `Solution.depths` for such a board, and for a finished one
+DEEP = 3  # the least depth of a deep position: "win or block" no longer finds the move
+_NEVER = np.int8(127)  # a distance beyond any game
 _CACHED_FROM = 13  # cells; a smaller game is solved about as fast as it could be read
 _MARKS = ".xo"
 _DIGITS = str.maketrans(_MARKS, "012")
@@ -47,10 +53,9 @@ def cells_of(mask: int) -> list[int]:
 
 def marked(codes: Codes, game: Game, mark: str) -> Masks:
     """The cells that hold `mark` on each board."""
-    masks = np.zeros(len(codes), np.int32)
-    for cell, place in enumerate(places(game)):
-        masks |= (codes // place % 3 == _MARKS.index(mark)).astype(np.int32) << cell
-    return masks
+    terms = np.zeros((game.size, 3), np.int32)
+    terms[:, _MARKS.index(mark)] = 1 << np.arange(game.size)
+    return _sum_over_cells(codes, terms)
 
 
 def plies_of(codes: Codes, game: Game) -> NDArray[np.int32]:
@@ -64,11 +69,29 @@ def places(game: Game) -> Codes:
 
 def transform(codes: Codes, game: Game, symmetry: tuple[int, ...]) -> Codes:
     """`Board.transformed`, for codes."""
-    place = places(game)
-    images = np.zeros_like(codes)
-    for cell, source in enumerate(symmetry):
-        images += codes // place[source] % 3 * place[cell]
-    return images
+    terms = np.zeros((game.size, 3), np.int32)
+    terms[list(symmetry)] = np.outer(places(game), range(3))
+    return _sum_over_cells(codes, terms)
+
+
+def canonical(codes: Codes, game: Game) -> Codes:
+    """The board that names each board's symmetry class: its image with the least code."""
+    least = codes
+    for symmetry in game.symmetries[1:]:
+        least = np.minimum(least, transform(codes, game, symmetry))
+    return least
+
+
+def _sum_over_cells(codes: Codes, terms: NDArray[np.int32]) -> NDArray[np.int32]:
+    """For each board, the sum of `terms[cell, digit]`, looked up half a board at a time."""
+    tables = []
+    for half in np.split(terms, [len(terms) // 2]):
+        table = np.zeros(1, np.int32)
+        for by_digit in half:
+            table = np.add.outer(table, by_digit).ravel()
+        tables.append(table)
+    first, second = np.divmod(codes, len(tables[1]))
+    return np.asarray(tables[0][first] + tables[1][second])
 
 
 @dataclass(frozen=True)
@@ -77,9 +100,10 @@ class Solution:
 
     game: Game
     values: NDArray[np.int8]  # by code: the value for the side to move, or UNREACHABLE
+    depths: NDArray[np.int8]  # by code: 0 if every move is optimal, or NO_POSITION
     positions: Codes  # ordered by ply, then by code
     plies: NDArray[np.int8]  # of each position
-    decisive: NDArray[np.bool_]  # whether each position has a move that is not optimal
+    counts: NDArray[np.int64]  # how many positions there are, by ply and then by depth
 
     def moves_worth(self, codes: Codes) -> dict[int, Masks]:
         """For each of the values 1, 0 and −1, the legal moves that have it, on each position."""
@@ -115,13 +139,19 @@ def solve(game: Game) -> Solution:
 
 
 def compute(game: Game) -> Solution:
-    """Walk forward ply by ply to find every board, then back to value each."""
+    """Walk forward ply by ply to find every board, then back to give each its value and depth."""
     values = np.full(3**game.size, UNREACHABLE, np.int8)
+    depths = np.full(3**game.size, NO_POSITION, np.int8)
+    distances = np.zeros(3**game.size, np.int8)
     layers = _enumerate(game, values)
-    decisive = [_back_up(game, values, *layer) for layer in reversed(layers)][::-1]
-    codes = [layer_codes for _, layer_codes, _ in layers]
-    plies = np.repeat(np.arange(len(codes), dtype=np.int8), [len(layer) for layer in codes])
-    return Solution(game, values, np.concatenate(codes), plies, np.concatenate(decisive))
+    for ply, codes, taken in reversed(layers):
+        moves = _survey_moves(game, values, distances, ply, codes, taken)
+        values[codes], distances[codes], depths[codes] = _back_up(moves)
+    by_ply = [codes for _, codes, _ in layers]
+    plies = np.repeat(np.arange(len(by_ply), dtype=np.int8), [len(codes) for codes in by_ply])
+    width = int(depths.max()) + 1
+    counts = np.array([np.bincount(depths[codes], minlength=width) for codes in by_ply])
+    return Solution(game, values, depths, np.concatenate(by_ply), plies, counts)
 
 
 def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
@@ -150,19 +180,52 @@ def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, M
     return layers
 
 
-def _back_up(
-    game: Game, values: NDArray[np.int8], ply: int, codes: Codes, taken: Masks
-) -> NDArray[np.bool_]:
-    """Value one ply from the next, and return which of its positions are decisive."""
-    best = np.full(len(codes), -1, np.int8)
-    worst = np.full(len(codes), 1, np.int8)
+class _MoveSurvey(NamedTuple):
+    """What the moves of each position in one ply lead to. A distance includes the move itself."""
+
+    quickest_win: NDArray[np.int8]  # _NEVER if no move wins
+    can_draw: NDArray[np.bool_]
+    slowest_loss: NDArray[np.int8]  # 0 if no move loses
+
+
+def _survey_moves(
+    game: Game,
+    values: NDArray[np.int8],
+    distances: NDArray[np.int8],
+    ply: int,
+    codes: Codes,
+    taken: Masks,
+) -> _MoveSurvey:
+    """Look up the next ply, which is already solved."""
+    quickest_win = np.full(len(codes), _NEVER)
+    can_draw = np.zeros(len(codes), bool)
+    slowest_loss = np.zeros(len(codes), np.int8)
     for cell, place in enumerate(places(game)):
         free = np.flatnonzero(taken & (1 << cell) == 0)
-        worth = -values[codes[free] + (1 + ply % 2) * place]
-        best[free] = np.maximum(best[free], worth)
-        worst[free] = np.minimum(worst[free], worth)
-    values[codes] = best
-    return np.asarray(best != worst)
+        after = codes[free] + (1 + ply % 2) * place
+        worth, distance = -values[after], distances[after] + 1
+        quickest_win[free] = np.minimum(quickest_win[free], np.where(worth == 1, distance, _NEVER))
+        can_draw[free] |= worth == 0
+        slowest_loss[free] = np.maximum(slowest_loss[free], np.where(worth == -1, distance, 0))
+    return _MoveSurvey(quickest_win, can_draw, slowest_loss)
+
+
+def _back_up(moves: _MoveSurvey) -> tuple[NDArray[np.int8], NDArray[np.int8], NDArray[np.int8]]:
+    """The value, distance and depth of each position.
+
+    A lookahead keeps only optimal moves once it sees a win, or sees every worse move lose. It can
+    never see that a drawing move is worse than a winning one without seeing the win.
+    """
+    quickest_win, can_draw, slowest_loss = moves
+    can_win = quickest_win != _NEVER
+    value = np.select([can_win, can_draw], [1, 0], -1).astype(np.int8)
+    distance = np.where(can_win, quickest_win, slowest_loss)  # never read for a drawn position
+    depth = np.select(
+        [can_win & can_draw, can_win, can_draw],
+        [quickest_win, np.minimum(quickest_win, slowest_loss), slowest_loss],
+        0,
+    )
+    return value, distance, depth
 
 
 def _save(solution: Solution, path: Path) -> None:

@@ -9,10 +9,15 @@ from hashlib import sha256
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scenarios.board import STANDARD, Board, Game, InputError
-from scenarios.solution import Codes, decode_all, encode_all, plies_of, solve, transform
+from scenarios.solution import DEEP, Codes, canonical, decode_all, encode_all, plies_of, solve
 
+NAMES = "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N or graded:N"
+LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP}  # of what each kind of sample draws from
+
+_WHOLE_SUITES = ("all", "decisive", "deep", "canonical", "train", "test")
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams
 
 
@@ -28,17 +33,15 @@ class Suite:
 
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
-        """`all`, `decisive`, `canonical`, or a seeded `sample:N` or `decisive:N`."""
-        if name in ("all", "decisive", "canonical"):
-            return cls(name, game, _population(name, game))
-        match = re.fullmatch(r"(sample|decisive):0*([1-9][0-9]{0,15})", name)
-        if not match:
-            raise InputError(
-                f'Unknown suite "{name}". Choose all, decisive, canonical, sample:N or '
-                "decisive:N, where N is at least 1."
-            )
-        whole = cls.named("all" if match[1] == "sample" else "decisive", game)
-        count = int(match[2])
+        """One of `NAMES`. The seed draws those that have a count."""
+        if name in _WHOLE_SUITES:
+            return cls(name, game, _whole_suite(name, game), is_sample=name == "test")
+        kind, count = parse_sample(name)
+        if kind == "graded":
+            codes = _graded(game, count, seed)
+            available = solve(game).counts[:, 1:].sum()
+            return cls(name, game, codes, is_sample=bool(len(codes) < available))
+        whole = cls.named("all" if kind == "sample" else kind, game)
         if count > len(whole):
             raise InputError(f'Suite "{name}" is too large: there are {len(whole):,} to draw from.')
         return cls(name, game, whole.sample(count, seed).codes, is_sample=count < len(whole))
@@ -68,27 +71,77 @@ class Suite:
         """Up to `count` positions: from each ply in proportion, uniformly within the ply."""
         plies = plies_of(self.codes, self.game)
         sizes = np.bincount(plies).tolist()
-        # Python promises the same sequence in every version for `random()` alone.
-        random = Random(seed).random
+        generator = Random(seed)
         drawn = [np.zeros(0, np.int32)]
         for ply, quota in enumerate(_quotas(sizes, min(count, len(self)))):
-            picks: set[int] = set()
-            for top in range(sizes[ply] - quota, sizes[ply]):  # Floyd's algorithm
-                pick = int(random() * (top + 1))
-                picks.add(top if pick in picks else pick)
-            drawn.append(self.codes[plies == ply][sorted(picks)])
+            drawn.append(_draw(self.codes[plies == ply], quota, generator))
         return Suite(f"sample:{count}", self.game, np.concatenate(drawn), count < len(self))
 
 
-def _population(name: str, game: Game) -> Codes:
+def parse_sample(name: str) -> tuple[str, int]:
+    """The kind and the count of a suite such as `deep:100`."""
+    match = re.fullmatch(r"(sample|decisive|deep|graded):0*([1-9][0-9]{0,15})", name)
+    if not match:
+        raise InputError(f'Unknown suite "{name}". Choose {NAMES}, where N is at least 1.')
+    return match[1], int(match[2])
+
+
+def _whole_suite(name: str, game: Game) -> Codes:
     solution = solve(game)
     codes = solution.positions
-    if name == "decisive":
-        return codes[solution.decisive]
+    if name == "all":
+        return codes
+    if name in LEAST_DEPTH:
+        return codes[solution.depths[codes] >= LEAST_DEPTH[name]]
+    classes = canonical(codes, game)
     if name == "canonical":
-        for symmetry in game.symmetries[1:]:
-            codes = codes[codes <= transform(codes, game, symmetry)]
-    return codes
+        return codes[codes == classes]
+    is_held_out = np.isin(classes, _test_classes(codes[codes == classes], game), kind="table")
+    return codes[is_held_out] if name == "test" else codes[~is_held_out]
+
+
+def _test_classes(classes: Codes, game: Game) -> Codes:
+    """A fifth of the classes of each depth, and at least one where there are two.
+
+    Published figures rest on this split, so it must never change.
+    """
+    shuffled = classes[np.argsort(_scrambled(classes))]
+    depths = solve(game).depths[shuffled]
+    held_out = []
+    for depth in np.unique(depths):
+        peers = shuffled[depths == depth]
+        count = max(1, round(len(peers) / 5)) if len(peers) > 1 else 0
+        held_out.append(peers[:count])
+    return np.concatenate(held_out)
+
+
+def _scrambled(codes: Codes) -> NDArray[np.uint64]:
+    """SplitMix64's mixing function. It is one to one, and rests on no library's generator."""
+    bits = codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ bits >> np.uint64(31)
+
+
+def _graded(game: Game, count: int, seed: int) -> Codes:
+    """`count` positions of each depth from 1 up, drawn uniformly, or all where there are fewer."""
+    solution, generator = solve(game), Random(seed)
+    depths = solution.depths[solution.positions]
+    drawn = [np.zeros(0, np.int32)]
+    for depth in range(1, int(depths.max()) + 1):
+        peers = solution.positions[depths == depth]
+        drawn.append(_draw(peers, min(count, len(peers)), generator))
+    return np.concatenate(drawn)
+
+
+def _draw(codes: Codes, count: int, generator: Random) -> Codes:
+    """A uniform sample, in the given order, by Floyd's algorithm."""
+    picks: set[int] = set()
+    for top in range(len(codes) - count, len(codes)):
+        # Python promises the same sequence in every version for `random()` alone.
+        pick = int(generator.random() * (top + 1))
+        picks.add(top if pick in picks else pick)
+    return codes[sorted(picks)]
 
 
 def _quotas(sizes: list[int], count: int) -> list[int]:

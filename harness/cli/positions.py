@@ -1,4 +1,4 @@
-"""List positions, with their values and optimal moves."""
+"""List positions, with their values, optimal moves, depths and symmetry classes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from harness.cli import arguments
 if TYPE_CHECKING:
     from scenarios.suites import Suite
 
-_COLUMNS = ("board", "to_move", "ply", "value", "decisive", "optimal_moves")
+_COLUMNS = ("board", "to_move", "ply", "value", "decisive", "optimal_moves", "depth", "class")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,18 +30,26 @@ def main(args: Namespace) -> int:
         return 0
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(_COLUMNS)
-    for *facts, decisive, moves in rows:
-        writer.writerow([*facts, str(decisive).lower(), " ".join(map(str, moves))])
+    for *facts, decisive, moves, depth, symmetry_class in rows:
+        cells = " ".join(map(str, moves))
+        writer.writerow([*facts, str(decisive).lower(), cells, depth, symmetry_class])
     return 0
 
 
 def _rows(suite: Suite) -> Iterator[tuple[Any, ...]]:
-    from scenarios.solution import cells_of, decode_all, solve
+    from scenarios.solution import canonical, cells_of, decode_all, plies_of, solve
 
-    solution = solve(suite.game)
+    game, solution = suite.game, solve(suite.game)
     for codes in suite.blocks():
-        values, optimal = solution.values[codes].tolist(), solution.optimal_moves(codes).tolist()
-        for board, value, mask in zip(decode_all(codes, suite.game), values, optimal, strict=True):
-            free, moves = board.count("."), cells_of(mask)
-            ply = len(board) - free
-            yield board, "xo"[ply % 2], ply, value, len(moves) < free, moves
+        plies, depths = plies_of(codes, game).tolist(), solution.depths[codes]
+        yield from zip(
+            decode_all(codes, game),
+            ["xo"[ply % 2] for ply in plies],
+            plies,
+            solution.values[codes].tolist(),
+            (depths > 0).tolist(),
+            map(cells_of, solution.optimal_moves(codes).tolist()),
+            depths.tolist(),
+            decode_all(canonical(codes, game), game),
+            strict=True,
+        )

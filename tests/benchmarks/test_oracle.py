@@ -31,5 +31,5 @@ def test_solving_the_largest_game(benchmark, ratio):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(solution.positions) == 9_062_619
-    ratio("seconds to solve 4,4,4", benchmark.stats["median"], target="< 60")
+    ratio("seconds to solve 4,4,4", benchmark.stats["median"], target="< 15")
     ratio("GB at the peak, solving 4,4,4", peak / 1e9, target="< 2")

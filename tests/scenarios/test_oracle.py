@@ -1,5 +1,7 @@
 import csv
 from collections import Counter
+from functools import cache
+from itertools import count
 from random import Random
 
 import numpy as np
@@ -8,10 +10,27 @@ from hypothesis import given
 
 from harness.testing import playable_boards, symmetries
 from scenarios import solution
-from scenarios.board import STANDARD, Board, Game
-from scenarios.oracle import move_values, optimal_moves, value
-from scenarios.solution import UNREACHABLE, cells_of, compute, encode, encode_all, solve
+from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.oracle import depth, move_values, optimal_moves, value
+from scenarios.solution import (
+    UNREACHABLE,
+    canonical,
+    cells_of,
+    compute,
+    decode_all,
+    encode,
+    encode_all,
+    solve,
+)
 from scenarios.suites import Suite
+
+# From an independent solver.
+POSITIONS_BY_DEPTH = {
+    "3,3,3": [1_329, 1_904, 820, 192, 162, 68, 45],
+    "3,4,3": [18_856, 53_162, 4_868, 2_016, 238, 300, 100, 17, 6],
+    "4,4,3": [407_913, 2_999_026, 35_452, 19_790, 546, 754, 20, 32, 0, 8],
+    "4,4,4": [4_033_607, 2_294_456, 2_002_312, 218_288, 378_120, 34_648, 89_788, 2_528, 8_872],
+}
 
 
 @pytest.mark.parametrize(
@@ -26,8 +45,48 @@ from scenarios.suites import Suite
 )
 def test_counts_and_the_value_of_the_empty_board(game, known):
     solved = compute(Game.parse(game))
-    reachable = (solved.values != UNREACHABLE).sum()
-    assert (reachable, len(solved.positions), solved.decisive.sum(), solved.values[0]) == known
+    reachable, decisive = (solved.values != UNREACHABLE).sum(), (solved.depths > 0).sum()
+    assert (reachable, len(solved.positions), decisive, solved.values[0]) == known
+    if game in POSITIONS_BY_DEPTH:
+        assert solved.counts.sum(axis=0).tolist() == POSITIONS_BY_DEPTH[game]
+
+
+@cache
+def lookahead_scores(board, plies):
+    """Each move's score in a full-width search, straight from the definition."""
+
+    def score(after):
+        if plies == 0:
+            return 0
+        if after.is_finished:
+            return 1 if after.winner else 0
+        return -max(lookahead_scores(after, plies - 1).values())
+
+    return {cell: score(board.play(cell)) for cell in board.legal_moves}
+
+
+@pytest.mark.parametrize(("suite", "game"), [("all", STANDARD), ("graded:2", Game(3, 4, 3))])
+def test_depth_is_the_least_lookahead_with_only_optimal_candidates(suite, game):
+    def is_right(board, plies):
+        scores = lookahead_scores(board, plies)
+        candidates = {cell for cell in scores if scores[cell] == max(scores.values())}
+        return candidates <= set(optimal_moves(board))
+
+    for board in Suite.named(suite, game):
+        if game == STANDARD or depth(board) <= 5:  # a deeper plain search takes minutes
+            assert depth(board) == next(plies for plies in count() if is_right(board, plies))
+
+
+def test_a_finished_board_has_no_depth():
+    with pytest.raises(InputError, match="is finished"):
+        depth(Board("xxxoo...."))
+
+
+@given(playable_boards(Game(3, 5, 3)))
+def test_the_canonical_board_is_the_first_image_in_the_order_empty_x_o(board):
+    images = [board.transformed(symmetry).cells for symmetry in board.game.symmetries]
+    found = canonical(encode_all(images), board.game)
+    assert set(decode_all(found, board.game)) == {min(images, key=lambda c: c.replace("o", "z"))}
 
 
 def test_the_mover_wins_2836_draws_1052_and_loses_632():
@@ -103,6 +162,11 @@ class TestCache:
         flipped = data[:1000] + b"\x01" + data[1001:]
         table.write_bytes({"empty": b"", "cut": data[:-5000], "flipped": flipped}[damage])
         assert np.array_equal(self.solve_afresh().values, first.values)
+
+    def test_a_table_from_before_depths_is_passed_over(self, cache):
+        cache.mkdir()
+        np.savez(cache / "oracle-2-7-2-00000000.npz", values=[0], decisive=[True])
+        assert self.solve_afresh().depths.max() > 0
 
     def test_an_interrupted_write_leaves_nothing(self, cache, monkeypatch):
         def interrupted(file, **_):

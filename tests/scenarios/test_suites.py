@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from scenarios.board import STANDARD, Game, InputError
-from scenarios.oracle import optimal_moves
+from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 
 
@@ -54,7 +54,55 @@ def test_a_decisive_sample_of_a_larger_game():
     assert all(map(is_decisive, sample))
 
 
-@pytest.mark.parametrize("name", ["everything", "", "sample:0", "sample:x", "sample:4521"])
+def test_deep_positions_need_three_plies_or_more():
+    deep = list(Suite.named("deep"))
+    assert deep == [board for board in Suite.named("all") if depth(board) >= 3]
+    assert len(deep) == 467
+    assert set(Suite.named("deep:30")) < set(deep)
+
+
+def test_a_graded_suite_is_even_over_depths_as_far_as_they_go():
+    suite = Suite.named("graded:50")
+    assert Counter(map(depth, set(suite))) == {1: 50, 2: 50, 3: 50, 4: 50, 5: 50, 6: 45}
+    assert suite.is_sample
+    assert suite.digest != Suite.named("graded:50", seed=1).digest
+    whole = Suite.named("graded:5000")
+    assert (set(whole), whole.is_sample) == (set(Suite.named("decisive")), False)
+
+
+def test_no_test_board_has_a_twin_in_training():
+    train, test = set(Suite.named("train")), set(Suite.named("test"))
+    assert train | test == set(Suite.named("all"))
+    assert not train & {board.transformed(s) for board in test for s in STANDARD.symmetries}
+
+
+def test_a_fifth_of_the_classes_of_each_depth_are_held_out():
+    classes = set(Suite.named("canonical"))
+    held_out = Counter(map(depth, classes & set(Suite.named("test"))))
+    assert held_out == {d: round(n / 5) for d, n in Counter(map(depth, classes)).items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "digest"),
+    [
+        ("sample:200", "3,3,3", "0d2271744c80"),
+        ("sample:5", "3,3,3", "8840ed35e93f"),
+        ("decisive:40", "3,4,3", "a979b30fb144"),
+        ("canonical", "3,4,3", "cf6cbf69a3e3"),
+        ("deep:20", "3,4,3", "8cacb66c11fc"),
+        ("graded:10", "3,4,3", "522cac995929"),
+        ("test", "3,3,3", "3834b54f71be"),
+        ("test", "3,4,3", "7adf2462fbf9"),
+    ],
+)
+def test_a_suite_is_the_same_in_every_release(name, game, digest):
+    assert Suite.named(name, Game.parse(game), seed=3).digest.startswith(digest)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["everything", "", "sample:0", "sample:x", "sample:4521", "deep:468", "graded", "test:5"],
+)
 def test_a_bad_suite_is_refused_by_name(name):
     with pytest.raises(InputError, match=f'"{name}"'):
         Suite.named(name)
