@@ -62,7 +62,7 @@ def main(args: Namespace) -> int:
 
 
 def _render(report: Report, args: Namespace) -> str:
-    from harness.reporting import formats, measures
+    from harness.reporting import formats, latex, measures
 
     if args.format == "html":
         from harness.reporting.page import render
@@ -82,5 +82,5 @@ def _render(report: Report, args: Namespace) -> str:
         return json.dumps(source.records, indent=2, allow_nan=False) + "\n"
     if args.format is None:
         return formats.terminal(report.scope, chosen or report.headlines, notes)
-    write = formats.markdown if args.format == "markdown" else formats.latex
+    write = formats.markdown if args.format == "markdown" else latex.floats
     return write(f"{report.scope} {report.hardware}".strip(), chosen or report.tables, notes)

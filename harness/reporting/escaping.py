@@ -17,6 +17,11 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "–": "--",
     "…": r"\dots{}",
     "µ": r"$\mu$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "†": r"\dag{}",
     "ß": r"\ss{}",
     "ø": r"\o{}",
 }
@@ -36,6 +41,22 @@ def latex(text: str) -> str:
     return "{}".join("".join(map(_latex_character, part)) for part in parts)
 
 
+def latex_prose(text: str) -> str:
+    """As `latex`, but a line may break inside a long word, such as a label, a path or a hash."""
+    words = [_latex_breakable(word) if len(word) > 20 else latex(word) for word in text.split()]
+    return " ".join(words)
+
+
+def as_typeset(text: str) -> str:
+    """The text as it will read in LaTeX: without accents, and with code points where need be."""
+    return "".join(map(_typeset_character, text))
+
+
+def _latex_breakable(word: str) -> str:
+    pieces = re.findall(r"[^\W_]{1,8}[\W_]?|.", word)
+    return r"\allowbreak{}".join(map(latex, pieces))
+
+
 def _latex_character(character: str) -> str:
     if character in _LATEX:
         return _LATEX[character]
@@ -46,6 +67,12 @@ def _latex_character(character: str) -> str:
     if letter.isascii() and accent in _ACCENTS:
         return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}]"
+
+
+def _typeset_character(character: str) -> str:
+    if "U+" in _latex_character(character):
+        return f"[U+{ord(character):04X}]"
+    return unicodedata.normalize("NFD", character)[0]
 
 
 def csv_field(value: object) -> object:

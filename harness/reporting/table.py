@@ -5,16 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from harness.analysis.estimates import Estimate
 
+MISSING = "–"
+_ROUNDING_ERROR = 1e-12  # a sum of chances may miss 0 or 1 by this much
+
 
 @dataclass(frozen=True)
 class Column:
+    """What one column of a table holds."""
+
     key: str  # its name in CSV, JSON and data frames
     title: str
     kind: Literal["engine", "text", "count", "share", "number"] = "number"
@@ -27,13 +32,40 @@ class Column:
 ENGINE = Column("engine", "Engine", "engine")
 
 
+class Qualified(NamedTuple):
+    """A figure that needs words of its own, such as a horizon that is only a bound."""
+
+    value: float | None  # what it sorts by, and its value in records
+    text: str  # what a cell shows, such as "≤ 2" or "none"
+    qualifier: str  # `KEY_qualifier` in records
+
+
+class Cell(NamedTuple):
+    """One value of a table, written out."""
+
+    text: str
+    interval: str = ""  # such as "(0 to 62,222)"; empty for an exact figure
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.interval}" if self.interval else self.text
+
+
+class Panel(NamedTuple):
+    """A rectangle of cells: a whole table, or a part that is set on its own."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+
+
 @dataclass(frozen=True)
 class Table:
+    """Rows of values, with what a reader needs to understand them."""
+
     name: str
     title: str
     caption: str
     columns: Sequence[Column]  # those of kind "engine" come first
-    rows: Sequence[Mapping[str, Any]]  # a figure may be an `Estimate`, or be missing
+    rows: Sequence[Mapping[str, Any]]  # a figure may be an `Estimate`, `Qualified` or missing
     incomplete: frozenset[str] = field(default_factory=frozenset)  # engines to mark as such
     is_sparse: bool = False  # engines fill different columns, so show like with like
 
@@ -43,44 +75,85 @@ class Table:
         return [column for column in self.columns if column.kind == "engine"] or self.columns[:1]
 
     @property
+    def labels(self) -> list[str]:
+        """The engines that the table names, in order."""
+        keys = [column.key for column in self.columns if column.kind == "engine"]
+        return list(dict.fromkeys(row[key] for row in self.rows for key in keys))
+
+    @property
     def records(self) -> list[dict[str, Any]]:
         """Plain values. An interval is in `KEY_low` and `KEY_high`; what is missing is None."""
         return [dict(_flatten(self.columns, row)) for row in self.rows]
 
     @property
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self.records, columns=None if self.rows else [c.key for c in self.columns]
-        )
+        if not self.rows:
+            return pd.DataFrame(columns=[column.key for column in self.columns])
+        return pd.DataFrame(self.records)
 
-    def panels(self) -> list[tuple[list[Column], list[list[str]]]]:
-        """The table as text, in one panel or, if sparse, one for each set of filled columns."""
-        groups: dict[tuple[Column, ...], list[list[str]]] = {}
+    def groups(self) -> dict[tuple[Column, ...], list[Mapping[str, Any]]]:
+        """The rows that are shown together: all or, if sparse, those that fill the same columns."""
+        groups: dict[tuple[Column, ...], list[Mapping[str, Any]]] = {}
         for row in self.rows:
-            columns = [
-                c for c in self.columns if not (self.is_sparse and _is_missing(row.get(c.key)))
-            ]
+            columns = tuple(self.columns)
+            if self.is_sparse:
+                columns = tuple(column for column in columns if not is_missing(row.get(column.key)))
             if len(columns) > len(self.keys):
-                groups.setdefault(tuple(columns), []).append([self._cell(row, c) for c in columns])
-        return [(list(columns), cells) for columns, cells in groups.items()]
+                groups.setdefault(columns, []).append(row)
+        return groups
 
-    def _cell(self, row: Mapping[str, Any], column: Column) -> str:
+    def panels(self, shown: Callable[[str], str] = str) -> list[Panel]:
+        """Each group of rows, written out. `shown` gives the text that stands for a label."""
+        return [
+            Panel(columns, [[self.cell(row, column, shown) for column in columns] for row in rows])
+            for columns, rows in self.groups().items()
+        ]
+
+    def cell(
+        self, row: Mapping[str, Any], column: Column, shown: Callable[[str], str] = str
+    ) -> Cell:
         value = row.get(column.key)
-        if _is_missing(value):
-            return "–"
-        if column.is_text:
-            is_marked = column.kind == "engine" and value in self.incomplete
-            return f"{value} (incomplete)" if is_marked else str(value)
-        mean, low, high = value if isinstance(value, Estimate) else Estimate(float(value or 0))
-        show = _SHOWN[column.kind]
-        text = show(mean) + "%" * (column.kind == "share")
-        if math.isnan(low) or (column.kind == "number" and show(low) == show(high)):
-            return text  # exact, or a cost that does not vary
-        return f"{text} [{show(low)}, {show(high)}]"
+        if is_missing(value):
+            return Cell(MISSING)
+        if column.kind == "engine":
+            mark = " (incomplete)" if value in self.incomplete else ""
+            return Cell(shown(str(value)) + mark)
+        if isinstance(value, Qualified):
+            return Cell(value.text)
+        if column.kind == "text":
+            return Cell(str(value))
+        return write_figure(value, column.kind)
+
+
+def labels_in(tables: Iterable[Table]) -> list[str]:
+    return list(dict.fromkeys(label for table in tables for label in table.labels))
+
+
+def write_figure(value: Any, kind: str) -> Cell:
+    """A share, count or number, with its interval if it is an `Estimate` that has one."""
+    mean, low, high = as_estimate(value)
+    if kind == "share":
+        text, bounds = percentage(mean), (f"{100 * low:.2f}", f"{100 * high:.2f}")
+    elif kind == "count":
+        text, bounds = f"{mean:,.0f}", (f"{low:,.0f}", f"{high:,.0f}")
+    else:
+        text, bounds = number(mean), (number(low), number(high))
+    is_constant_cost = kind == "number" and bounds[0] == bounds[1]
+    if not math.isfinite(high - low) or is_constant_cost:
+        return Cell(text)
+    return Cell(text, f"({bounds[0]} to {bounds[1]})")
+
+
+def as_estimate(value: Any) -> Estimate:
+    return value if isinstance(value, Estimate) else Estimate(float(value))
 
 
 def number(value: float) -> str:
-    """Three significant digits, or all those before the point."""
+    """Three significant digits, or all those before the point up to a million million."""
+    if not math.isfinite(value):
+        return str(value)
+    if abs(value) >= 1e12:
+        return f"{value:.2e}"
     if value == round(value) or abs(value) >= 99.95:
         return f"{value:,.0f}"
     if abs(value) < 1e-4:
@@ -88,25 +161,35 @@ def number(value: float) -> str:
     return f"{value:.{2 - math.floor(math.log10(abs(value)))}f}"
 
 
-_SHOWN: dict[str, Callable[[float], str]] = {
-    "share": lambda share: f"{100 * share:.2f}",
-    "count": "{:,.0f}".format,
-    "number": number,
-}
+def percentage(share: float, decimals: int = 2) -> str:
+    """Only all is 100%, and only none is 0%: a share that would round to either says so."""
+    step = 10.0**-decimals
+    rounded = round(100 * share, decimals)
+    if rounded == 100 and share < 1 - _ROUNDING_ERROR:
+        return f">{100 - step:.{decimals}f}%"
+    if rounded == 0 and share > _ROUNDING_ERROR:
+        return f"<{step:.{decimals}f}%"
+    return f"{rounded:z.{decimals}f}%"
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
+    if isinstance(value, Qualified):
+        return False
     return value == "" or bool(pd.isna(value.mean if isinstance(value, Estimate) else value))
 
 
 def _flatten(columns: Sequence[Column], row: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for column in columns:
         value = row.get(column.key)
-        if _is_missing(value):
+        if is_missing(value):
             yield column.key, None
-        elif not isinstance(value, Estimate):
-            yield column.key, value.item() if isinstance(value, np.generic) else value
-        else:
+        elif isinstance(value, Qualified):
+            yield column.key, value.value
+            yield f"{column.key}_qualifier", value.qualifier
+        elif isinstance(value, Estimate):
             yield column.key, value.mean
-            if not math.isnan(value.low):
-                yield from ((f"{column.key}_low", value.low), (f"{column.key}_high", value.high))
+            if math.isfinite(value.high - value.low):
+                yield f"{column.key}_low", value.low
+                yield f"{column.key}_high", value.high
+        else:
+            yield column.key, value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,73 @@
+"""Fitting a table to a width: labels give way first, and only figures can make it split."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from harness.reporting.labels import ShortLabels
+from harness.reporting.table import Cell, Column, Panel, Table
+
+LONGEST_LABEL = 48  # characters
+_LABEL_LENGTHS = range(LONGEST_LABEL, 11, -4)  # tried in turn
+
+Measure = Callable[[Column, Sequence[Cell]], float]
+"""The width of a column that holds these cells, with the gap that follows it."""
+
+
+class Fitted(NamedTuple):
+    """A table as panels that each fit the width."""
+
+    panels: list[Panel]
+    key: Mapping[int, str]  # to the labels that were shortened
+    overflows: bool  # whether a panel is too wide, though it has one column of figures
+
+
+def fit(table: Table, labels: Sequence[str], room: float, measure: Measure) -> Fitted:
+    """The fewest panels, with the longest labels that these allow. `labels` are the report's."""
+
+    def with_labels_of(length: int) -> Fitted:
+        short = ShortLabels(labels, length)
+        panels = [
+            part
+            for whole in table.panels(short)
+            for part in _split(whole, len(table.keys), room, measure)
+        ]
+        overflows = any(width(panel, measure) > room for panel in panels)
+        return Fitted(panels, short.key(table.labels), overflows)
+
+    tightest = with_labels_of(_LABEL_LENGTHS[-1])
+    for fitted in map(with_labels_of, _LABEL_LENGTHS):
+        if not fitted.overflows and len(fitted.panels) == len(tightest.panels):
+            return fitted
+    return tightest
+
+
+def width(panel: Panel, measure: Measure) -> float:
+    return sum(_widths(panel, measure))
+
+
+def _widths(panel: Panel, measure: Measure) -> list[float]:
+    return [
+        measure(column, [row[index] for row in panel.rows])
+        for index, column in enumerate(panel.columns)
+    ]
+
+
+def _split(panel: Panel, key_count: int, room: float, measure: Measure) -> list[Panel]:
+    """A panel as several that fit, each with the columns that name a row."""
+    widths = _widths(panel, measure)
+    keys = list(range(key_count))
+    groups = [[*keys, key_count]]
+    for index in range(key_count + 1, len(widths)):
+        if sum(widths[placed] for placed in groups[-1]) + widths[index] <= room:
+            groups[-1].append(index)
+        else:
+            groups.append([*keys, index])
+    return [
+        Panel(
+            [panel.columns[index] for index in group],
+            [[row[index] for index in group] for row in panel.rows],
+        )
+        for group in groups
+    ]

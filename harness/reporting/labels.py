@@ -1,0 +1,64 @@
+"""Short forms of long labels, and the key that explains them.
+
+    llm.py:choose,url=http://localhost:8080/v1,temperature=0.5
+    llm.py:choose,…,temperature=0.5 (3)
+
+The number is the engine's place in the report, so it is the same in every table and plot.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+_BEFORE_OPTION = re.compile(r",(?=[\w-]+=)")
+
+
+class ShortLabels:
+    """The labels of a report, each in at most `longest` characters."""
+
+    def __init__(self, labels: Iterable[str], longest: int) -> None:
+        labels = list(dict.fromkeys(labels))
+        self._short: dict[str, str] = {}
+        self._numbers: dict[str, int] = {}
+        for place, label in enumerate(labels, start=1):
+            if len(label) > longest:
+                tag = f" ({place})"
+                self._short[label] = _abridge(label, labels, longest - len(tag)) + tag
+                self._numbers[label] = place
+
+    def __call__(self, label: str) -> str:
+        return self._short.get(label, label)
+
+    def key(self, labels: Iterable[str]) -> Mapping[int, str]:
+        """Those of the labels that were shortened, by their numbers."""
+        return {self._numbers[label]: label for label in labels if label in self._numbers}
+
+
+def key_lines(key: Mapping[int, str]) -> list[str]:
+    return [f"({number}) {label}" for number, label in sorted(key.items())]
+
+
+def cut_middle(text: str, longest: int) -> str:
+    """A name is at the start of a label and an option's value at its end, so both are kept."""
+    if len(text) <= longest:
+        return text
+    head = longest // 2
+    tail = longest - head - 1
+    return f"{text[:head]}…{text[len(text) - tail :]}"
+
+
+def _abridge(label: str, labels: Sequence[str], longest: int) -> str:
+    """Leave out folders, then options that do not tell this engine from its like, then letters."""
+    target, *options = _BEFORE_OPTION.split(label)
+    alike = [parts for parts in map(_BEFORE_OPTION.split, labels) if parts[0] == target]
+    shared = [option for option in options if all(option in parts for parts in alike)]
+    shared.sort(key=len)
+    parts = [re.sub(r"^[^\s:]*/(?=.)", "", target), *options]
+    while shared and len(_joined(parts)) > longest:
+        parts[parts.index(shared.pop(), 1)] = "…"
+    return cut_middle(_joined(parts), longest)
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return re.sub(r"…(,…)+", "…", ",".join(parts))

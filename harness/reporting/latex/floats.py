@@ -1,0 +1,104 @@
+"""One float for each table, or several where it is too tall for a page."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from harness.reporting import escaping
+from harness.reporting.latex.tabular import COLUMN_WIDTH, GAP, Tabular, best_layout
+from harness.reporting.table import Table, labels_in
+
+_MOST_LINES = 40  # of tabulars in one float, which leaves room for its caption
+
+
+class Float(NamedTuple):
+    """A table, or a part of its rows, ready for the template."""
+
+    label: str
+    caption: str
+    spans_columns: bool
+    tabulars: list[Tabular]
+
+    @property
+    def height(self) -> int:
+        return sum(tabular.height for tabular in self.tabulars)
+
+
+def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: str = "") -> str:
+    """Floats to `\\input`. Each is labelled `tab:RUN-TABLE`."""
+    labels = labels_in(tables)
+    return _template("floats.tex").render(
+        floats=[
+            part for table in tables for part in _parts(table, labels, scope, run_name or "noughts")
+        ],
+        notes=map(escaping.latex_prose, notes),
+        half_gap=GAP // 2,
+    )
+
+
+def tabulars(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
+    """Bare tabulars, for floats of the author's own. Captions and notes become comments."""
+    labels = labels_in(tables)
+    return _template("tabulars.tex").render(
+        tables=[_float(table, labels, scope) for table in tables],
+        notes=map(escaping.latex, notes),
+    )
+
+
+def _parts(table: Table, labels: Sequence[str], scope: str, run_name: str) -> list[Float]:
+    whole = replace(table, name=f"{run_name}-{table.name}")
+    parts = [_float(whole, labels, scope)]
+    size = len(table.rows)
+    while size > 1 and (tallest := max(part.height for part in parts)) > _MOST_LINES:
+        size = max(1, size * _MOST_LINES // tallest)
+        parts = [_float(piece, labels, scope) for piece in _pieces(whole, size)]
+    return parts
+
+
+def _pieces(table: Table, most_rows: int) -> list[Table]:
+    """Even shares of the rows. The first keeps the table's name, so that references hold."""
+    rows = [row for group in table.groups().values() for row in group]
+    count = math.ceil(len(rows) / most_rows)
+    return [
+        replace(
+            table,
+            name=f"{table.name}-{index + 1}" if index else table.name,
+            title=f"{table.title} ({index + 1} of {count})",
+            rows=rows[len(rows) * index // count : len(rows) * (index + 1) // count],
+        )
+        for index in range(count)
+    ]
+
+
+def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
+    layout, fitted = best_layout(table, labels)
+    title = table.title if table.title.endswith("?") else f"{table.title}."
+    return Float(
+        label="tab:" + re.sub(r"[^A-Za-z0-9]+", "-", table.name).strip("-"),
+        caption=escaping.latex_prose(f"{title} {table.caption} {scope}"),
+        spans_columns=layout.room > COLUMN_WIDTH,
+        tabulars=layout.tabulars(fitted) if fitted.panels else [],
+    )
+
+
+def _template(name: str) -> Template:
+    # Jinja's usual braces and percent signs mean something to LaTeX.
+    environment = Environment(
+        loader=PackageLoader("harness.reporting.latex"),
+        undefined=StrictUndefined,
+        variable_start_string="<<",
+        variable_end_string=">>",
+        block_start_string="<%",
+        block_end_string="%>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(name)

@@ -1,0 +1,126 @@
+"""Setting a table's panels as tabulars, in the narrowest layout that keeps them whole."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.reporting import escaping
+from harness.reporting.fitting import Fitted, fit, width
+from harness.reporting.labels import key_lines
+from harness.reporting.latex.widths import points
+from harness.reporting.table import Cell, Column, Panel, Table
+
+# In points. A float that spans two columns must also fit an article of one.
+COLUMN_WIDTH = 215
+SPANNING_WIDTH = 345
+GAP = 6  # between a table's columns
+_WIDEST_CELL = 250  # longer text becomes a paragraph
+_NARROWEST_KEY = 180
+_RULES = 2  # lines that a tabular's rules, and the space after it, take up
+
+
+class Tabular(NamedTuple):
+    """A panel, ready for the template. All its text is LaTeX."""
+
+    alignment: str
+    head: list[str]
+    rows: list[list[str]]
+    key: list[str]
+    key_width: int  # points
+    height: int  # lines
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One way to set a table."""
+
+    room: int  # points
+    stacks_intervals: bool  # whether an interval goes under its figure, and not beside it
+
+    def fit(self, table: Table, labels: Sequence[str]) -> Fitted:
+        return fit(table, labels, self.room + GAP, self._column_width)
+
+    def tabulars(self, fitted: Fitted) -> list[Tabular]:
+        """The key goes under the last."""
+        *others, last = fitted.panels
+        return [
+            *(self._tabular(panel, []) for panel in others),
+            self._tabular(last, key_lines(fitted.key)),
+        ]
+
+    def _tabular(self, panel: Panel, key: list[str]) -> Tabular:
+        titles = list(map(_title_lines, panel.columns, zip(*panel.rows, strict=True)))
+        rows = [line for row in panel.rows for line in self._lines(row)]
+        key_width = max(_NARROWEST_KEY, int(width(panel, self._column_width)) - GAP)
+        height = (
+            max(map(len, titles))
+            + sum(max(_line_count(text, _WIDEST_CELL) for text in row) for row in rows)
+            + sum(_line_count(line, key_width) for line in key)
+            + _RULES
+        )
+        alignment = ["l" if column.is_text else "r" for column in panel.columns]
+        return Tabular(
+            alignment="".join(alignment),
+            head=list(map(_head, titles, alignment)),
+            rows=[[_cell(text) for text in row] for row in rows],
+            key=[escaping.latex_prose(line) for line in key],
+            key_width=key_width,
+            height=height,
+        )
+
+    def _lines(self, row: Sequence[Cell]) -> list[list[str]]:
+        if self.stacks_intervals and any(cell.interval for cell in row):
+            return [[cell.text for cell in row], [cell.interval for cell in row]]
+        return [[str(cell) for cell in row]]
+
+    def _column_width(self, column: Column, cells: Sequence[Cell]) -> float:
+        texts = {line[0] for cell in cells for line in self._lines([cell])}
+        widest = max(map(points, [*texts, *_title_lines(column, cells)]))
+        return min(widest, _WIDEST_CELL) + GAP
+
+
+_LAYOUTS = [
+    Layout(COLUMN_WIDTH, stacks_intervals=False),
+    Layout(SPANNING_WIDTH, stacks_intervals=False),
+    Layout(SPANNING_WIDTH, stacks_intervals=True),
+]
+
+
+def best_layout(table: Table, labels: Sequence[str]) -> tuple[Layout, Fitted]:
+    """Fewest panels first, then fewest shortened labels, then the order of `_LAYOUTS`."""
+
+    def drawbacks(choice: tuple[Layout, Fitted]) -> tuple[bool, int, int]:
+        _, fitted = choice
+        return fitted.overflows, len(fitted.panels), len(fitted.key)
+
+    return min(((layout, layout.fit(table, labels)) for layout in _LAYOUTS), key=drawbacks)
+
+
+def _title_lines(column: Column, cells: Sequence[Cell]) -> list[str]:
+    """A title is wrapped to about the length of its figures."""
+    longest_word = max(map(len, column.title.split()), default=0)
+    longest_cell = max(len(cell.text) for cell in cells)
+    length = min(max(9, longest_word, longest_cell), 20)
+    return textwrap.wrap(column.title, length, break_on_hyphens=False) or [""]
+
+
+def _head(lines: Sequence[str], alignment: str) -> str:
+    if len(lines) == 1:
+        return escaping.latex(lines[0])
+    stacked = r"\\".join(map(escaping.latex, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}{alignment}@{{}}}}{stacked}\end{{tabular}}"
+
+
+def _cell(text: str) -> str:
+    if points(text) <= _WIDEST_CELL:
+        return escaping.latex(text)
+    return rf"\parbox[t]{{{_WIDEST_CELL}pt}}{{\raggedright {escaping.latex_prose(text)}\strut}}"
+
+
+def _line_count(text: str, room: float) -> int:
+    length = points(text)
+    return 1 if length <= room else math.ceil(1.15 * length / room)  # lines end ragged
