@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Sequence
+from unicodedata import east_asian_width
 
 import pandas as pd
 from tabulate import tabulate
@@ -68,8 +69,13 @@ def _lay_out(panel: Panel, style: str, write: Callable[[str], str]) -> str:
 
 
 def _terminal_width(column: Column, cells: Sequence[Cell]) -> float:
-    longest = max(len(column.title) + _GAP, *(len(str(cell)) for cell in cells))
+    longest = max(_length(column.title) + _GAP, *(_length(str(cell)) for cell in cells))
     return min(longest, _LONGEST_LINE + _GAP) + _GAP
+
+
+def _length(text: str) -> int:
+    """A Chinese character or an emoji takes two places in a terminal."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _wrap(text: str) -> str:
