@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from typing import Literal
 
 from engines.nars.reasoner import attention
 from engines.nars.reasoner.agenda import Agenda, Task
-from engines.nars.reasoner.attention import URGENT, interest
-from engines.nars.reasoner.beliefs import MAX_SIZE, Belief, Memory, keys
+from engines.nars.reasoner.attention import CONCLUSION_FACTOR, URGENT, interest
+from engines.nars.reasoner.beliefs import MAX_SIZE, Belief, keys
+from engines.nars.reasoner.compiler import LawCompiler
 from engines.nars.reasoner.errors import ReasonerError
 from engines.nars.reasoner.index import Index
+from engines.nars.reasoner.memory import Memory
 from engines.nars.reasoner.narsese import Sentence
 from engines.nars.reasoner.patterns import fill, match
-from engines.nars.reasoner.plans import Plan, chains, trials
+from engines.nars.reasoner.plans import BackwardPlan
+from engines.nars.reasoner.questions import Question
 from engines.nars.reasoner.rules import rules_from
 from engines.nars.reasoner.terms import ANYTHING, IMPLICATION, Term, compound
+from engines.nars.reasoner.trials import trials
 from engines.nars.reasoner.truth import Truth
-from engines.nars.reasoner.variables import fits, normalised
+from engines.nars.reasoner.variables import normalised
 
 MAX_INPUTS = 10_000  # sentences
 MAX_BELIEFS = 10_000  # derived ones
@@ -28,30 +31,6 @@ Event = Literal["input", "derived", "answer"]
 Listener = Callable[[Event, Sentence], None]
 
 
-@dataclass(slots=True, eq=False)
-class Question:
-    """A question, whether input or derived, and the state of the search for its answer."""
-
-    term: Term
-    candidates: list[Belief]  # that may answer it
-    priority: float = 0.0
-    plans: list[Plan] = field(default_factory=list)  # that want an answer as a premise
-    is_input: bool = False
-    answer: Belief | None = None  # the best so far; kept only for an input question
-    _best: dict[Term, Belief] = field(default_factory=dict)  # for each statement that answers it
-
-    def consider(self, beliefs: Iterable[Belief]) -> None:
-        """The choice rule: of one statement the most confident belief, of several the likeliest."""
-        for belief in beliefs:
-            old = self._best.get(belief.term)
-            if old and old.truth.confidence >= belief.truth.confidence:
-                continue
-            if old or fits(self.term, belief.term, fill=True):
-                self._best[belief.term] = belief
-                rivals = self._best.values() if old is self.answer else (self.answer, belief)
-                self.answer = max(filter(None, rivals), key=lambda b: b.truth.expectation)
-
-
 class Reasoner:
     """Takes judgments and questions, and works on them for as many steps as it is given.
 
@@ -59,21 +38,36 @@ class Reasoner:
     """
 
     def __init__(self, listener: Listener | None = None) -> None:
+        self.memory = Memory()
         self.steps = 0  # taken so far
         self.derivations = 0  # conclusions drawn so far, revisions and repeats included
+        self.trace: list[Belief] | None = None  # set it to a list to collect those conclusions
         self._listener = listener
         self._inputs = 0
         self._plans = 0
-        self._memory = Memory()
+        self._compiler = LawCompiler()
         self._questions: dict[Term, Question] = {}
         self._question_index: Index[Question] = Index(of_patterns=True)
+        self._new_beliefs: list[Belief] = []  # not yet on the forward agenda
+        self._combined: set[Belief] = set()  # that forward inference has taken up
         self._forward = Agenda(attention.FORWARD_THRESHOLD)
         self._backward = Agenda(attention.BACKWARD_THRESHOLD)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether all urgent work is done: the input laws have nothing more to deduce."""
+        return max(self._backward.priority, self._backward.threshold) <= URGENT
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether no work of any kind is left."""
+        return self._next_agenda() is None
 
     def tell(self, term: Term, truth: Truth) -> None:
         """Take a judgment as new evidence."""
         self._take(term, truth)
-        self._learn(Belief(normalised(term), truth, 1 << self._inputs))
+        evidence = 1 << self._inputs
+        self._learn(Belief(normalised(term), truth, stamp=evidence, spent=evidence))
 
     def ask(self, term: Term) -> Question:
         """Take a question. Its `answer` improves as the reasoner runs."""
@@ -89,18 +83,34 @@ class Reasoner:
 
     def run(self, steps: int) -> None:
         """Take that many steps, or fewer if no work is left."""
-        forward, backward = self._forward, self._backward
         for _ in range(steps):
-            wanted = backward.priority
-            if wanted > URGENT or (wanted and (self.steps % 2 or not forward.priority)):
-                backward.step()
-            elif forward.priority:
-                forward.step()
-            else:
+            agenda = self._next_agenda()
+            if agenda is None:
                 return
-            self.steps += 1
-            if self._plans > MAX_PLANS or len(self._memory.beliefs) > self._inputs + MAX_BELIEFS:
-                self._forget()
+            self._step(agenda)
+
+    def settle(self, limit: int) -> None:
+        """Take the steps that `run` would, up to `limit`, but only while they are urgent."""
+        for _ in range(limit):
+            if self._backward.priority <= URGENT:
+                return
+            self._step(self._backward)
+
+    def prepare(self, questions: Iterable[Term]) -> None:
+        """Compile now the laws that these questions would have compiled when asked."""
+        self._compiler.prepare(map(normalised, questions), self.memory)
+
+    def copy(self) -> Reasoner:
+        """A reasoner that was told the same. Nothing that it derives can reach this one."""
+        if self.steps or self._questions:
+            raise ReasonerError("A reasoner can be copied only before its first question or step.")
+        other = Reasoner(self._listener)
+        other.memory = self.memory.copy()
+        other.derivations = self.derivations
+        other._inputs = self._inputs
+        other._compiler = self._compiler.copy()
+        other._new_beliefs = self._new_beliefs.copy()
+        return other
 
     def _take(self, term: Term, truth: Truth | None) -> None:
         if self._inputs == MAX_INPUTS:
@@ -114,17 +124,33 @@ class Reasoner:
         if self._listener:
             self._listener(event, Sentence(term, truth))
 
-    def _follow(self, results: Iterable[Plan | Belief]) -> None:
+    # Steps
+
+    def _next_agenda(self) -> Agenda | None:
+        """Urgent work goes first. After that the two agendas take turns."""
+        backward, forward = self._backward, self._forward
+        if backward.priority > URGENT:
+            return backward
+        for belief in self._new_beliefs:
+            forward.add(self._transform(belief), interest(belief) * CONCLUSION_FACTOR)
+        self._new_beliefs.clear()
+        first, second = (backward, forward) if self.steps % 2 else (forward, backward)
+        if first.priority:
+            return first
+        return second if second.priority else None
+
+    def _step(self, agenda: Agenda) -> None:
+        agenda.step()
+        self.steps += 1
+        if self._plans > MAX_PLANS or len(self.memory.beliefs) > self._inputs + MAX_BELIEFS:
+            self._forget()
+
+    def _follow(self, results: Iterable[BackwardPlan | Belief]) -> None:
         for result in results:
             if isinstance(result, Belief):
                 self._learn(result)
             else:
                 self._await(result)
-
-    def _once(self, results: Iterable[Plan | Belief]) -> Task:
-        """A task of one step."""
-        self._follow(results)
-        yield from ()
 
     # New beliefs
 
@@ -135,12 +161,14 @@ class Reasoner:
             if belief.premises:
                 self.derivations += 1
                 self._report("derived", belief.term, belief.truth)
-            pooled = self._memory.revised(belief)
+                if self.trace is not None:
+                    self.trace.append(belief)
+            pooled = self.memory.revised(belief)
             if pooled and not pooled.depth:  # input that has been pooled is not used on its own
-                self._memory.remove(pooled.premises[0])
-            elif self._memory.add(belief):
-                if not belief.is_runner_up:
-                    self._forward.add(self._transform(belief), interest(belief) * attention.FINISH)
+                self.memory.remove(pooled.premises[0])
+            elif self.memory.add(belief):
+                if not self.memory.rivals(belief):
+                    self._new_beliefs.append(belief)
                 if self._questions:
                     self._announce(belief)
             belief = pooled
@@ -168,29 +196,31 @@ class Reasoner:
     # Forward inference
 
     def _transform(self, belief: Belief) -> Task:
-        """Apply the rules of one premise."""
-        if belief not in self._memory:
+        """Apply the inference rules of one premise."""
+        if belief not in self.memory:
             return
         self._forward.add(self._combine(belief), interest(belief))
         for rule, _ in rules_from(belief.term.op, premises=1):
             for conclusion in rule.apply([belief], {}):
                 self._learn(conclusion)
-                yield interest(belief) * attention.FINISH
+                yield interest(belief) * CONCLUSION_FACTOR
 
     def _combine(self, belief: Belief) -> Task:
-        """Apply the rules of two premises to `belief` and each belief taken up before it."""
-        if belief not in self._memory:
+        """Apply the inference rules of two premises to `belief` and each one taken up before."""
+        if belief not in self.memory:
             return
-        belief.is_active, priority = True, interest(belief)
+        self._combined.add(belief)
+        priority = interest(belief)
         for rule, place in rules_from(belief.term.op, premises=2):
-            if not (readings := match(rule.premises[place], belief.term)):
+            matches = match(rule.premises[place], belief.term)
+            if not matches:
                 continue
-            wanted = [fill(rule.premises[1 - place], reading) for reading in readings]
-            partners = self._memory.beliefs.find(*wanted)
+            wanted = [fill(rule.premises[1 - place], bindings) for bindings in matches]
+            partners = self.memory.beliefs.find(*wanted)
             yield priority
             for partner in partners:
-                pair = (partner, belief) if place else (belief, partner)
-                if partner.is_active and rule.may_combine(*pair):
+                pair = (belief, partner) if place == 0 else (partner, belief)
+                if partner in self._combined and rule.may_combine(*pair):
                     self._follow(rule.apply(pair, {}))
                     yield priority
 
@@ -199,20 +229,23 @@ class Reasoner:
     def _question(self, term: Term) -> Question:
         question = self._questions.get(term)
         if question is None:
-            question = self._questions[term] = Question(term, self._memory.beliefs.find(term))
+            question = self._questions[term] = Question(term, self.memory.beliefs.find(term))
             self._question_index.add(question, term)
         return question
 
     def _pursue(self, question: Question, priority: float) -> None:
-        """Look for ways to derive an answer: by each implication known, then by each rule."""
+        """Look for ways to derive an answer: by each law, then by each inference rule."""
         question.priority = priority
-        for law in self._memory.laws_for(question.term):
+        for law in self.memory.laws_for(question.term):
             self._consult(question, law, priority * attention.promise(law))
         self._backward.add(self._try_rules(question), priority * URGENT)
 
     def _consult(self, question: Question, law: Belief, priority: float) -> None:
-        if priority >= self._backward.threshold:
-            self._backward.add(self._once(chains(question.term, law, priority)), priority)
+        self._backward.add(self._try_law(question, law, priority), priority)
+
+    def _try_law(self, question: Question, law: Belief, priority: float) -> Task:
+        self._follow(self._compiler.apply(question.term, law, priority))
+        yield from ()
 
     def _try_rules(self, question: Question) -> Task:
         if not question.is_input:
@@ -221,35 +254,41 @@ class Reasoner:
             self._await(trial)
             yield trial.priority * URGENT / attention.DECAY
 
-    def _await(self, plan: Plan) -> None:
+    def _await(self, plan: BackwardPlan) -> None:
         """Ask for the premise that `plan` wants, and give it each belief that may serve."""
-        if not (wanted := plan.wanted()):
+        wanted = plan.wanted()
+        if wanted is None:
             return
         term, priority = wanted
         question = self._question(term)
         question.plans.append(plan)
         self._plans += 1
         for belief in question.candidates:
-            if belief in self._memory:
+            if belief in self.memory:
                 self._meet(plan, belief)
-        if priority > attention.RENEW * question.priority and term.size <= MAX_SIZE:
+        if priority > attention.RENEWAL_RATIO * question.priority and term.size <= MAX_SIZE:
             self._pursue(question, priority)
 
-    def _meet(self, plan: Plan, belief: Belief) -> None:
+    def _meet(self, plan: BackwardPlan, belief: Belief) -> None:
         priority = plan.worth(belief)
         if priority >= self._backward.threshold:
-            self._backward.add(self._once(plan.advance(belief)), priority)
+            self._backward.add(self._try_premise(plan, belief), priority)
+
+    def _try_premise(self, plan: BackwardPlan, belief: Belief) -> Task:
+        self._follow(plan.advance(belief))
+        yield from ()
 
     # Forgetting
 
     def _forget(self) -> None:
         """Keep the input, and of what was derived the better half of each limit."""
-        derived = sorted((b for b in self._memory if b.depth), key=interest, reverse=True)
+        derived = sorted((b for b in self.memory if b.depth), key=interest, reverse=True)
         dropped = set(derived[MAX_BELIEFS // 2 :])
-        kept = [belief for belief in self._memory if belief not in dropped]
-        self._memory = Memory()
+        kept = [belief for belief in self.memory if belief not in dropped]
+        self.memory = Memory()
         for belief in kept:
-            self._memory.add(belief)
+            self.memory.add(belief)
+        self._combined.intersection_update(kept)
 
         plans = [plan for question in self._questions.values() for plan in question.plans]
         best = set(sorted(plans, key=lambda plan: -plan.priority)[: MAX_PLANS // 2])
@@ -257,7 +296,7 @@ class Reasoner:
         self._question_index = Index(of_patterns=True)
         for term, question in list(self._questions.items()):
             question.plans = [plan for plan in question.plans if plan in best]
-            question.candidates = [b for b in question.candidates if b in self._memory]
+            question.candidates = [b for b in question.candidates if b in self.memory]
             if question.plans or question.is_input:
                 self._question_index.add(question, term)
             else:

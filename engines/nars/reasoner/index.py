@@ -22,6 +22,14 @@ class _Node:
         # The places within each kind of compound. Unordered components all share one.
         self.compounds: dict[tuple[str, int], list[_Node]] = {}
 
+    def copy(self) -> _Node:
+        other = _Node()
+        other.variables = self.variables
+        other.atoms = self.atoms.copy()
+        for kind, places in self.compounds.items():
+            other.compounds[kind] = [place.copy() for place in places]
+        return other
+
 
 class Index(Generic[Item]):
     """A path index. It may return too much, but never too little.
@@ -39,6 +47,14 @@ class Index(Generic[Item]):
     def __len__(self) -> int:
         """How many items were ever added."""
         return len(self._items)
+
+    def copy(self) -> Index[Item]:
+        """An index of the same items, which changes apart from this one."""
+        other: Index[Item] = Index(of_patterns=self._of_patterns)
+        other._root = self._root.copy()
+        other._items = self._items.copy()
+        other._present = self._present
+        return other
 
     def add(self, item: Item, *keys: Term) -> int:
         """File `item` under each key, and return its number."""

@@ -10,20 +10,20 @@ from itertools import product
 from pathlib import Path
 
 from engines.nars.reasoner import truth
-from engines.nars.reasoner.attention import GUESS
+from engines.nars.reasoner.attention import DECOMPOSITION_FACTOR
 from engines.nars.reasoner.beliefs import Belief, derive
 from engines.nars.reasoner.narsese import parse_term
 from engines.nars.reasoner.patterns import Bindings, fill, letters, match
-from engines.nars.reasoner.terms import DEPENDENT, Term
+from engines.nars.reasoner.terms import CONDITIONAL, DEPENDENT, Term
 from engines.nars.reasoner.truth import Truth
 from engines.nars.reasoner.variables import Substitution, apart, generalised, substitute, unify
 
 TABLE = Path(__file__).with_name("rules.txt")
-NOTES = frozenset({"asked", "exact", "condition", "some", "again", "general"})
+NOTES = frozenset({"asked", "exact", "condition", "some", "applies", "general"})
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class InferenceRule:
     """One row of the table."""
 
     premises: tuple[Term, ...]
@@ -47,7 +47,7 @@ class Rule:
     def promise(self) -> float:
         """How worth trying backward the rule is: less if it takes a premise apart."""
         takes_apart = any(premise.size > self.conclusion.size for premise in self.premises)
-        return self.strength * GUESS if takes_apart else self.strength
+        return self.strength * DECOMPOSITION_FACTOR if takes_apart else self.strength
 
     @cached_property
     def unsupplied(self) -> tuple[Term, ...]:
@@ -67,25 +67,34 @@ class Rule:
         first, second = map(letters, self.premises)
         return tuple(letter for letter in first if letter in second)
 
+    @cached_property
+    def law_place(self) -> int | None:
+        """Which premise is a law that this rule applies to the other, if either is."""
+        if "applies" not in self.notes:
+            return None
+        return 0 if self.premises[0].op in CONDITIONAL else 1
+
     def may_combine(self, first: Belief, second: Belief) -> bool:
         """Whether the two rest on separate evidence."""
-        return not (first.spent if "again" in self.notes else first.stamp) & second.stamp
+        if self.law_place is None:
+            return not first.stamp & second.stamp
+        law, case = (first, second) if self.law_place == 0 else (second, first)
+        return not law.spent_as_law & case.spent
 
     def apply(self, premises: Sequence[Belief], supplied: Bindings) -> Iterator[Belief]:
         """Every conclusion from these premises. `supplied` holds the `unsupplied` letters."""
         value = self.function(*(premise.truth for premise in premises))
-        for bindings, substitution in self._readings(*(premise.term for premise in premises)):
-            term: Term | None = substitute(
-                fill(self.conclusion, {**supplied, **bindings}), substitution
-            )
-            if term and "general" in self.notes:
-                term = generalised(term)
-            if term and (belief := derive(term, value, self.name, premises)):
+        law = None if self.law_place is None else premises[self.law_place]
+        for bindings, substitution in self._matches(*(premise.term for premise in premises)):
+            instance = substitute(fill(self.conclusion, {**supplied, **bindings}), substitution)
+            term = generalised(instance) if "general" in self.notes else instance
+            if term and (belief := derive(term, value, self.name, premises, law)):
                 yield belief
 
-    def _readings(
+    def _matches(
         self, first: Term, second: Term | None = None
     ) -> Iterator[tuple[Bindings, Substitution]]:
+        """Each way to read the premises: the values of the letters, and those of the variables."""
         lefts = match(self.premises[0], first)
         if second is None:
             yield from ((left, {}) for left in lefts)
@@ -93,7 +102,7 @@ class Rule:
             second = apart(second)
             fixed = self._fixed(first, second)
             for left, right in product(lefts, match(self.premises[1], second)):
-                for substitution in self._join(left, right, fixed):
+                for substitution in self._unifiers(left, right, fixed):
                     if "some" not in self.notes or any(v.op == DEPENDENT for v in substitution):
                         yield {**right, **left}, substitution
 
@@ -103,7 +112,7 @@ class Rule:
         fixed = [v for term in guarded for v in term.variables if v.op == DEPENDENT]
         return fixed + (existential(first) if "condition" in self.notes else [])
 
-    def _join(self, left: Bindings, right: Bindings, fixed: list[Term]) -> list[Substitution]:
+    def _unifiers(self, left: Bindings, right: Bindings, fixed: list[Term]) -> list[Substitution]:
         found: list[Substitution] = [{}]
         for letter in self.shared:
             a, b = left[letter], right[letter]
@@ -121,7 +130,8 @@ def existential(implication: Term) -> list[Term]:
 
 
 @cache
-def table() -> tuple[Rule, ...]:
+def table() -> tuple[InferenceRule, ...]:
+    """Every inference rule, in the order of the file."""
     rules = []
     premises: tuple[Term, ...] = ()
     for line in TABLE.read_text(encoding="utf-8").splitlines():
@@ -132,12 +142,13 @@ def table() -> tuple[Rule, ...]:
             conclusion, function, *rest = re.split(r"\s{2,}", concluded.strip())
             notes = frozenset(" ".join(rest).split())
             assert notes <= NOTES, line
-            rules.append(Rule(premises, parse_term(conclusion), getattr(truth, function), notes))
+            truth_function = getattr(truth, function)
+            rules.append(InferenceRule(premises, parse_term(conclusion), truth_function, notes))
     return tuple(rules)
 
 
 @cache
-def rules_from(op: str, premises: int) -> tuple[tuple[Rule, int], ...]:
+def rules_from(op: str, premises: int) -> tuple[tuple[InferenceRule, int], ...]:
     """The rules that a belief with this connector sets off unasked, and its place in each."""
     return tuple(
         (rule, place)
@@ -149,7 +160,7 @@ def rules_from(op: str, premises: int) -> tuple[tuple[Rule, int], ...]:
 
 
 @cache
-def rules_for(op: str) -> tuple[Rule, ...]:
+def rules_for(op: str) -> tuple[InferenceRule, ...]:
     """The rules that may conclude a term with this connector, the most promising first."""
     fitting = (r for r in table() if r.conclusion.op in (op, "") and "general" not in r.notes)
     return tuple(sorted(fitting, key=lambda rule: -rule.promise))

@@ -95,6 +95,7 @@ def pair_off(
 
 
 def substitute(term: Term, known: Substitution) -> Term:
+    """`term` with the value of each known variable, which may itself hold known variables."""
     if not term.args:
         return substitute(known[term], known) if term in known else term
     if not term.variables:
@@ -179,7 +180,7 @@ def generalised(term: Term) -> Term | None:
     """The statement with a variable for each argument that both its sides name, if there is any."""
     left, right = (list(_arguments(side)) for side in term.args)
     shared = {name: variable(INDEPENDENT, f"'{name}") for name in left if name in right}
-    return _replaced(term, shared) if shared else None
+    return replaced(term, shared) if shared else None
 
 
 def _arguments(term: Term) -> Iterator[Term]:
@@ -192,7 +193,8 @@ def _arguments(term: Term) -> Iterator[Term]:
             yield from _arguments(arg)
 
 
-def _replaced(term: Term, names: Substitution) -> Term:
+def replaced(term: Term, names: Substitution) -> Term:
+    """`term` with these atoms and variables exchanged, all at once."""
     if not term.args:
         return names.get(term, term)
-    return compound(term.op, *[_replaced(arg, names) for arg in term.args])
+    return compound(term.op, *[replaced(arg, names) for arg in term.args])

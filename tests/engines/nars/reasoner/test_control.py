@@ -151,7 +151,7 @@ def test_a_full_memory_forgets_what_it_derived_and_keeps_working(monkeypatch):
     reasoner.ask(parse_term("<bird --> flyer>"))
     reasoner.run(5000)
     assert reasoner.derivations > 200
-    assert len(list(reasoner._memory)) <= 13 + 60
+    assert len(list(reasoner.memory)) <= 13 + 60
     assert reasoner._plans <= 100
     reasoner.tell(*parse_sentence("<flyer --> [light]>."))
     asked = reasoner.ask(parse_term("<b0 --> [light]>"))

@@ -1,0 +1,97 @@
+"""Compiling each input law once for each form of question that it may answer.
+
+The form of a question is the question with a parameter for each atom that the law does not name.
+So `<tom --> pet>` and `<kit --> pet>` have one form, unless the law speaks of tom or kit.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+
+from engines.nars.reasoner.beliefs import MAX_SIZE, Belief
+from engines.nars.reasoner.chains import apply_law, chains
+from engines.nars.reasoner.joins import CompiledChain, Join, compile_chain
+from engines.nars.reasoner.memory import Memory
+from engines.nars.reasoner.plans import BackwardPlan
+from engines.nars.reasoner.terms import PLACEHOLDER, QUERY, Term, atom, subterms
+from engines.nars.reasoner.variables import replaced
+
+MAX_FORMS = 10_000  # kept at once
+MAX_PREPARED = 1_000  # questions looked at ahead of time
+
+
+class LawCompiler:
+    """Starts plans from laws, as joins where it can. It holds nothing but compiled laws."""
+
+    def __init__(self) -> None:
+        self._atoms: dict[Belief, frozenset[Term]] = {}  # that each law names
+        # By law and form of question. None where the chains must be run as they are.
+        self._compiled: dict[tuple[Belief, Term], list[CompiledChain] | None] = {}
+
+    def copy(self) -> LawCompiler:
+        """A compiler that has done the same work, and goes on apart from this one."""
+        other = LawCompiler()
+        other._atoms = self._atoms.copy()
+        other._compiled = self._compiled.copy()
+        return other
+
+    def apply(
+        self, question: Term, law: Belief, priority: float
+    ) -> Iterable[BackwardPlan | Belief]:
+        """The plans that may answer `question` from `law`, and the answers that need no premise."""
+        joins = self._joins(question, law, priority)
+        return apply_law(question, law, priority) if joins is None else joins
+
+    def prepare(self, questions: Iterable[Term], memory: Memory) -> None:
+        """Compile the laws that these questions will call on, and those that they call on."""
+        waiting = deque(questions)
+        seen = set(waiting)
+        while waiting and len(seen) <= MAX_PREPARED:
+            question = waiting.popleft()
+            for law in memory.laws_for(question):
+                for join in self._joins(question, law, 1.0) or ():
+                    for condition in _questions_of(join):
+                        if condition not in seen and condition.size <= MAX_SIZE:
+                            seen.add(condition)
+                            waiting.append(condition)
+
+    def _joins(self, question: Term, law: Belief, priority: float) -> list[Join] | None:
+        if law.depth or any(v.op != QUERY for v in question.variables):
+            return None
+        if law not in self._atoms:
+            self._atoms[law] = frozenset([PLACEHOLDER, *_atoms(law.term)])
+        named = self._atoms[law]
+        values = tuple([name for name in _atoms(question) if name not in named])
+        parameters = [atom(f"%{n}") for n in range(len(values))]
+        form = replaced(question, dict(zip(values, parameters, strict=True)))
+        if (law, form) not in self._compiled:
+            if len(self._compiled) == MAX_FORMS:
+                self._compiled.clear()
+            self._compiled[law, form] = _compile(form, law, parameters)
+        compiled = self._compiled[law, form]
+        if compiled is None:
+            return None
+        return [Join(chain, values, (law,), law.spent_as_law, priority) for chain in compiled]
+
+
+def _compile(form: Term, law: Belief, parameters: list[Term]) -> list[CompiledChain] | None:
+    compiled = []
+    for chain in chains(form, law, 1.0):
+        result = compile_chain(chain, parameters)
+        if result is None:
+            return None
+        compiled.append(result)
+    return compiled
+
+
+def _atoms(term: Term) -> Iterable[Term]:
+    """Each once, from left to right."""
+    return dict.fromkeys([part for part in subterms(term) if not part.op])
+
+
+def _questions_of(join: Join) -> list[Term]:
+    """One question of the form that each stage will ask, with stand-ins for unknown values."""
+    unknown = range(len(join.values), len(join.compiled.slots))
+    values = (*join.values, *(atom(f"&{n}") for n in unknown))
+    return [stage.question(values) for stage in join.compiled.stages]

@@ -1,0 +1,168 @@
+"""Chains in compiled form. A join takes the same steps as its chain, without unification.
+
+slot    a numbered place for the value of one variable; a join's values are a tuple
+stage   one condition: which question it asks, and where in an answer the new values lie
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+
+from engines.nars.reasoner.beliefs import Belief
+from engines.nars.reasoner.chains import Chain, deduce
+from engines.nars.reasoner.plans import BackwardPlan
+from engines.nars.reasoner.terms import (
+    CONJUNCTION,
+    IMAGES,
+    INHERITANCE,
+    NEGATION,
+    PRODUCT,
+    QUERY,
+    SETS,
+    Term,
+    compound,
+    subterms,
+    variable,
+)
+from engines.nars.reasoner.variables import replaced, substitute
+
+Values = tuple[Term, ...]
+Builder = Callable[[Values], Term]  # makes a term from the values of its slots
+Place = tuple[int, ...]  # in a term: which component to enter at each level
+
+_ORDERED = IMAGES | {INHERITANCE, PRODUCT}
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """One condition of a compiled law."""
+
+    question: Builder  # from the values so far
+    places: tuple[Place, ...]  # of the values that an answer adds
+    instance: Builder  # the condition, from all those values
+
+
+@dataclass(frozen=True, slots=True)
+class CompiledChain:
+    """The way from a law to one form of question."""
+
+    slots: tuple[Term, ...]  # the variable that each slot stands for
+    conditions: tuple[Term, ...]
+    conclusion: Term
+    stages: tuple[Stage, ...]  # one for each condition
+    result: Builder  # the conclusion, from all the values
+
+
+@dataclass(slots=True, eq=False)
+class Join:
+    """A plan that is part of the way through a compiled chain."""
+
+    compiled: CompiledChain
+    values: Values
+    premises: tuple[Belief, ...]  # the law, and then a belief for each stage passed
+    spent: int  # the evidence that these have used up
+    priority: float
+
+    def wanted(self) -> tuple[Term, float]:
+        stage = self.compiled.stages[len(self.premises) - 1]
+        return stage.question(self.values), self.priority
+
+    def worth(self, belief: Belief) -> float:
+        return 0.0 if belief.spent & self.spent else self.priority * belief.truth.confidence
+
+    def advance(self, belief: Belief) -> Iterable[BackwardPlan | Belief]:
+        term, compiled = belief.term, self.compiled
+        if term.variables or term.op == CONJUNCTION:  # these need unification after all
+            return self._as_chain().advance(belief)
+        stage = compiled.stages[len(self.premises) - 1]
+        try:
+            values = self.values + tuple([_part(term, place) for place in stage.places])
+        except IndexError:
+            return ()
+        if stage.instance(values) != term:
+            return ()
+        premises = (*self.premises, belief)
+        if len(premises) <= len(compiled.stages):
+            spent = self.spent | belief.spent
+            return (Join(compiled, values, premises, spent, self.worth(belief)),)
+        conclusion = deduce(compiled.result(values), premises)
+        return (conclusion,) if conclusion else ()
+
+    def _as_chain(self) -> Chain:
+        compiled = self.compiled
+        left = compiled.conditions[len(self.premises) - 1 :]
+        known = dict(zip(compiled.slots, self.values, strict=False))
+        return Chain(left, compiled.conclusion, known, self.premises, self.spent, self.priority)
+
+
+def compile_chain(chain: Chain, parameters: Sequence[Term]) -> CompiledChain | None:
+    """A chain that has not yet begun, compiled. None if it needs unification, or no premise.
+
+    The parameters are atoms of the chain that are to vary. They take the first slots.
+    """
+    conditions = [substitute(condition, chain.known) for condition in chain.conditions]
+    variables = [v for condition in conditions for v in condition.variables]
+    names = dict.fromkeys([*parameters, *variables])
+    slot_of = {name: variable(name.op or QUERY, f"%{n}") for n, name in enumerate(names)}
+    conditions = [replaced(condition, slot_of) for condition in conditions]
+    if not conditions or not all(
+        condition.args and _is_rigid(condition) for condition in conditions
+    ):
+        return None
+
+    slots = tuple(slot_of.values())
+    filled = len(parameters)
+    stages = []
+    for condition in conditions:
+        new = [slot for slot in condition.variables if slot not in slots[:filled]]
+        blanks = {slot: variable(QUERY, n) for n, slot in enumerate(new, 1)}
+        question = _builder(replaced(condition, blanks), slots)
+        places = tuple(_place(slot, condition) for slot in new)
+        stages.append(Stage(question, places, _builder(condition, slots)))
+        filled += len(new)
+    conclusion = replaced(substitute(chain.conclusion, chain.known), slot_of)
+    result = _builder(conclusion, slots)
+    return CompiledChain(slots, tuple(conditions), conclusion, tuple(stages), result)
+
+
+def _is_rigid(pattern: Term) -> bool:
+    """Whether each variable stays in its place, whatever values they are given."""
+    return all(
+        part.op in _ORDERED
+        or (part.op in SETS and len(part.args) == 1)
+        or (part.op == NEGATION and bool(part.args[0].args))
+        for part in subterms(pattern)
+        if part.args and part.variables
+    )
+
+
+def _builder(pattern: Term, slots: tuple[Term, ...]) -> Builder:
+    if pattern in slots:
+        return itemgetter(slots.index(pattern))
+    if not any(v in slots for v in pattern.variables):
+        return lambda _: pattern
+    op = pattern.op
+    parts = [_builder(arg, slots) for arg in pattern.args]
+    # Nearly every compound has one or two components, and a loop would double their cost.
+    if len(parts) == 1:
+        (only,) = parts
+        return lambda values: compound(op, only(values))
+    if len(parts) == 2:
+        left, right = parts
+        return lambda values: compound(op, left(values), right(values))
+    return lambda values: compound(op, *[part(values) for part in parts])
+
+
+def _place(slot: Term, pattern: Term) -> Place:
+    for n, arg in enumerate(pattern.args):
+        if slot in arg.variables:
+            return (n, *_place(slot, arg))
+    return ()
+
+
+def _part(term: Term, place: Place) -> Term:
+    for n in place:
+        term = term.args[n]
+    return term

@@ -1,0 +1,104 @@
+"""Backward inference by the table of inference rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engines.nars.reasoner.attention import (
+    CONCLUSION_FACTOR,
+    DECAY,
+    OPEN_PREMISE_FACTOR,
+    URGENT,
+    relevance,
+    simplification,
+)
+from engines.nars.reasoner.beliefs import Belief
+from engines.nars.reasoner.patterns import Bindings, fill, match
+from engines.nars.reasoner.rules import InferenceRule, rules_for
+from engines.nars.reasoner.terms import QUERY, Term, is_vacuous, subterms
+from engines.nars.reasoner.variables import Substitution, apart, as_question, substitute, unify
+
+
+@dataclass(slots=True, eq=False)
+class Trial:
+    """A plan to answer a question by one inference rule."""
+
+    rule: InferenceRule
+    bindings: Bindings  # from the question, and from the premise in hand
+    place: int  # of the wanted premise in the rule
+    in_hand: Belief | None  # the other premise
+    size: int  # of the question
+    priority: float
+
+    def wanted(self) -> tuple[Term, float] | None:
+        term = as_question(fill(self.rule.premises[self.place], self.bindings), {})
+        if is_vacuous(term) or all(part.op for part in subterms(term)):
+            return None
+        priority = self.priority * simplification(self.size, term.size)
+        if term.variables and not self.in_hand:
+            priority *= OPEN_PREMISE_FACTOR
+        return term, priority
+
+    def worth(self, belief: Belief) -> float:
+        rule = self.rule
+        if rule.premises[self.place].op not in ("", belief.term.op):
+            return 0.0
+        if self.in_hand and not rule.may_combine(*self._premises(belief)):
+            return 0.0
+        priority = self._priority_with(belief) * URGENT * relevance(belief, self.size)
+        return priority * CONCLUSION_FACTOR if self._wants_last_premise() else priority
+
+    def advance(self, belief: Belief) -> Iterator[Trial | Belief]:
+        rule, priority = self.rule, self._priority_with(belief) * belief.truth.confidence
+        if self._wants_last_premise():
+            yield from rule.apply(self._premises(belief), self.bindings)
+            return
+        for found in match(rule.premises[self.place], apart(belief.term)):
+            if (bindings := _merged(self.bindings, found)) is not None:
+                yield Trial(rule, bindings, 1 - self.place, belief, self.size, priority)
+
+    def _wants_last_premise(self) -> bool:
+        return self.in_hand is not None or len(self.rule.premises) == 1
+
+    def _priority_with(self, belief: Belief) -> float:
+        if self.in_hand or belief.depth:
+            return self.priority
+        return self.priority * self.rule.strength / self.rule.promise  # input is no guess
+
+    def _premises(self, belief: Belief) -> tuple[Belief, ...]:
+        if self.in_hand is None:
+            return (belief,)
+        return (self.in_hand, belief) if self.place else (belief, self.in_hand)
+
+
+def _merged(asked: Bindings, found: Bindings) -> Bindings | None:
+    """What a question and a premise say together, if they agree."""
+    known: Substitution = {}
+    for letter, value in found.items():
+        other = asked.get(letter)
+        if isinstance(value, Term) and isinstance(other, Term):
+            if not (ways := unify(value, other, known)):
+                return None
+            known = ways[0]
+    both = {**asked, **found}
+    return {k: substitute(v, known) if isinstance(v, Term) else v for k, v in both.items()}
+
+
+def trials(question: Term, priority: float) -> Iterator[Trial]:
+    """A plan for each rule that could conclude `question`, and each premise to start from."""
+    for rule in rules_for(question.op):
+        # Composing every pair of beliefs to fill a query variable would never end.
+        if len(rule.premises) == 2 and _is_blank(question, rule.conclusion):
+            continue
+        share = priority * DECAY * rule.promise
+        for bindings in match(rule.conclusion, question):
+            if all(letter in bindings for letter in rule.unsupplied):
+                for place in rule.starts:
+                    yield Trial(rule, bindings, place, None, question.size, share)
+
+
+def _is_blank(question: Term, pattern: Term) -> bool:
+    """Whether the question has only a query variable where the pattern has a compound."""
+    pairs = zip(question.args, pattern.args, strict=False)
+    return any(asked.op == QUERY and part.args for asked, part in pairs)
