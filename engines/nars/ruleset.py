@@ -1,26 +1,56 @@
-"""Rule files, and the Narsese that they and a board become."""
+"""A rule set, and the Narsese that it and a board become."""
 
 from __future__ import annotations
 
+import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from engines.nars.conditions import find_faults
+from engines.nars.names import cell_name, template_names
+from engines.nars.reasoner.commands import Control, parse_command
 from engines.nars.reasoner.errors import NarseseError
-from engines.nars.reasoner.narsese import Sentence
-from engines.nars.reasoner.script import parse_command
-from engines.nars.templates import RuleFile
-from scenarios.board import EMPTY, Board, Game, InputError, Line
+from engines.nars.reasoner.narsese import Sentence, parse_sentence
+from engines.nars.reasoner.terms import Term
+from engines.nars.reasoner.truth import Truth
+from engines.nars.rulefile import RULES, Origin, RuleFile, SourceLine, built_in_files
+from engines.nars.templates import expand
+from scenarios.board import EMPTY, Board, Game, InputError
+
+__all__ = ["MAX_JUDGMENTS", "RULES", "Edition", "PlacedRule", "RuleSet", "Vocabulary", "cell_name"]
+
+logger = logging.getLogger(__name__)
 
 Vocabulary = Literal["v1", "v2"]
-Reading = Literal["completed", "printed"]
+Edition = Literal["completed", "printed"]
+Reading = Edition
 
-RULES = Path(__file__).parent / "rules"
-MAX_RULES = 5_000  # in one file
+MAX_JUDGMENTS = 5_000  # in one file, with those that it includes
+MAX_WARNINGS = 10
+
+_HOLDERS = ("mine", "theirs", "empty")  # the names that a board's template is given
+_CODE = [  # that decides which sentences a reasoner is given
+    *("ruleset.py", "rulefile.py", "templates.py", "names.py"),
+    *(
+        f"reasoner/{name}.py"
+        for name in ("text", "commands", "tokens", "narsese", "terms", "truth")
+    ),
+]
+
+
+class PlacedRule(NamedTuple):
+    """One judgment of a rule set, and where it is written."""
+
+    sentence: Sentence
+    text: str  # in one plain spelling, with the exact truth value, which every reasoner reads alike
+    path: Path
+    line: int
+    title: str  # the first line of the comment above it, unless a blank line comes between
 
 
 @dataclass(frozen=True)
@@ -31,104 +61,123 @@ class RuleSet:
     files: tuple[Path, ...]
 
     @classmethod
-    def of_paper(cls, vocabulary: Vocabulary, reading: Reading) -> RuleSet:
-        completions = [f"{vocabulary}-completions"] if reading == "completed" else []
-        return cls(vocabulary, tuple(RULES / f"{name}.nal" for name in [vocabulary, *completions]))
+    def of_paper(cls, vocabulary: Vocabulary, edition: Edition) -> RuleSet:
+        printed, completions = built_in_files(vocabulary)
+        return cls(vocabulary, (printed, completions) if edition == "completed" else (printed,))
 
     @classmethod
     def of_file(cls, path: Path, vocabulary: Vocabulary | None = None) -> RuleSet:
-        return cls(vocabulary or _vocabulary_of(RuleFile(path)), (path,))
+        return cls(vocabulary or _vocabulary_of(RuleFile.read(path)), (path,))
+
+    def rules(self, game: Game) -> tuple[PlacedRule, ...]:
+        """The judgments for this game, in the order in which they are written."""
+        return tuple(rule for path in self.files for rule in _rules(RuleFile.read(path), game))
 
     def judgments(self, game: Game) -> tuple[str, ...]:
-        """The rules for this game, one sentence each."""
-        places = [f"${n + 1}" for n in range(game.k)]
-        names = {
-            "lines": [_named(line, game) for line in game.lines],
-            "cells": [cell_name(cell, game) for cell in range(game.size)],
-            "places": places,
-            "last": places[-1],
-        }
-        return tuple(rule for path in self.files for rule in _judgments(RuleFile(path), names))
+        """The text of each of `rules`."""
+        return tuple(rule.text for rule in self.rules(game))
 
     def describe(self, board: Board) -> tuple[list[str], list[str]]:
         """One fact for each cell, and one question for each empty cell in ascending order."""
-        marks = {"mine": board.to_move, "theirs": board.opponent, "empty": EMPTY}
-        names = {
-            group: [cell_name(cell, board.game) for cell, held in enumerate(board) if held == mark]
-            for group, mark in marks.items()
-        }
-        sentences = [line for _, line in _board_file(self.vocabulary).expand(names)]
-        return [s for s in sentences if s[-1] != "?"], [s for s in sentences if s[-1] == "?"]
+        marks = (board.to_move, board.opponent, EMPTY)
+        cells_held = [[cell for cell, held in enumerate(board) if held == mark] for mark in marks]
+        return self._describe(cells_held, board.game)
+
+    def describe_all(self, game: Game) -> tuple[list[str], list[str]]:
+        """Every fact and every question that a board of this game can give."""
+        return self._describe([range(game.size) for _ in _HOLDERS], game)
+
+    def sources(self) -> list[Path]:
+        """The rule files, those that they include, the board's template, and the code for them."""
+        rule_files = [path for file in self.files for path in RuleFile.read(file).paths]
+        code = [Path(__file__).parent / name for name in _CODE]
+        return [*code, _board_path(self.vocabulary), *rule_files]
+
+    def warn(self, game: Game) -> None:
+        """Log each line of the user's own that can have no effect on any board."""
+        if all(path.parent == RULES for path in self.files):
+            return
+        warnings = [
+            f"{origin}: {fault}" for origin, fault in self.faults(game) if not origin.is_built_in
+        ]
+        for warning in warnings[:MAX_WARNINGS]:
+            logger.warning("%s", warning)
+        if len(warnings) > MAX_WARNINGS:
+            logger.warning("%s: more lines than these %d have faults.", self.files[0], MAX_WARNINGS)
+
+    def faults(self, game: Game) -> list[tuple[Origin, str]]:
+        """Each condition that nothing supplies, and each conclusion that looks misspelt."""
+        rules = [(Origin(rule.path, rule.line), rule.sentence) for rule in self.rules(game)]
+        facts, questions = self.describe_all(game)
+        return find_faults(rules, [parse_sentence(text) for text in (*facts, *questions)])
+
+    def _describe(
+        self, cells_held: Sequence[Iterable[int]], game: Game
+    ) -> tuple[list[str], list[str]]:
+        facts: list[str] = []
+        questions: list[str] = []
+        for holder, cells in zip(_HOLDERS, cells_held, strict=True):
+            for cell in cells:
+                for sentence in _describe_cell(self.vocabulary, holder, cell_name(cell, game)):
+                    (questions if sentence.endswith("?") else facts).append(sentence)
+        return facts, questions
 
 
-def cell_name(cell: int, game: Game) -> str:
-    """The paper's name for a cell: x counts columns from the left, y rows from the bottom."""
-    row, column = divmod(cell, game.columns)
-    return f"x{column}y{game.rows - 1 - row}"
-
-
-@dataclass(frozen=True)
-class _NamedLine:
-    """A winning line, as the templates see it."""
-
-    axis: str  # the coordinate that its cells share: x, y, or d for a diagonal
-    name: str  # the value of that coordinate, which no other line has
-    cells: list[str]
-
-    @property
-    def rotations(self) -> list[list[str]]:
-        return [self.cells[n:] + self.cells[:n] for n in range(1, len(self.cells))]
-
-
-def _named(line: Line, game: Game) -> _NamedLine:
-    cells = sorted(cell_name(cell, game) for cell in line)
-    columns = {cell % game.columns for cell in line}
-    heights = {game.rows - 1 - cell // game.columns for cell in line}
-    for axis, shared, along, length in (
-        ("x", columns, heights, game.rows),
-        ("y", heights, columns, game.columns),
-    ):
-        if len(shared) == 1:
-            stretch = "" if length == game.k else f"from{min(along)}"
-            return _NamedLine(axis, f"{axis}{min(shared)}{stretch}", cells)
-    return _NamedLine("d", f"{cells[0]}to{cells[-1]}", cells)
+def _board_path(vocabulary: Vocabulary) -> Path:
+    return RULES / f"{vocabulary}-board.nal"
 
 
 @cache
-def _board_file(vocabulary: Vocabulary) -> RuleFile:
-    return RuleFile(RULES / f"{vocabulary}-board.nal")
+def _describe_cell(vocabulary: Vocabulary, holder: str, name: str) -> list[str]:
+    names = {other: [name] if other == holder else [] for other in _HOLDERS}
+    return [text for _, text in expand(RuleFile.read(_board_path(vocabulary)), names)]
 
 
-def _judgments(file: RuleFile, names: Mapping[str, object]) -> list[str]:
-    """The file's sentences in one plain spelling, which every reasoner reads alike."""
-    judgments = []
-    for number, line in file.expand(names):
+@lru_cache(maxsize=8)  # by the file's text, not its path
+def _rules(file: RuleFile, game: Game) -> list[PlacedRule]:
+    rules: list[PlacedRule] = []
+    for source, text in expand(file, template_names(game)):
         try:
-            command = parse_command(line)
+            command = parse_command(text)
         except NarseseError as error:
-            raise InputError(str(error.at(str(file.path), number))) from None
+            raise _syntax_error(error, source, text) from None
+        if command is Control.IDLE:
+            continue
         if not isinstance(command, Sentence) or not command.truth:
             raise InputError(
-                f"{file.path}, line {number}: a rule file holds only judgments. "
+                f"{source.origin}: a rule file holds only judgments. "
                 "The engine asks the questions and counts the steps."
             )
-        frequency, confidence = (format(Decimal(str(x)), "f") for x in command.truth)
-        judgments.append(f"{command.term}. %{frequency};{confidence}%")
-        if len(judgments) > MAX_RULES:
-            raise InputError(f"{file.path}, line {number}: the limit is {MAX_RULES:,} judgments.")
-    return judgments
+        if len(rules) == MAX_JUDGMENTS:
+            raise InputError(f"{source.origin}: the limit is {MAX_JUDGMENTS:,} judgments.")
+        plain = _plain_spelling(command.term, command.truth)
+        rules.append(PlacedRule(command, plain, *source.origin, source.comment))
+    return rules
+
+
+def _plain_spelling(term: Term, truth: Truth) -> str:
+    frequency, confidence = (format(Decimal(str(number)), "f") for number in truth)
+    return f"{term}. %{frequency};{confidence}%"
+
+
+def _syntax_error(error: NarseseError, source: SourceLine, expanded: str) -> InputError:
+    message = str(error.at(str(source.origin.path), source.origin.line))
+    if expanded != source.text:
+        message += f" The column is that of the line once expanded: {expanded[:300]}"
+    return InputError(message)
 
 
 def _vocabulary_of(file: RuleFile) -> Vocabulary:
+    path = file.paths[0]
     if not file.lines:
-        raise InputError(f"{file.path}: there are no rules in this file.")
-    text = " ".join(line.partition("//")[0] for line in file.lines.values())
+        raise InputError(f"{path}: there are no rules in this file.")
+    text = " ".join(line.text.partition("//")[0] for line in file.lines)
     words = set(re.findall(r"\w+(?:-\w+)*", text))
-    v1, v2 = "board" in words, bool(words & {"black", "white"})
-    if v1 == v2:
-        which = "both vocabularies" if v1 else "neither vocabulary"
+    is_v1, is_v2 = "board" in words, "black" in words or "white" in words
+    if is_v1 == is_v2:
+        which = "both vocabularies" if is_v1 else "neither vocabulary"
         raise InputError(
-            f"{file.path}: the file has words of {which}"
+            f"{path}: the file has words of {which}"
             ' ("board" in v1, "black" and "white" in v2). Add vocabulary=v1 or vocabulary=v2.'
         )
-    return "v1" if v1 else "v2"
+    return "v1" if is_v1 else "v2"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,12 +18,18 @@ _PREFIXES = {"input": "Input: ", "derived": "", "answer": "Answer: "}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="in OpenNARS's format")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="a script in the format of OpenNARS or ONA",
+    )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument(
         "--check",
         action="store_true",
-        help="test the outputMustContain and outputMustNotContain lines",
+        help="test the answerMustBe, outputMustContain and outputMustNotContain lines",
     )
     mode.add_argument("--answers", action="store_true", help="print input and answers only")
     parser.add_argument(
@@ -30,18 +37,12 @@ def configure(parser: ArgumentParser) -> None:
         type=arguments.whole(0),
         default=EXTRA_STEPS,
         metavar="N",
-        help="steps to take after each script (default: %(default)s)",
+        help="steps to take after each script, and before each reset (default: %(default)s)",
     )
 
 
 def main(args: Namespace) -> int:
-    from engines.nars.reasoner.errors import ReasonerError
-    from engines.nars.reasoner.script import Script
-
-    try:
-        scripts = [(path, Script.read(path)) for path in args.files]
-    except ReasonerError as error:
-        raise InputError(str(error)) from None
+    scripts = [(path, _read(path)) for path in args.files]
     if args.check:
         passed = sum(_check(path, script, args.extra_steps) for path, script in scripts)
         print(f"{passed} of {len(scripts)} passed")
@@ -53,14 +54,42 @@ def main(args: Namespace) -> int:
     return 0
 
 
+def _read(path: Path) -> Script:
+    from engines.nars.reasoner.errors import ReasonerError
+    from engines.nars.reasoner.script import Script
+    from engines.nars.reasoner.text import read_text
+    from engines.nars.rulefile import is_directive
+
+    try:
+        text = read_text(path)
+        for number, line in enumerate(text.split("\n"), 1):
+            if is_directive(line):
+                raise InputError(_template_message(path, number))
+        return Script.parse(text, str(path))
+    except ReasonerError as error:
+        raise InputError(str(error)) from None
+
+
+def _template_message(path: Path, line: int) -> str:
+    quoted = shlex.quote(str(path))
+    return (
+        f'{path}, line {line}: a line that starts with "@" makes this a rule template, which needs '
+        f"a game and a board, and is no script. Play it with `noughts run -e {quoted}`, or write "
+        f"it out for one board with `noughts explain -e {quoted} BOARD --script FILE`."
+    )
+
+
 def _check(path: Path, script: Script, extra_steps: int) -> bool:
-    if not script.expectations:
+    if script.expectations:
+        failures = script.check(extra_steps)
+        print(f"{'FAILED' if failures else 'ok':6}  {path}", flush=True)
+    else:
+        failures = []
         print(f"ok      {path} (it expects nothing, so only its syntax was checked)")
-        return True
-    failures = script.check(extra_steps)
-    print(f"{'FAILED' if failures else 'ok':6}  {path}", flush=True)
     for failure in failures:
         print(f"        {failure}")
+    if script.ona_expectations:
+        print("        Its //expected: comments hold ONA's own results, and are not checked.")
     return not failures
 
 

@@ -1,5 +1,7 @@
 """What the reasoner raises when its input is at fault."""
 
+from __future__ import annotations
+
 
 class ReasonerError(ValueError):
     """The input cannot be used. The message says why, and needs no traceback."""
@@ -14,6 +16,6 @@ class NarseseError(ReasonerError):
         self.cause = cause
         self.column = column  # from 1
 
-    def at(self, source: str, line: int) -> "NarseseError":
+    def at(self, source: str, line: int) -> NarseseError:
         """The same error, placed in a file."""
         return NarseseError(self.cause, self.column, source, line)

@@ -1,71 +1,53 @@
-"""Scripts in OpenNARS's format: sentences, step counts, comments and expected output."""
+"""Scripts: sentences and steps for the reasoner and, kept apart from them, what to expect."""
 
 from __future__ import annotations
 
-import codecs
+import logging
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
+from engines.nars.reasoner.commands import Control, parse_command
 from engines.nars.reasoner.control import MAX_INPUTS, Event, Listener, Reasoner
-from engines.nars.reasoner.errors import NarseseError, ReasonerError
-from engines.nars.reasoner.narsese import Sentence, parse_sentence
-from engines.nars.reasoner.terms import Term
-from engines.nars.reasoner.truth import Truth
+from engines.nars.reasoner.errors import NarseseError
+from engines.nars.reasoner.expectations import (
+    Assertion,
+    Expectation,
+    is_expectation,
+    parse_expectation,
+)
+from engines.nars.reasoner.narsese import Sentence
+from engines.nars.reasoner.text import read_text
 from engines.nars.reasoner.variables import fits
 
-MAX_FILE_BYTES = 2_000_000
+logger = logging.getLogger(__name__)
 
-Command = Sentence | int | Literal["reset"]
-
-_EXPECTATION = re.compile(r"\s*''outputMust(?P<negated>Not)?Contain\('(?P<text>.*)'\)\s*")
-_IGNORED = re.compile(r"\s*(?:$|'|//|\*\*\*|\*volume=)")
-_STEPS = re.compile(r"\s*([0-9]{1,12})\s*(?:$|'|//)")
-_FREQUENCY_ONLY = re.compile(r"%[\d.]+;?\s*$")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+_ONA_EXPECTATION = re.compile(r"\s*//expected:")
+_WHY_SKIPPED = {
+    Control.OUTPUT: "pasted output, whose evidence would count twice. To give such a sentence "
+    "as input, remove the word in front of it",
+    Control.UNSUPPORTED_SETTING: "a setting that changes what OpenNARS for Applications concludes, "
+    "and that this reasoner lacks",
 }
 
-
-@dataclass(frozen=True)
-class Expectation:
-    """Something that a script's output must, or must not, contain."""
-
-    line: int
-    text: str
-    required: bool
-    sentence: Sentence | None  # None stands for any output
-    figures: int  # how many of frequency and confidence the text gives
-
-    def __str__(self) -> str:
-        fault = "missing" if self.required else "forbidden, but found"
-        return f"line {self.line}: {fault}: {self.text or 'any output'}"
-
-    def is_met_by(self, term: Term, truth: Truth | None) -> bool:
-        if self.sentence is None:
-            return True
-        wanted, wanted_truth = self.sentence
-        if wanted.size != term.size or (truth is None) != (wanted_truth is None):
-            return False
-        shown = (str(value).split(";")[: self.figures] for value in (truth, wanted_truth))
-        return next(shown) == next(shown) and fits(wanted, term)
+Episode = dict[int, Sentence | int]
+"""What one memory is given, from a reset to the next: sentences and numbers of steps, by line."""
 
 
-class _Settled(Exception):
-    """All that a script mentions has been seen, so no further step can change the verdict."""
+class _AllSeen(Exception):
+    """All that a script mentions has appeared, so no further step can change the verdict."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Script:
-    """What to give the reasoner and, kept apart from it, what to expect."""
+    """A file in the format of OpenNARS or of OpenNARS for Applications (ONA)."""
 
-    commands: tuple[Command, ...]
-    expectations: tuple[Expectation, ...]
+    episodes: list[Episode] = field(default_factory=lambda: [{}])
+    expectations: list[Expectation] = field(default_factory=list)
+    # For each final answer that is expected, the line of its question.
+    question_lines: dict[Expectation, int] = field(default_factory=dict)
+    ona_expectations: int = 0  # comments that hold ONA's own results, and are not checked
 
     @classmethod
     def read(cls, path: Path) -> Script:
@@ -73,91 +55,128 @@ class Script:
 
     @classmethod
     def parse(cls, text: str, source: str = "script") -> Script:
-        commands: list[Command] = []
-        expectations = []
-        sentences = 0
+        reader = _ScriptReader()
         for number, line in enumerate(text.split("\n"), 1):
             try:
-                if line.lstrip().startswith("''outputMust"):
-                    expectations.append(_expectation(line, number))
-                elif not is_comment(line):
-                    commands.append(parse_command(line))
-                    sentences += isinstance(commands[-1], Sentence)
-                if sentences > MAX_INPUTS:
-                    raise NarseseError(f"the limit is {MAX_INPUTS:,} sentences.", 1)
+                reader.add(line, number)
             except NarseseError as error:
                 raise error.at(source, number) from None
-        return cls(tuple(commands), tuple(expectations))
+            if reader.has_quit:
+                break
+        for control, numbers in reader.skipped.items():
+            others = f" and {len(numbers) - 1:,} more" if len(numbers) > 1 else ""
+            place = f"{source}, line {numbers[0]}{others}"
+            logger.warning("%s: skipped %s.", place, _WHY_SKIPPED[control])
+        return reader.script
 
-    def run(self, listener: Listener, extra_steps: int) -> None:
-        """Carry out the commands, and then take `extra_steps` more."""
-        reasoner = Reasoner(listener)
-        for command in (*self.commands, extra_steps):
-            if isinstance(command, int):
-                reasoner.run(command)
-            elif isinstance(command, str):
-                reasoner = Reasoner(listener)
-            elif command.truth:
-                reasoner.tell(command.term, command.truth)
-            else:
-                reasoner.ask(command.term)
+    def run(self, listener: Listener, extra_steps: int) -> dict[int, Sentence | None]:
+        """Run each episode and `extra_steps` more. Return each question's final answer, by line."""
+        answers: dict[int, Sentence | None] = {}
+        for episode in self.episodes:
+            answers |= _run_episode(episode, listener, extra_steps)
+        return answers
 
-    def check(self, extra_steps: int) -> list[Expectation]:
-        """Run, and return the expectations that failed."""
-        unseen = list(self.expectations)
+    def check(self, extra_steps: int) -> list[str]:
+        """Run, and describe each expectation that failed."""
+        unseen = [e for e in self.expectations if e not in self.question_lines]
 
         def watch(_: Event, sentence: Sentence) -> None:
-            unseen[:] = [e for e in unseen if not e.is_met_by(*sentence)]
-            if not unseen:
-                raise _Settled
+            unseen[:] = [expected for expected in unseen if not expected.matches(sentence)]
+            if not unseen and not self.question_lines:
+                raise _AllSeen
 
-        with suppress(_Settled):
-            self.run(watch, extra_steps)
-        return [e for e in self.expectations if (e in unseen) == e.required]
+        answers: dict[int, Sentence | None] = {}
+        with suppress(_AllSeen):
+            answers = self.run(watch, extra_steps)
 
-
-def parse_command(line: str) -> Command:
-    if steps := _STEPS.match(line):
-        return int(steps[1])
-    return "reset" if line.strip() in ("*reset", "**") else parse_sentence(line)
-
-
-def _expectation(line: str, number: int) -> Expectation:
-    found = _EXPECTATION.fullmatch(line)
-    if not found:
-        cause = "expected ''outputMustContain('...') or ''outputMustNotContain('...')."
-        raise NarseseError(cause, line.index("'") + 1)
-    text = whole = found["text"]
-    figures = 0 if "%" not in text else 2 if ";" in text.partition("%")[2] else 1
-    if _FREQUENCY_ONLY.search(text):
-        whole, figures = text.rstrip("; ") + "%", 1
-    try:
-        sentence = parse_sentence(whole) if text else None
-    except NarseseError as error:
-        raise NarseseError(error.cause, error.column + found.start("text")) from None
-    return Expectation(number, text, not found["negated"], sentence, figures)
+        failures = []
+        for expected in self.expectations:
+            if expected in self.question_lines:
+                failure = _wrong_answer(expected, answers[self.question_lines[expected]])
+            else:
+                failure = _wrong_output(expected, has_appeared=expected not in unseen)
+            if failure:
+                failures.append(f"line {expected.line}: {failure}")
+        return failures
 
 
-def is_comment(line: str) -> bool:
-    """Whether the line is blank, a comment, a heading, or a setting that only OpenNARS has."""
-    return bool(_IGNORED.match(line))
+class _ScriptReader:
+    """Builds a script from its lines."""
+
+    def __init__(self) -> None:
+        self.script = Script()
+        self.skipped: dict[Control, list[int]] = {}  # line numbers
+        self.has_quit = False
+        self._sentences = 0
+
+    def add(self, line: str, number: int) -> None:
+        if is_expectation(line):
+            self._expect(parse_expectation(line, number))
+            return
+        if _ONA_EXPECTATION.match(line):
+            self.script.ona_expectations += 1
+        command = parse_command(line)
+        if isinstance(command, Sentence):
+            self._sentences += 1
+            if self._sentences > MAX_INPUTS:
+                raise NarseseError(f"the limit is {MAX_INPUTS:,} sentences.", 1)
+        if not isinstance(command, Control):
+            self.script.episodes[-1][number] = command
+        elif command is Control.RESET and self.script.episodes[-1]:
+            self.script.episodes.append({})
+        elif command is Control.QUIT:
+            self.has_quit = True
+        elif command in _WHY_SKIPPED:
+            self.skipped.setdefault(command, []).append(number)
+
+    def _expect(self, expectation: Expectation) -> None:
+        self.script.expectations.append(expectation)
+        if expectation.assertion is Assertion.IS_FINAL_ANSWER:
+            self.script.question_lines[expectation] = self._question_line(expectation.sentence)
+
+    def _question_line(self, answer: Sentence | None) -> int:
+        """The line of the last question so far that this could answer."""
+        if answer and not answer.truth:
+            raise NarseseError('an answer is a judgment: end it with ".", not "?".', 1)
+        for number, command in reversed(self.script.episodes[-1].items()):
+            if not isinstance(command, Sentence) or command.truth:
+                continue
+            if answer is None or fits(command.term, answer.term, fill=True):
+                return number
+        raise NarseseError(
+            "no question above this line, since the last reset, fits this answer.", 1
+        )
 
 
-def read_text(path: Path) -> str:
-    """A file in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ReasonerError(f"{path}: {error.strerror}.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise ReasonerError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    encodings = [name for bom, name in _BOMS.items() if data.startswith(bom)]
-    if not encodings and b"\0" in data[:2]:
-        encodings = ["utf-16-le" if data[0] else "utf-16-be"]
-    for encoding in encodings or ["utf-8-sig", "cp1252"]:
-        try:
-            return re.sub(r"\r\n?", "\n", data.decode(encoding))
-        except UnicodeDecodeError:
-            continue
-    raise ReasonerError(f"{path}: not a text file. Save it as UTF-8.")
+def _run_episode(
+    episode: Episode, listener: Listener, extra_steps: int
+) -> dict[int, Sentence | None]:
+    reasoner = Reasoner(listener)
+    questions = {}
+    for number, command in episode.items():
+        if isinstance(command, int):
+            reasoner.run(command)
+        elif command.truth:
+            reasoner.tell(command.term, command.truth)
+        else:
+            questions[number] = reasoner.ask(command.term)
+    reasoner.run(extra_steps)
+    return {
+        number: Sentence(question.answer.term, question.answer.truth) if question.answer else None
+        for number, question in questions.items()
+    }
+
+
+def _wrong_answer(expected: Expectation, answer: Sentence | None) -> str | None:
+    if answer is None:
+        return f"there is no answer, but expected: {expected.text}" if expected.sentence else None
+    if expected.matches(answer):
+        return None
+    return f"the final answer is {answer}, but expected: {expected.text}"
+
+
+def _wrong_output(expected: Expectation, *, has_appeared: bool) -> str | None:
+    what = expected.text or "any output"
+    if expected.assertion is Assertion.APPEARS:
+        return None if has_appeared else f"missing: {what}"
+    return f"forbidden, but found: {what}" if has_appeared else None

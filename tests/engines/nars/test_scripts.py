@@ -2,7 +2,7 @@
 
 import pytest
 
-from engines.nars.reasoner.script import MAX_FILE_BYTES
+from engines.nars.reasoner.text import MAX_FILE_BYTES
 from harness.cli import main
 
 SYLLOGISM = "' birds\n<bird --> animal>.\n// robins\n<robin --> bird>.\n<robin --> animal>?\n100\n"
@@ -14,7 +14,7 @@ def nal(tmp_path, capsys):
     def run(content, *flags):
         path = tmp_path / "it's a script.nal"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return main(["nal", *flags, str(path)]), *capsys.readouterr()
+        return main(["nal", "--extra-steps", "300", *flags, str(path)]), *capsys.readouterr()
 
     return run
 
@@ -66,6 +66,95 @@ def test_check(nal, script, expected, is_there):
         assert (expected in out) != passes
 
 
+REVISED = "<a --> b>. %1.0%\n<a --> b>?\n<a --> b>. %0.0%\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "expected", "failure"),
+    [
+        (REVISED, "<a --> b>. %0.50;0.95%", None),
+        (REVISED, "<a --> b>.", None),
+        (REVISED, "<a --> b>. {0.5}", None),
+        (REVISED, "<a --> b>. %1.00;0.90%", "the final answer is <a --> b>. %0.50;0.95%, but"),
+        (REVISED, "none", "the final answer is <a --> b>."),
+        ("<a --> b>?\n", "none", None),
+        ("<a --> b>?\n", "<a --> b>.", "there is no answer"),
+        ("<a --> b>.\n<c --> b>. %0.6%\n<?x --> b>?\n", "<a --> b>.", None),
+        ("<a --> b>.\n<c --> b>. %0.6%\n<?x --> b>?\n", "<c --> b>.", "the final answer is <a"),
+        (f"{SYLLOGISM}<x --> y>?\n", "<robin --> animal>. %1.00;0.81%", None),
+    ],
+)
+def test_the_final_answer_is_checked(nal, script, expected, failure):
+    status, out, _ = nal(f"{script}''answerMustBe('{expected}')\n", "--check")
+    assert status == (1 if failure else 0)
+    assert (failure or "1 of 1 passed") in out
+
+
+def test_an_answer_is_final_only_when_its_memory_is_emptied(nal):
+    first = "<a --> b>.\n<b --> c>.\n<a --> c>?\n''answerMustBe('<a --> c>. %1.00;0.81%')\n"
+    second = "<a --> c>?\n''answerMustBe('<a --> c>. %0%')\n<a --> c>. %0%\n"
+    seen_at_once = "''outputMustContain('<a --> b>.')\n"
+    assert nal(f"{seen_at_once}{first}*reset\n{second}", "--check")[0] == 0
+
+
+def test_a_script_for_ona_runs(nal):
+    script = """\
+*volume=0
+*motorbabbling=false
+*setopname 1 ^left
+<(<($1 * #1) --> parent> && <#1 --> [tall]>) ==> (! <$1 --> [short]>)>. {1.0 0.9}
+<{ann} --> (parent /1 {bob})>.
+({bob} --> [tall]).
+*stats
+*query 0.5 (! <{ann} --> [short]>)?
+//expected: Answer: (! <{ann} --> [short]>). Truth: frequency=1.000000, confidence=0.5
+''answerMustBe('(! <{ann} --> [short]>). {1.0}')
+quit
+not Narsese
+"""
+    status, out, _ = nal(script, "--check", "--extra-steps", "5000")
+    assert status == 0
+    assert "//expected: comments hold ONA's own results, and are not checked" in out
+
+
+PASTED = {
+    "OpenNARS": """\
+[l]: attaching Shell to Nar...
+IN: <a --> b>. %0.80;0.70% {0 : (-92,0)}
+OUT: <a --> b>. %0.80;0.70% {0 : (-92,0)}
+  IN: <a --> ?1>? {0 : (-92,2)}
+OUT: (^wonder,{SELF},<a --> ?1>). :|: %1.00;0.90% {0|0 : (-92,2)}
+Answer: <a --> b>. %0.80;0.70% {0 : (-92,0)}
+""",
+    "ONA": """\
+Comment: birds
+Input: <a --> b>. Priority=1.000000 Stamp=[1] Truth: frequency=0.800000, confidence=0.700000
+Selected: <a --> b>. Priority=1.000000 Stamp=[1] Truth: frequency=0.800000, confidence=0.700000
+performing 2 inference steps:
+Derived: <b --> a>. Priority=0.2 Stamp=[1] Truth: frequency=1.000000, confidence=0.3
+done with 2 additional inference steps.
+Input: <a --> ?1>?
+Answer: <a --> b>. creationTime=1 Stamp=[1] Truth: frequency=0.800000, confidence=0.700000
+Statistics
+----------
+total concepts:\t\t189
+""",
+}
+
+
+@pytest.mark.parametrize("source", PASTED)
+def test_of_pasted_output_only_the_input_is_evidence(nal, caplog, source):
+    status, out, err = nal(PASTED[source], "--answers")
+    assert "line 3 and 2 more: skipped pasted output" in err + caplog.text
+    assert (status, out) == nal("<a --> b>. %0.8;0.7%\n<a --> ?1>?\n", "--answers")[:2]
+
+
+def test_a_setting_that_would_change_conclusions_is_not_skipped_in_silence(nal, caplog):
+    status, _, err = nal("*volume=0\n*space 10 left\n")
+    assert status == 0
+    assert "line 2: skipped a setting" in err + caplog.text
+
+
 @pytest.mark.parametrize(
     "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
@@ -86,6 +175,17 @@ def test_a_file_reads_alike_however_it_was_saved(nal, encoding, line_end):
         ("<a --> b>. :|:\n", 'line 1, column 12: ":|:" marks time'),
         ("''outputMustContain('<a --> >.')", "line 1, column 29: expected a term"),
         ("''outputMustContain(<a --> b>.)", "line 1, column 1: expected ''outputMustContain"),
+        ("a?\n''answerMustbe('a.')", "line 2, column 1: expected ''outputMustContain"),
+        ("a?\n''answerMustBe('b.')", "line 2, column 1: no question above"),
+        ("a?\n*reset\n''answerMustBe('a.')", "line 3, column 1: no question above"),
+        ("a?\n''answerMustBe('a?')", "an answer is a judgment"),
+        ("IN: <a --> >.", "line 1, column 12: expected a term"),
+        ("*rest", 'Did you mean "*reset"?'),
+        ("*save=memory", "not a setting that this reasoner knows"),
+        (
+            "<`a` --> b>.\n @ set a = 1",
+            'line 2: a line that starts with "@" makes this a rule temp',
+        ),
         ("a.\n" * 10_001, "line 10001, column 1: the limit is 10,000 sentences"),
         (" " * (MAX_FILE_BYTES + 1), "larger than the limit"),
         (b"\x81\x8d\xff", "not a text file"),
@@ -96,6 +196,10 @@ def test_bad_input_is_refused_before_anything_runs(nal, content, message):
     status, out, err = nal(content)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_joined_files_read_as_one(nal):
+    assert nal("\ufeffa.\r\n\ufeffb.\r\n\x1a", "--answers") == nal("a.\nb.\n", "--answers")
 
 
 def test_a_missing_file_is_named(capsys):

@@ -35,6 +35,7 @@ variables = st.builds(variable, st.sampled_from("$#?"), st.sampled_from("12x"))
 terms = st.recursive(atoms | variables, compounds, max_leaves=10)
 ground_terms = st.recursive(atoms, compounds, max_leaves=6)
 SIGNS = [*"<>(){}[],.?%;$#_ab1/\\*&|-~ ", "-->", "<=>", "{--", "&&", "--", "(*,", "%0.5;0.5%"]
+SIGNS += ["!", "/1", "\\2", " * ", "{1 .5}", "{0 : 1}", "Truth: frequency=1, confidence="]
 
 
 def structure(term):
@@ -86,12 +87,47 @@ def test_terms_are_reduced(text, meaning):
 
 
 @pytest.mark.parametrize(
+    ("ona", "opennars"),
+    [
+        ("(a * b)", "(*,a,b)"),
+        ("((a * b) * c)", "(*,(*,a,b),c)"),
+        ("(a*b*c)", "(*,a,b,c)"),
+        ("(* a b)", "(*,a,b)"),
+        ("((a && b) && c)", "(&&,a,b,c)"),
+        ("(a || b)", "(||,a,b)"),
+        ("((a & b) | (c - d))", "(|,(&,a,b),(-,c,d))"),
+        ("(b ~ a)", "(~,b,a)"),
+        ("(r /1 b)", "(/,r,_,b)"),
+        ("(r /2 a)", "(/,r,a,_)"),
+        ("(r \\1 b)", "(\\,r,_,b)"),
+        ("(r \\2 a)", "(\\,r,a,_)"),
+        ("(! x)", "(--,x)"),
+        ("(!<a --> b>)", "(--,<a --> b>)"),
+        ("(-- x)", "(--,x)"),
+        ("[a b]", "[a,b]"),
+        ("{1 2}", "{1,2}"),
+        ("[(ill * ?n) {a}]", "[(*,ill,?n),{a}]"),
+        ("((a --> b) ==> (c <-> d))", "<<a --> b> ==> <c <-> d>>"),
+    ],
+)
+def test_onas_spellings_mean_what_opennars_writes(ona, opennars):
+    assert structure(parse_term(ona)) == structure(parse_term(opennars))
+    assert parse_term(ona) == opennars
+
+
+@pytest.mark.parametrize(
     ("text", "truth"),
     [
         ("a.", (1, 0.9)),
         ("a. %0.3%", (0.3, 0.9)),
         ("$0.5;0.5$ a. %0; .2% // why", (0, 0.2)),
         ("a?", None),
+        ("a. {0.8 0.7}", (0.8, 0.7)),
+        ("a.{0, 1e-05} // why", (0, 0.00001)),
+        ("a. %0.80;0.70% {4 : (-92,1);(-92,0)} ", (0.8, 0.7)),
+        ("a. {0 : 1}", (1, 0.9)),
+        ("a? {16 : 1;2}", None),
+        ("a. Priority=1.0 Stamp=[5,4] Truth: frequency=0.800000, confidence=0.630000", (0.8, 0.63)),
     ],
 )
 def test_truth_values_have_defaults(text, truth):
@@ -113,6 +149,14 @@ def test_truth_values_have_defaults(text, truth):
         ("<a --> (/,r,b)>.", 9, 'exactly one "_"'),
         ("<_ --> b>.", 2, "image"),
         ("{}.", 2, "a term"),
+        ("a. {1.0 1.0}", 4, "below 1"),
+        ("a. {high}", 4, "a truth value"),
+        ("(a && b || c).", 9, "add brackets"),
+        ("(a b).", 4, "a connector"),
+        ("(a - b - c).", 4, "takes 2"),
+        ("(! a b).", 2, "takes 1"),
+        ("(r /1 _).", 7, "image"),
+        ("[a b", 5, 'expected "," or "]"'),
         ("{" * 10_000, 2_001, "limit"),
         ("{" * 100, MAX_NESTING + 1, "limit of 50"),
     ],
@@ -125,16 +169,25 @@ def test_errors_give_column_and_cause(text, column, cause):
     assert cause in caught.value.cause
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
+LATER_LEVELS = {
+    "time": [
         *("<a =/> b>.", "<a =|> b>.", "<a =\\> b>.", "<a </> b>.", "<a <|> b>."),
-        *("(&/,a,b).", "(&|,a,b).", "(#,a,b).", "a. :|:", "a? :/:", "a. :\\:", "a. :!5:"),
-        *("<a --> b>!", "<a --> b>@", "(^pick,a).", "<(*,a) --> ^pick>.", "pick(a)."),
+        *("(&/,a,b).", "(&|,a,b).", "(#,a,b).", "(a &/ b).", "dt=5 <a =/> b>."),
+        *("a. :|:", "a? :/:", "a. :\\:", "a. :!5:", "a. :-13: %1.0%", "(! a). :|: {1.0 0.9}"),
     ],
+    "a goal": ["<a --> b>!", "a! :|:", "(! a)! {1.0 0.9}"],
+    "a quest": ["<a --> b>@"],
+    "an operation": ["(^pick,a).", "<(*,a) --> ^pick>.", "pick(a).", "^left. :|:"],
+    "a continuous property": ["<{a} |-> [red]>.", "<(a * b) --> (+ red)>.", "<a --> (= red)>?"],
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [(text, meaning) for meaning, texts in LATER_LEVELS.items() for text in texts],
 )
-def test_later_levels_are_refused_by_name(text):
-    with pytest.raises(NarseseError, match=r"NAL [78].*covers NAL 1 to 6"):
+def test_later_levels_are_refused_by_name(text, meaning):
+    with pytest.raises(NarseseError, match=f"marks {meaning}.*covers NAL 1 to 6"):
         parse_sentence(text)
 
 

@@ -1,0 +1,263 @@
+"""Finds the lines of a rule set that can have no effect, as when `[empty]` is spelt `[emtpy]`.
+
+supply     a statement that may come to be believed: a fact, or the conclusion of a rule
+condition  a statement that a rule needs, to the left of its `==>`
+word       an atom, such as `empty`
+form       a statement without regard to which words its subject has
+
+Nothing is derived here. NAL has many ways to reach a statement, so where one of them might serve,
+a condition passes. So not every fault is found.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher, get_close_matches
+from functools import cache
+from itertools import islice
+
+from engines.nars.reasoner import terms
+from engines.nars.reasoner.narsese import Sentence
+from engines.nars.reasoner.terms import Term, atom, components, compound, subterms
+from engines.nars.reasoner.variables import apart, normalised, unify
+from engines.nars.rulefile import Origin
+
+MAX_FAULTS = 20  # the search ends there, since each needs a look through all known terms
+MISSPELLING = 0.75  # the likeness, from 0 to 1, at which a word is taken for a slip
+
+_ANY_WORD = atom("word")
+
+
+@dataclass(frozen=True)
+class _Conditional:
+    """A judgment, taken apart. A fact has no conditions."""
+
+    origin: Origin | None  # None for what a board says
+    conditions: tuple[Term, ...]
+    conclusions: tuple[Term, ...]
+    is_affirmed: bool  # a fact of frequency 1, which is no evidence at all for its negation
+
+
+def find_faults(
+    rules: Sequence[tuple[Origin, Sentence]], of_any_board: Sequence[Sentence]
+) -> list[tuple[Origin, str]]:
+    """What is wrong, and where. `of_any_board` has all that boards may tell and ask."""
+    conditionals = [_take_apart(sentence, origin) for origin, sentence in rules]
+    conditionals += [_take_apart(sentence, None) for sentence in of_any_board if sentence.truth]
+    faults = _unsupplied(conditionals) or _circular(conditionals)
+    if faults:
+        return list(faults.items())  # which may well be why a conclusion goes unused
+    questions = [sentence.term for sentence in of_any_board if not sentence.truth]
+    return list(_misspelt_conclusions(conditionals, questions))
+
+
+class _Supplies:
+    """All that the facts and the conclusions of a rule set could make believed."""
+
+    def __init__(self, conditionals: Iterable[_Conditional]) -> None:
+        statements = []
+        self._examples: dict[Term, Term] = {}  # a supply of each form
+        self._deniable: set[Term] = set()  # the forms whose frequency may be under 1
+        self._linked: set[Term] = set()  # words that a syllogism or a structural rule may move
+        for conditional in conditionals:
+            for conclusion in conditional.conclusions:
+                statement = _without_negation(conclusion)
+                statements.append(statement)
+                if not _is_simple(statement):
+                    self._linked |= _words(statement)
+                    continue
+                self._examples.setdefault(form := _form(statement), statement)
+                if conclusion.op == terms.NEGATION or not conditional.is_affirmed:
+                    self._deniable.add(form)
+        self._spellings = _spellings(statements)
+
+        self._forms: dict[Term | None, list[Term]] = defaultdict(list)  # by predicate
+        for form in self._examples:
+            self._forms[_predicate_word(form)].append(form)
+        for statement in filter(_is_simple, statements):
+            if self._has_category_as_subject(statement):  # as in <corner --> good>
+                self._linked |= _words(statement)
+
+    def why_not(self, condition: Term) -> str | None:
+        """A hint, if nothing supplies the condition."""
+        if unknown := _needed_words(condition) - self._spellings.keys():
+            nearest = self._spellings[_nearest(min(unknown), self._spellings)]
+            return f"The nearest known term is {nearest}."
+
+        statement = _without_negation(condition)
+        if not _is_simple(statement) or _words(statement) & self._linked:
+            return None
+        word = _predicate_word(statement)
+        if word is None or self._has_category_as_subject(statement):
+            return None
+        forms = [*self._forms.get(word, ()), *self._forms.get(None, ())]
+        wanted = apart(_form(statement))
+        fitting = [form for form in forms if unify(wanted, form, {})]
+        if not fitting:
+            examples = [self._examples[form] for form in forms or islice(self._examples, 1_000)]
+            return f"The nearest known term is {_nearest(statement, examples)}."
+        if condition.op == terms.NEGATION and self._deniable.isdisjoint(fitting):
+            return "NARS does not take a statement to be false just because it was not told it."
+        return None
+
+    def _has_category_as_subject(self, statement: Term) -> bool:
+        return any(word in self._forms for word in _words(statement.args[0]))
+
+
+def _unsupplied(conditionals: Sequence[_Conditional]) -> dict[Origin, str]:
+    """The first condition of each line that has an unknown word, or a form that no supply has."""
+    why_not = cache(_Supplies(conditionals).why_not)
+    faults: dict[Origin, str] = {}
+    for rule in conditionals:
+        for condition in rule.conditions:
+            if rule.origin and rule.origin not in faults and (hint := why_not(condition)):
+                faults[rule.origin] = f"{_never_applies(condition)} {hint}"
+        if len(faults) == MAX_FAULTS:
+            break
+    return faults
+
+
+def _circular(conditionals: Sequence[_Conditional]) -> dict[Origin, str]:
+    """Rules that need a word which only they, or others that wait for them, conclude."""
+    missing = [set().union(*map(_needed_words, rule.conditions)) for rule in conditionals]
+    waiting: dict[Term, list[int]] = defaultdict(list)
+    for index, words in enumerate(missing):
+        for word in words:
+            waiting[word].append(index)
+    ready = [index for index, words in enumerate(missing) if not words]
+    while ready:
+        for word in set().union(*map(_words, conditionals[ready.pop()].conclusions)):
+            for index in waiting.pop(word, ()):
+                missing[index].remove(word)
+                if not missing[index]:
+                    ready.append(index)
+
+    faults: dict[Origin, str] = {}
+    for rule, words in zip(conditionals, missing, strict=True):
+        if rule.origin and words:
+            condition = next(c for c in rule.conditions if _needed_words(c) & words)
+            reason = "The rules that conclude it are waiting for it, or for one another."
+            faults.setdefault(rule.origin, f"{_never_applies(condition)} {reason}")
+    return faults
+
+
+def _misspelt_conclusions(
+    conditionals: Sequence[_Conditional], questions: Sequence[Term]
+) -> Iterator[tuple[Origin, str]]:
+    """Conclusions with a word that nothing reads, and that is much like one that is read."""
+    read = _spellings([*questions, *(c for rule in conditionals for c in rule.conditions)])
+    unread: dict[Term, tuple[Origin, Term]] = {}
+    used = set(read)
+    for rule in conditionals:
+        for conclusion in rule.conclusions:
+            statement = _without_negation(conclusion)
+            if rule.origin and rule.conditions and _is_simple(statement):
+                if word := _predicate_word(statement):
+                    unread.setdefault(word, (rule.origin, conclusion))
+                used |= _words(statement.args[0])
+            else:
+                used |= _words(statement)
+    for word in islice((word for word in unread if word not in used), MAX_FAULTS):
+        origin, conclusion = unread[word]
+        if get_close_matches(word, read, cutoff=MISSPELLING):
+            fault = f"no rule or question reads the conclusion {conclusion}."
+            yield origin, f"{fault} The nearest known term is {read[_nearest(word, read)]}."
+
+
+def _take_apart(judgment: Sentence, origin: Origin | None) -> _Conditional:
+    term, conditions = judgment.term, list[Term]()
+    while term.op == terms.IMPLICATION:
+        conditions += components(term.args[0])
+        term = term.args[1]
+    is_fact = not conditions and term.op != terms.EQUIVALENCE
+    is_affirmed = is_fact and judgment.truth is not None and judgment.truth.frequency == 1
+    conclusions = tuple(_statements(term))
+    return _Conditional(
+        origin, tuple(conditions), conclusions, is_affirmed and conclusions == components(term)
+    )
+
+
+def _statements(term: Term) -> Iterator[Term]:
+    """The statements that a compound of statements may yield. Either side of `<=>` is one."""
+    inner = _without_negation(term)
+    if inner.op in (terms.CONJUNCTION, terms.DISJUNCTION, *terms.CONDITIONAL):
+        for part in inner.args:
+            yield from _statements(part)
+    else:
+        yield term
+
+
+def _never_applies(condition: Term) -> str:
+    return f"nothing can supply the condition {condition}, so the rule never applies."
+
+
+def _without_negation(term: Term) -> Term:
+    return term.args[0] if term.op == terms.NEGATION else term
+
+
+def _words(term: Term) -> set[Term]:
+    return {part for part in subterms(term) if not part.op and part != terms.PLACEHOLDER}
+
+
+def _needed_words(term: Term, either: Container[str] = (terms.DISJUNCTION,)) -> set[Term]:
+    """The words that deriving a term takes. `either` joins parts of which one will do."""
+    if not term.args:
+        return _words(term)
+    if term.op == terms.NEGATION and term.args[0].op == terms.CONJUNCTION:
+        return _needed_words(term.args[0], either=(terms.CONJUNCTION,))
+    if term.op == terms.INHERITANCE:
+        subject, predicate = term.args
+        return _needed_words(subject, ("&", "[")) | _needed_words(predicate, ("|", "{"))
+    needed = [_needed_words(part, either) for part in term.args]
+    return set.intersection(*needed) if term.op in either else set.union(*needed)
+
+
+def _form(statement: Term) -> Term:
+    def without_words(term: Term) -> Term:
+        if term.args:
+            return compound(term.op, *map(without_words, term.args))
+        return term if term.op else _ANY_WORD
+
+    subject, predicate = statement.args
+    return normalised(compound(terms.INHERITANCE, without_words(subject), predicate))
+
+
+def _is_simple(statement: Term) -> bool:
+    """Whether it says that one name, or a product of names, belongs to one name."""
+    if statement.op != terms.INHERITANCE:
+        return False
+    subject, predicate = statement.args
+    return all(not _unwrapped(part).args for part in (*components(subject, "*"), predicate))
+
+
+def _predicate_word(statement: Term) -> Term | None:
+    """The word to the right of a simple statement's `-->`. None if that is a variable."""
+    name = _unwrapped(statement.args[1])
+    return None if name.op else name
+
+
+def _unwrapped(term: Term) -> Term:
+    return term.args[0] if term.op in terms.SETS and len(term.args) == 1 else term
+
+
+def _spellings(statements: Iterable[Term]) -> dict[Term, Term]:
+    """Each word, and how it is first written: `[empty]`, `{x0y0}` or `line`."""
+    spellings: dict[Term, Term] = {}
+    for statement in statements:
+        for part in subterms(statement):
+            if not part.op:
+                spellings.setdefault(part, part)
+            elif part.op in terms.SETS:
+                for member in part.args:
+                    if not member.op:
+                        spellings.setdefault(member, compound(part.op, member))
+    return spellings
+
+
+def _nearest(term: Term, known: Iterable[Term]) -> Term:
+    def likeness(other: Term) -> float:
+        return SequenceMatcher(None, term[:200].lower(), other[:200].lower()).ratio()
+
+    return max(known, key=likeness)

@@ -1,0 +1,109 @@
+"""Warnings about lines of a rule set that can have no effect."""
+
+from pathlib import Path
+
+import pytest
+
+from engines.nars.ruleset import MAX_WARNINGS, RuleSet
+from scenarios.board import STANDARD, Game
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+GEOMETRY = "<{x0y0} --> corner>.\n<(*,{x0y0},{x1y1},{x2y2}) --> line>.\n"
+WINS = "<{player1} --> win>"
+
+
+@pytest.fixture
+def warnings(tmp_path, caplog):
+    def warnings_about(text):
+        path = tmp_path / "mine.nal"
+        path.write_text(text)
+        RuleSet.of_file(path, "v2").warn(STANDARD)
+        return [message.removeprefix(f"{path}, ") for message in caplog.messages]
+
+    return warnings_about
+
+
+def rule(condition, conclusion=WINS):
+    return f"<(&&,{condition},<{{$c}} --> [black]>) ==> {conclusion}>.\n"
+
+
+@pytest.mark.parametrize(
+    ("condition", "hint"),
+    [
+        ("<{$c} --> [emtpy]>", "term is [empty]."),
+        ("<{$c} --> [Empty]>", "term is [empty]."),
+        ("<{$c} --> [black,whtie]>", "term is [white]."),
+        ("(--,<{$c} --> conrer>)", "term is corner."),
+        ("<{x1y3} --> [empty]>", "term is {x1y"),
+        ("<{$c} --> empty>", "} --> [empty]>."),
+        ("<{$c} --> [corner]>", "term is <{x0y0} --> corner>."),
+        ("<x1y1 --> [white]>", "} --> [white]>."),
+        ("<(*,{$c},{$d}) --> line>", "term is <(*,{x0y0},{x1y1},{x2y2}) --> line>."),
+        ("(--,<{$c} --> [white]>)", "just because it was not told it."),
+    ],
+)
+def test_a_condition_that_nothing_supplies_is_named_with_its_line(warnings, condition, hint):
+    (warning,) = warnings(f"{GEOMETRY}\n{rule(condition)}")
+    assert warning.startswith(f"line 4: nothing can supply the condition {condition},")
+    assert hint in warning
+
+
+@pytest.mark.parametrize(
+    ("supply", "condition"),
+    [
+        ("<corner --> good>.", "<{$c} --> good>"),
+        ("<corner <-> good>.", "<{$c} --> good>"),
+        ("<{x0y0,x2y2} --> good>.", "<{$c} --> good>"),
+        ("<{x0y0} --> [good,safe]>.", "<{$c} --> [good]>"),
+        ("<<{$x} --> corner> <=> <{$x} --> good>>.", "<{$c} --> good>"),
+        ("<<$x --> corner> ==> (&&,<$x --> good>,<$x --> safe>)>.", "<{$c} --> good>"),
+        ("(--,<{x0y0} --> edge>).", "(--,<{$c} --> edge>)"),
+        ("<{x0y0} --> edge>. %0%", "(--,<{$c} --> edge>)"),
+        ("a.", "<{$c} --> (/,line,_,{x1y1},{x2y2})>"),
+        ("a.", "<{$c} --> (|,corner,unheard-of)>"),
+        ("a.", "(||,<{$c} --> corner>,<{$c} --> unheard-of>)"),
+        ("a.", "<{$c} --> $kind>"),
+    ],
+)
+def test_a_condition_that_inference_can_supply_passes(warnings, supply, condition):
+    assert warnings(f"{GEOMETRY}{supply}\n{rule(condition)}") == []
+
+
+def test_rules_that_wait_for_one_another_are_named(warnings):
+    found = warnings(rule("<{$c} --> a>", "<{$c} --> b>") + rule("<{$c} --> b>", "<{$c} --> a>"))
+    assert [warning[:6] for warning in found] == ["line 1", "line 2"]
+    assert "waiting" in found[0]
+
+
+def test_a_misspelt_conclusion_is_named(warnings):
+    (warning,) = warnings(rule("<{$c} --> [empty]>", "<{player1} --> wins>"))
+    assert warning.startswith("line 1: no rule or question reads the conclusion")
+    assert warning.endswith("The nearest known term is win.")
+
+
+def test_a_line_in_a_loop_is_named_once_and_included_built_in_lines_never(warnings):
+    loop = f"@ for cell in cells\n{rule('<{`cell`} --> [emtpy]>')}@ endfor\n"
+    assert [warning[:7] for warning in warnings(f'@ include "v2"\n{loop}')] == ["line 3:"]
+
+
+def test_warnings_have_a_limit(warnings):
+    found = warnings("".join(rule(f"<{{$c}} --> typo{n}>") for n in range(500)))
+    assert len(found) == MAX_WARNINGS + 1
+    assert "more lines" in found[-1]
+
+
+@pytest.mark.parametrize("game", [STANDARD, Game(4, 4, 4)], ids=str)
+@pytest.mark.parametrize("vocabulary", ["v1", "v2"])
+def test_the_completed_rule_sets_have_no_faults(vocabulary, game):
+    assert RuleSet.of_paper(vocabulary, "completed").faults(game) == []
+
+
+def test_the_gap_in_the_printed_version_2_is_found():
+    faults = RuleSet.of_paper("v2", "printed").faults(STANDARD)
+    assert len(faults) == 2
+    assert all("offense" in fault and fault.endswith("defense.") for _, fault in faults)
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.nal")), ids=lambda path: path.name)
+def test_the_examples_have_no_faults(path):
+    assert RuleSet.of_file(path).faults(STANDARD) == []
