@@ -1,13 +1,93 @@
 """Reads boards and recorded moves from files as people save them. See docs/files.md.
 
-text     bytes to text
-tables   text to rows of fields, from JSON (`json_rows`) or separated values
-cells    a field to the signs of a board's cells
-columns  which columns hold the board, the side to move and the move
-boards   signs to boards, with x as the side that started
-moves    fields to cells, counted from 0
+A file passes through three stages:
+
+sheets    bytes to a `Sheet`: a header and rows of text fields, whatever the format
+guessing  a sheet and the user's flags to a `Layout`. Every assumption is made here.
+reading   a sheet and its layout to records
+
+They share these words:
+
+sign         a cell's text in a standard spelling: `x`, `o`, `-1`, `b`, or the empty string
+marks        the signs that stand for x, o and an empty cell
+level board  one with as many x as o, which does not show whose turn it is
+base         the number of the top left cell, 0 or 1
 """
 
-from scenarios.files.reading import Reading, Record, read_moves, read_positions
+from dataclasses import dataclass
+from pathlib import Path
 
-__all__ = ["Reading", "Record", "read_moves", "read_positions"]
+from scenarios.board import Game, InputError
+from scenarios.files.guessing import work_out_layout
+from scenarios.files.layout import Layout, Overrides
+from scenarios.files.notation import Marks, Notation
+from scenarios.files.reading import read_records
+from scenarios.files.records import Record
+from scenarios.files.rows import FileError
+from scenarios.files.sheets import read_sheet
+
+__all__ = ["Contents", "Record", "read_moves", "read_positions"]
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What a file holds, and how it was understood."""
+
+    records: list[Record]  # in the file's order, with repeats
+    layout: Layout
+    notes: list[str]  # for the user to check: the layout, then what was skipped or merged
+
+
+def read_positions(
+    path: Path,
+    game: Game,
+    *,
+    board_column: str | None = None,
+    move_column: str | None = None,
+    marks: str | None = None,
+    mover: str | None = None,
+) -> Contents:
+    """The boards of a file, without its moves. Each keyword takes the text of its flag."""
+    overrides = Overrides(board_column, move_column, marks, mover)
+    return _read(path, game, overrides, with_moves=False)
+
+
+def read_moves(
+    path: Path,
+    game: Game,
+    move_base: int | None = None,
+    *,
+    board_column: str | None = None,
+    move_column: str | None = None,
+    marks: str | None = None,
+    mover: str | None = None,
+) -> Contents:
+    """The boards of a file and their moves. With no `move_base`, the file must settle it."""
+    if move_base not in (None, 0, 1):
+        raise InputError(f"The move base must be 0 or 1, not {move_base}.")
+    overrides = Overrides(board_column, move_column, marks, mover, move_base)
+    return _read(path, game, overrides, with_moves=True)
+
+
+def _read(path: Path, game: Game, overrides: Overrides, with_moves: bool) -> Contents:
+    notation = Notation(game, None if overrides.marks is None else Marks.parse(overrides.marks))
+    try:
+        sheet = read_sheet(path, notation)
+        layout = work_out_layout(sheet, notation, overrides, with_moves)
+        records, notes = read_records(sheet, layout)
+    except FileError as error:
+        raise InputError(f"{path}{error}") from None
+    heading = f"read as {sheet.form}, with this layout. Each flag overrides its line.\n{layout}"
+    notes = [heading, *sheet.notes, *notes, *_repeats(records, with_moves)]
+    return Contents(records, layout, [f"{path}: {note}" for note in notes])
+
+
+def _repeats(records: list[Record], with_moves: bool) -> list[str]:
+    boards = len({record.board.cells for record in records})
+    if boards == len(records):
+        return []
+    positions = "1 position" if boards == 1 else f"{boards:,} positions"
+    merged = f"merged repeated boards: {len(records):,} became {positions}."
+    if with_moves:
+        return [f"{merged} Each counts once, with the mean score of its moves."]
+    return [merged]

@@ -14,7 +14,9 @@ Signs = tuple[str, ...]
 
 EMPTY_SIGNS = frozenset(["", ".", "_", "-", "*", "·", "b", "e", "blank", "empty"])
 NOTHING = frozenset(["", "none", "null", "nan", "na", "n/a", "#n/a", "<na>"])
+BITS = {"0": "0", "false": "0", "1": "1", "true": "1"}
 
+_LONGEST_CELL = 40  # characters, with its share of brackets and spaces
 _LOOKALIKES = str.maketrans("\u2212\u2013\u2018\u2019\u201c\u201d×✕✗❌○◯⭕", "--''\"\"xxxxooo")
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:\.0*|,0+)?(?:e\+?0+)?")
 _QUOTED_OR_BARE = re.compile(r"""'[^']*'|"[^"]*"|[^\s'"]+""")
@@ -26,8 +28,8 @@ def plain(field: str) -> str:
         field = unicodedata.normalize("NFKC", field).translate(_LOOKALIKES)
         field = re.sub("[\u200b\ufe0f]", "", field)
     field = field.lower()
-    # Quotes that the CSV reader left, and the ways to tell a spreadsheet that a field is text.
-    if wrapped := re.fullmatch(r"""\s*=?"([^"]*)"\s*|\s*'([^']*)'\s*|'([^']*)""", field):
+    # Quotes that the CSV reader or Python left, and the ways to mark a spreadsheet's field as text.
+    if wrapped := re.fullmatch(r"""\s*=?"([^"]*)"\s*|\s*b?'([^']*)'\s*|'([^']*)""", field):
         return wrapped[wrapped.lastindex or 0]
     return field
 
@@ -40,21 +42,28 @@ def sign(field: str) -> str:
     return "" if text in NOTHING else text
 
 
-def is_sign(text: str, game: Game) -> bool:
-    if text in EMPTY_SIGNS or text in ("x", "o", "-1"):
-        return True
-    return len(text) <= 2 and text.isdecimal() and int(text) <= game.size
-
-
 def board_signs(fields: Sequence[str], game: Game) -> Signs | None:
     """The signs of a board held in one field, one field for each row, or one for each cell."""
     if len(fields) == 1:
-        signs = _whole_board(plain(fields[0]), game)
-    elif len(fields) == game.size:
-        signs = tuple(map(sign, fields))
-    else:
-        signs = _from_rows([plain(field) for field in fields], game)
-    return signs if signs and all(is_sign(each, game) for each in signs) else None
+        return _whole_board(plain(fields[0]), game)
+    if len(fields) == game.size:
+        return tuple(map(sign, fields))
+    return _from_rows([plain(field) for field in fields], game)
+
+
+def plane_bits(fields: Sequence[str], game: Game) -> str:
+    """The 0s and 1s of two or three planes, however they are nested; or the empty string."""
+    bits = []
+    for field in fields:
+        if len(field) > 3 * _LONGEST_CELL * game.size:
+            return ""
+        text = plain(field).strip()
+        is_run = text.isdecimal() and len(text) >= game.size
+        for item in text if is_run else list_items(text):
+            if sign(item) not in BITS:
+                return ""
+            bits.append(BITS[sign(item)])
+    return "".join(bits) if len(bits) in (2 * game.size, 3 * game.size) else ""
 
 
 def list_items(text: str) -> list[str]:
@@ -64,7 +73,7 @@ def list_items(text: str) -> list[str]:
 
 
 def _whole_board(text: str, game: Game) -> Signs | None:
-    if len(text) > 40 * game.size:
+    if len(text) > _LONGEST_CELL * game.size:
         return None
     if text.lstrip().startswith(("[", "(")):
         rows = re.findall(r"[\[(][^\[\]()]*[\])]", text)

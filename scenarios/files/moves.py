@@ -1,243 +1,139 @@
-"""From fields to moves: which columns hold them, and whether they count from 0 or from 1."""
+"""From fields to moves, in each of the ways in which a move is written."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
 
 from scenarios.board import EMPTY, Board, Game
-from scenarios.files import names
-from scenarios.files.cells import NOTHING, list_items, plain, sign
-from scenarios.files.columns import Columns
-from scenarios.files.rows import FileError, Row, Table, counted, quoted
+from scenarios.files.cells import BITS, NOTHING, list_items, plain, sign
 
-Cells = tuple[int, ...]
-Played = Sequence[tuple[Row, Board]]
-
-_BITS = {"": False, "0": False, "false": False, "1": True, "true": True}
-_OWN_EXPORT = {"engine", "board", "status", "move", "candidates"}
-_OWN_POSITIONS = {"board", "to_move", "value", "optimal_moves"}
+_NO_VALUE = NOTHING | {"-"}
+_MAP_ENTRY = re.compile(r"""\s*("[^"]*"|'[^']*'|\([^()]*\)|[^:,]+)\s*:([^,]+)(?:,|$)""")
+_GAME_SEPARATORS = (";", "|", "->", ">", "→", ", ", " ", ",", "-")  # the first one present counts
+_PADDING = NOTHING | {"?", "-", "--", "---", "_", ".", "-1"}
+_RESULT = re.compile(r"[xo]|([xo] )?(wins?|won|loss|lose|lost)|draw|tie")
 
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """A recorded move, before it is known where the file's counting starts."""
+    """A recorded move. With no cells and no text, it is a missing one."""
 
-    by_base: tuple[Cells, Cells] = ((), ())  # the cells, if it starts from 0 and if from 1
-    unreadable: str | None = None
+    cells: tuple[int, ...] = ()  # counted from 0; maybe occupied or off the board
+    values: tuple[float, ...] = ()  # in a Q-table, one for each of the cells
+    unreadable: str | None = None  # the text, if it names no cell
 
+    def is_on(self, board: Board) -> bool:
+        return all(0 <= cell < len(board) for cell in self.cells)
 
-def find_moves(
-    table: Table, played: Played, taken: set[int], game: Game
-) -> tuple[Columns, list[Move]]:
-    """The columns, other than those `taken`, that hold the moves, and the move of each row."""
-    columns = _named_columns(table, taken, game) or _unnamed_columns(table, played, taken, game)
-    moves = _parse(table, columns, played, game)
-    if not any(move.by_base[0] for move in moves):
-        for (row, _), move in zip(played, moves, strict=True):
-            if move.unreadable:
-                raise FileError(
-                    f"{quoted(move.unreadable)} is not a cell number, and nor is anything else in "
-                    f'{table.label(columns)}. Put cell numbers in a column named "move".',
-                    row,
-                )
-    return columns, moves
+    def is_legal(self, board: Board) -> bool:
+        return bool(self.cells) and self.is_on(board) and all(board[c] == EMPTY for c in self.cells)
 
 
-def settle_base(
-    table: Table, played: Played, moves: list[Move], hint: int | None, given: int | None
-) -> tuple[int, str]:
-    """Where the counting starts, and a note on why. `hint` is how the boards number their cells."""
-    if all(move.by_base[0] == move.by_base[1] for move in moves):
-        return 0, ""
-    pairs = {(board, move.by_base) for (_, board), move in zip(played, moves, strict=True)}
-    verdicts = [[_is_legal(board, cells) for cells in by_base] for board, by_base in pairs]
-    only = [verdicts.count([True, False]), verdicts.count([False, True])]  # legal in just that base
-    # A recorded move may well be illegal, so legality counts only when it is lopsided.
-    clear = next((base for base in (0, 1) if only[base] >= 3 + 3 * only[1 - base]), None)
-    if given is not None:
-        doubt = f" Far more would be legal counted from {clear}." if clear == 1 - given else ""
-        return given, f"moves count from {given}, as asked.{doubt}"
-    if _is_own(table):
-        return 0, "moves count from 0, as noughts writes them."
-    if clear is not None:
-        return clear, f"moves count from {clear}: otherwise far more would be illegal."
-    signs = dict(_signs_of_base(pairs, hint))
-    if len(signs) == 1:
-        [(base, reason)] = signs.items()
-        if only[base] >= only[1 - base]:
-            return base, f"moves count from {base}: {reason}."
-    raise FileError(
-        "the file does not settle whether moves count from 0 or from 1. "
-        "Give --move-base 0 or --move-base 1."
-    )
+NO_MOVE = Move()
 
 
-def _signs_of_base(
-    pairs: set[tuple[Board, tuple[Cells, Cells]]], hint: int | None
-) -> Iterator[tuple[int, str]]:
-    if hint is not None:
-        yield hint, "the boards number their cells so"
-    for base, reason in enumerate(["one of them is 0", "one of them is too high to count from 0"]):
-        if any(_fits(board, by[base]) and not _fits(board, by[1 - base]) for board, by in pairs):
-            yield base, reason
-
-
-def _fits(board: Board, cells: Cells) -> bool:
-    return all(0 <= cell < len(board) for cell in cells)
-
-
-def _is_legal(board: Board, cells: Cells) -> bool:
-    return bool(cells) and _fits(board, cells) and all(board[cell] == EMPTY for cell in cells)
-
-
-def _is_own(table: Table) -> bool:
-    return any(own <= set(table.header) for own in (_OWN_EXPORT, _OWN_POSITIONS))
-
-
-def _named_columns(table: Table, taken: set[int], game: Game) -> Columns | None:
-    header = ["" if column in taken else name for column, name in enumerate(table.header)]
-    if _OWN_EXPORT.issubset(table.header):  # accuracy is taken over all candidates
-        return (header.index("candidates"),)
-    rows, columns = names.find(header, {"row"}), names.find(header, {"col", "column"})
-    masks = [
-        group
-        for stem, group in names.cell_groups(header, game).items()
-        if not re.search("legal|valid|available", stem)
-    ]
-    surest, likely, possible = ([(c,) for c in names.find(header, each)] for each in names.MOVE)
-    likely += [
-        (column,)
-        for column, name in enumerate(header)
-        if re.fullmatch(r"(?!legal|valid|last|prev|n|optimal|best).+(move|action)", names.key(name))
-        and names.key(name) not in names.PLAYER
-    ]
-    pairs = [(rows[0], columns[0])] if rows and columns else []
-    for choices in (surest, likely, pairs + masks, possible):
-        if len(choices) > 1:
-            raise FileError(
-                f"the move could be in {table.label(choices[0])} or in {table.label(choices[1])}. "
-                'Name the right one "move", or remove the other.'
-            )
-        if choices:
-            return choices[0]
-    return None
-
-
-def _unnamed_columns(table: Table, played: Played, taken: set[int], game: Game) -> Columns:
-    """With no name to go by, the one column or mask that reads as moves."""
-    spare = [
-        column
-        for column in range(table.width)
-        if column not in taken and not _is_row_number(table.rows, column)
-    ]
-    bits = {c for c in spare if all(sign(row[c]) in _BITS and row[c].strip() for row, _ in played)}
-    runs = (tuple(range(start, start + game.size)) for start in sorted(bits))
-    choices = [run for run in runs if bits.issuperset(run)]
-    filled = [c for c in spare if any(row[c].strip() for row, _ in played)]
-    choices = choices or [(column,) for column in filled]
-    # A lone nameless column is the move however badly it plays, unless it looks like results.
-    if len(choices) == 1 and not table.header:
-        values = {sign(row[c]) for row, _ in played for c in choices[0]}
-        if len(choices[0]) > 1 or len(played) < 5 or not values <= {"-1", "0", "1"}:
-            return choices[0]
-    likely = [each for each in choices if _is_mostly_legal(table, each, played, game)]
-    if len(likely) == 1:
-        return likely[0]
-    doubt = "found no column of moves"
-    if likely:
-        doubt = f"the move could be in {table.label(likely[0])} or in {table.label(likely[1])}"
-    raise FileError(f'{doubt}. In a header, name one "move".')
-
-
-def _is_row_number(rows: list[Row], column: int) -> bool:
-    numbers = [sign(row[column]) for row in rows[:50] if not row.is_blank]
-    if len(numbers) < 4 or not all(number.isdecimal() and len(number) < 10 for number in numbers):
-        return False
-    return all(int(after) == int(before) + 1 for before, after in pairwise(numbers))
-
-
-def _is_mostly_legal(table: Table, columns: Columns, played: Played, game: Game) -> bool:
-    sample = played[:: len(played) // 500 + 1]
-    moves = [(_move(tuple(row[c] for c in columns), game), board) for row, board in sample]
-    made = [(move, board) for move, board in moves if move != Move()]
-    legal = (sum(_is_legal(board, move.by_base[base]) for move, board in made) for base in (0, 1))
-    return max(legal) > 0.75 * len(made)
-
-
-def _parse(table: Table, columns: Columns, played: Played, game: Game) -> list[Move]:
-    fields = [tuple(row[column] for column in columns) for row, _ in played]
-    if len(columns) == 1 and not _is_own(table):
-        texts = {plain(text).strip() for [text] in set(fields)}
-        with_commas = [text for text in texts if "," in text]
-        if len(with_commas) > 1 and all(re.fullmatch(r"-?\d+,0+", text) for text in with_commas):
-            fields = [(text.replace(",", "."),) for [text] in fields]  # decimal commas
-        elif _could_be_coordinates(texts, game):
-            raise FileError(
-                f"every move in {table.label(columns)} is a pair of small numbers, which could be "
-                'two tied cells or a row and a column. Use columns "row" and "col", or a mask.'
-            )
-    return [_move(each, game) for each in fields]
-
-
-def _could_be_coordinates(texts: set[str], game: Game) -> bool:
-    lists = [numbers for text in texts if (numbers := _numbers(text))]
-    reach = max(game.rows, game.columns)
-    pairs = sum(len(numbers) == 2 and max(numbers) <= reach for numbers in lists)
-    return bool(lists) and pairs > 0.75 * len(lists)
-
-
-@lru_cache(maxsize=4096)
-def _move(fields: tuple[str, ...], game: Game) -> Move:
-    if len(fields) == 1:
-        return _listed_move(fields[0], game)
-    if len(fields) == game.size:
-        return _masked_move(fields) or Move(unreadable=" ".join(fields))
-    if not any(map(sign, fields)):
-        return Move()
-    match _numbers(" ".join(map(sign, fields))):
-        case [row, column]:
-            return Move((_cell_at(row, column, game), _cell_at(row - 1, column - 1, game)))
-    return Move(unreadable=" ".join(fields))
-
-
-def _cell_at(row: int, column: int, game: Game) -> Cells:
-    on_board = 0 <= row < game.rows and 0 <= column < game.columns
-    return (row * game.columns + column if on_board else -1,)
-
-
-def _listed_move(field: str, game: Game) -> Move:
+def listed_move(field: str, base: int, game: Game) -> Move:
+    """A cell, tied cells, or a mask."""
     text = plain(field).strip()
-    if text in NOTHING or text in ("-", "[]"):
-        return Move()
+    if text in _NO_VALUE or text == "[]":
+        return NO_MOVE
     items = list(text) if text.isdecimal() else list_items(text)
-    if len(items) == game.size and (mask := _masked_move(items)):
+    if len(items) == game.size and not (mask := masked_move(items)).unreadable:
         return mask
-    if numbers := _numbers(text):
-        cells = tuple(dict.fromkeys(numbers))
-        return Move((cells, tuple(cell - 1 for cell in cells)))
+    if numbers := whole_numbers(text):
+        return Move(tuple(number - base for number in dict.fromkeys(numbers)))
     return Move(unreadable=field.strip())
 
 
-def _masked_move(fields: Sequence[str]) -> Move | None:
-    signs = [sign(field) for field in fields]
-    if not _BITS.keys() >= set(signs):
-        return None
-    cells = tuple(cell for cell, bit in enumerate(signs) if _BITS[bit])
-    return Move((cells, cells))
+def masked_move(fields: Sequence[str]) -> Move:
+    """A 1 for each chosen cell, and a 0 or a blank for the rest."""
+    bits = [BITS.get(sign(field) or "0") for field in fields]
+    if None in bits:
+        return Move(unreadable=" ".join(fields))
+    return Move(tuple(cell for cell, bit in enumerate(bits) if bit == "1"))
 
 
-def _numbers(text: str) -> list[int] | None:
+def single_move(fields: Sequence[str], base: int, game: Game) -> Move:
+    """One cell, by its number or by its row and column: `4`, `(1, 1)`, `1-1` or `x:4`."""
+    text = " ".join(plain(field).strip() for field in fields).strip()
+    if not any(map(sign, fields)):
+        return NO_MOVE
+    if len(fields) > 1:
+        text = " ".join(map(sign, fields))
+    match whole_numbers(re.sub(r"^[xo][:@-]?|(?<=\d)[-_](?=\d)", " ", text)):
+        case [number] if len(fields) == 1:
+            return Move((number - base,))
+        case [row, column]:
+            on_board = 0 <= row - base < game.rows and 0 <= column - base < game.columns
+            return Move(((row - base) * game.columns + column - base if on_board else -1,))
+    return Move(unreadable=" ".join(fields).strip())
+
+
+def valued_move(fields: Sequence[str], base: int, game: Game) -> Move:
+    """A value for each cell, in columns or in a list; or a map from actions to their values."""
+    text = " ".join(fields).strip()
+    if sign(text) in ("", "{}", "[]"):
+        return NO_MOVE
+    if text.startswith("{"):
+        entries = _MAP_ENTRY.findall(text[1:-1])
+        actions = [single_move([action], base, game) for action, _ in entries]
+        values = [value for _, value in entries]
+    else:
+        actions = [Move((cell,)) for cell in range(game.size)]
+        values = list(fields) if len(fields) > 1 else list_items(text)
+    if not values or len(values) != len(actions):
+        return Move(unreadable=text)
+    move = with_values(actions, values)
+    return Move(unreadable=text) if move.unreadable else move
+
+
+def with_values(actions: Sequence[Move], values: Sequence[str]) -> Move:
+    """The actions as one move, less those that have no value."""
+    cells, numbers = [], []
+    for action, value in zip(actions, values, strict=True):
+        if action.unreadable:
+            return action
+        if action.cells and sign(value) not in _NO_VALUE:
+            if (number := real_number(value)) is None:
+                return Move(unreadable=value.strip())
+            cells.append(action.cells[0])
+            numbers.append(number)
+    return Move(tuple(cells), tuple(numbers))
+
+
+def game_moves(fields: Sequence[str], base: int, game: Game) -> list[Move]:
+    """The moves of a game, from one field or from one each, less the padding after the last."""
+    items = _game_items(plain(fields[0]).strip(), game) if len(fields) == 1 else list(fields)
+    while items and _is_padding(sign(items[-1]), base):
+        items.pop()
+    return [single_move([item], base, game) for item in items]
+
+
+def _game_items(text: str, game: Game) -> list[str]:
+    if text.isdecimal() and game.size <= 9:
+        return list(text)
+    if len(pairs := re.findall(r"[\[(][^\[\]()]*[\])]", text)) > 1:
+        return pairs
+    text = " ".join(text.strip("[]()").split())
+    separator = next((each for each in _GAME_SEPARATORS if each in text), " ")
+    return text.split(separator)
+
+
+def _is_padding(text: str, base: int) -> bool:
+    return text in _PADDING or (base == 1 and text == "0") or bool(_RESULT.fullmatch(text))
+
+
+def whole_numbers(text: str) -> list[int] | None:
     signs = [sign(item) for item in re.findall(r"[^\s,;|/\[\](){}]+", text)]
-    whole = all(re.fullmatch(r"-?[0-9]{1,9}", each) for each in signs)
-    return [int(each) for each in signs] if whole else None
+    are_whole = all(re.fullmatch(r"-?[0-9]{1,9}", each) for each in signs)
+    return [int(each) for each in signs] if are_whole else None
 
 
-def describe(moves: list[Move]) -> Iterator[str]:
-    """Notes on the moves that name no cell."""
-    if missing := moves.count(Move()):
-        yield f"found no move on {counted(missing, 'board')}."
-    if unreadable := [move.unreadable for move in moves if move.unreadable]:
-        example = quoted(unreadable[0])
-        yield f"found no cell number in {counted(len(unreadable), 'move')}, such as {example}."
+def real_number(field: str) -> float | None:
+    """The number in a field, with a decimal point or a decimal comma."""
+    try:
+        number = float(plain(field).replace(",", "."))
+    except ValueError:
+        return None
+    return None if math.isnan(number) else number

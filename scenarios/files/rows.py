@@ -1,12 +1,21 @@
 """What every format is reduced to: rows of text fields that remember where they stood."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 MAX_COLUMNS = 1000
+_WIDEST_SEARCH = 200  # columns searched for something that no name points to
+_SAMPLE = 200  # rows
+
+Columns = tuple[int, ...]
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """The fields of one record, and its place in the file."""
+
     line: int
     fields: list[str]
     item: int = 0  # its place among the records that share a line, from 1; 0 if alone
@@ -19,6 +28,9 @@ class Row:
         """Programs drop empty fields from the end of a row, so a short row reads as padded."""
         return self.fields[column] if column < len(self.fields) else ""
 
+    def at(self, columns: Columns) -> tuple[str, ...]:
+        return tuple([self[column] for column in columns])
+
     @property
     def place(self) -> str:
         return f"line {self.line}, item {self.item}" if self.item else f"line {self.line}"
@@ -29,30 +41,52 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class Sheet:
+    """A file's header and the rows below it."""
+
     form: str  # such as "JSON Lines"
     header: list[str]  # empty if there is none
     rows: list[Row]
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on the lines that were left out
 
     @property
     def width(self) -> int:
         return max([len(self.header), *(len(row.fields) for row in self.rows)])
 
-    def label(self, columns: tuple[int, ...]) -> str:
+    def name(self, column: int) -> str:
+        """The column's name, or the empty string."""
+        return self.header[column] if column < len(self.header) else ""
+
+    def label(self, columns: Columns) -> str:
         """The columns as a message names them."""
         first, last = (
-            quoted(self.header[c]) if self.header[c : c + 1] not in ([], [""]) else str(c + 1)
-            for c in (columns[0], columns[-1])
+            quoted(self.name(column)) if self.name(column) else str(column + 1)
+            for column in (columns[0], columns[-1])
         )
-        return f"column {first}" if len(columns) == 1 else f"columns {first} to {last}"
+        if len(columns) == 1:
+            return f"column {first}"
+        return f"columns {first} {'and' if len(columns) == 2 else 'to'} {last}"
 
 
 class FileError(Exception):
-    """A fault in the file. `reading` puts the file's name in front."""
+    """A fault in the file. The file's name is put in front of the message."""
 
     def __init__(self, cause: str, row: Row | None = None) -> None:
         super().__init__(f", {row.place}: {cause}" if row else f": {cause}")
+
+
+def runs(width: int, lengths: Iterable[int]) -> list[Columns]:
+    """Every set of neighbouring columns that has one of these lengths."""
+    return [
+        tuple(range(start, start + length))
+        for length in sorted(set(lengths))
+        for start in range(min(width, _WIDEST_SEARCH) - length + 1)
+    ]
+
+
+def sampled(items: Sequence[_Item]) -> Sequence[_Item]:
+    """Enough items to judge a column by, spread over the file."""
+    return items[:: len(items) // _SAMPLE + 1]
 
 
 def quoted(text: str) -> str:

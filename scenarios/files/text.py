@@ -1,6 +1,9 @@
-"""From a file's bytes to text."""
+"""From a file to its bytes, and from bytes to text."""
 
 import codecs
+import gzip
+import io
+import zlib
 from pathlib import Path
 
 from scenarios.files.rows import FileError
@@ -17,8 +20,6 @@ _BYTE_ORDER_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it
 _BINARY_FORMATS = {
     b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"\x1f\x8b": "compressed with gzip",
-    b"PAR1": "a Parquet file",
     b"\x93NUMPY": "a NumPy array",
     b"SQLite format": "a database",
 }
@@ -32,15 +33,25 @@ def decode(data: bytes) -> str:
     return _decode(data)[0]
 
 
-def read_text(path: Path) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
+def read_bytes(path: Path) -> bytes:
+    """The contents of a file, unpacked if it is gzipped."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}.") from None
+    if data.startswith(b"\x1f\x8b") and len(data) <= MAX_BYTES:
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            raise FileError("the file is compressed with gzip, but is damaged.") from None
     if len(data) > MAX_BYTES:
         raise FileError(f"the file is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+    return data
+
+
+def plain_text(data: bytes) -> tuple[str, str]:
+    """The text with plain line ends, and the name of its encoding."""
     for signature, kind in _BINARY_FORMATS.items():
         if data.startswith(signature):
             raise FileError(f"the file is {kind}. Save it as CSV or JSON.")

@@ -1,0 +1,101 @@
+"""Whether moves count from 0 or from 1."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from scenarios.board import Board
+from scenarios.files import names
+from scenarios.files.layout import BoardLayout, MoveLayout, Overrides
+from scenarios.files.moves import Move
+from scenarios.files.notation import numbering
+from scenarios.files.reading.boards import Position
+from scenarios.files.reading.moves import parse_moves, require_readable
+from scenarios.files.rows import FileError, Sheet
+
+Trials = set[tuple[Board, tuple[Move, Move]]]  # a board, with its move in base 0 and in base 1
+
+UNSETTLED = "the file does not settle whether moves count from 0 or from 1."
+_TELLING = 10  # different decisions, which are enough to show that a column is misunderstood
+
+
+def settle_base(
+    sheet: Sheet,
+    positions: Sequence[Position],
+    boards: BoardLayout,
+    layout: MoveLayout,
+    overrides: Overrides,
+) -> tuple[MoveLayout, str]:
+    """The layout with its base, and an account of that if it matters."""
+    from_0, from_1 = (parse_moves(positions, replace(layout, base=base)) for base in (0, 1))
+    require_readable(sheet, from_0, layout)
+    trials = {
+        (position.board, (move, other))
+        for (position, move), (_, other) in zip(from_0, from_1, strict=True)
+        if move.cells
+    }
+    if overrides.move_column is None and not names.is_own(sheet.header):
+        _require_moves_to_make(sheet, trials, layout)
+    if all(move == other for _, (move, other) in trials):
+        return layout, ""
+    base, reason = _base(sheet, trials, _numbered_from(positions, boards), overrides.move_base)
+    return replace(layout, base=base), f"moves count from {base}, {reason}"
+
+
+def _base(sheet: Sheet, trials: Trials, hint: int | None, given: int | None) -> tuple[int, str]:
+    legal = [[move.is_legal(board) for move in moves] for board, moves in trials]
+    only = [legal.count([True, False]), legal.count([False, True])]  # legal in just that base
+    # A recorded move may well be illegal, so legality counts only when it is lopsided.
+    clear = next((base for base in (0, 1) if only[base] >= 3 + 3 * only[1 - base]), None)
+    if given is not None:
+        doubt = f". Far more would be legal counted from {clear}" if clear == 1 - given else ""
+        return given, f"as asked{doubt}"
+    if names.is_own(sheet.header):
+        return 0, "as noughts writes them"
+    if clear is not None:
+        return clear, "since otherwise far more would be illegal"
+    clues = dict(_clues(trials, hint))
+    if len(clues) == 1:
+        [(base, reason)] = clues.items()
+        if only[base] >= only[1 - base]:
+            return base, reason
+    raise FileError(f"{UNSETTLED} Give --move-base 0 or --move-base 1.")
+
+
+def _clues(trials: Trials, hint: int | None) -> Iterator[tuple[int, str]]:
+    if hint is not None:
+        yield hint, "as the boards number their cells"
+    for base, reason in enumerate(["since one is 0", "since one is too high to count from 0"]):
+        if any(moves[base].is_on(b) and not moves[1 - base].is_on(b) for b, moves in trials):
+            yield base, reason
+
+
+def _numbered_from(positions: Sequence[Position], boards: BoardLayout) -> int | None:
+    """Where the boards' own cell numbers start, if they show any."""
+    if boards.notation.marks:
+        return None
+    written = {boards.notation.signs(position.row.at(boards.columns)) for position in positions}
+    # A lone 0 or 1 in the first cell may be an empty cell or a mark, and so proves nothing.
+    bases = {numbering(signs) for signs in written if signs and set(signs) - {*"xo01"}} - {None}
+    return bases.pop() if len(bases) == 1 else None
+
+
+def _require_moves_to_make(sheet: Sheet, trials: Trials, layout: MoveLayout) -> None:
+    """Refuse numbers that are no cells, or that are the moves which led to their boards."""
+    choices = [(board, moves) for board, moves in trials if not moves[0].values]
+    if len(choices) < _TELLING:
+        return
+    label = sheet.label(layout.columns)
+    remedy = "Give --move-column to name other columns, or to score these as they stand."
+    off_board = sum(not any(move.is_on(board) for move in moves) for board, moves in choices)
+    if 2 * off_board > len(choices):
+        raise FileError(f"most of the numbers in {label} are not cells of the board. {remedy}")
+    for base in (0, 1):
+        are_taken = all(
+            moves[base].is_on(board) and not moves[base].is_legal(board) for board, moves in choices
+        )
+        legal_otherwise = sum(moves[1 - base].is_legal(board) for board, moves in choices)
+        if are_taken and legal_otherwise < 0.9 * len(choices):
+            raise FileError(
+                f"every move in {label}, counted from {base}, is on an occupied cell. The boards "
+                f"may show the position after the move, or --marks may be needed. {remedy}"
+            )

@@ -1,0 +1,182 @@
+"""Which columns hold the move, and in what form."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from scenarios.board import Game
+from scenarios.files import names
+from scenarios.files.cells import BITS, plain, sign
+from scenarios.files.guessing.values import find_value_column, holds_values, varying_numbers
+from scenarios.files.layout import BoardLayout, MoveForm, MoveLayout
+from scenarios.files.moves import NO_MOVE, whole_numbers
+from scenarios.files.reading.boards import Position
+from scenarios.files.reading.moves import parse_moves
+from scenarios.files.rows import Columns, FileError, Row, Sheet, runs, sampled
+
+_MOVE_OF_SOMEONE = re.compile(r"(?!legal|valid|last|prev|n|optimal|best).+(move|action)")
+
+
+def find_moves(
+    sheet: Sheet, positions: Sequence[Position], boards: BoardLayout, given: Columns
+) -> tuple[MoveLayout, str]:
+    """The layout of the moves, but for their base, and an account of it."""
+    game = boards.notation.game
+    spare = [c for c in range(sheet.width) if c not in (*boards.columns, boards.mover_column)]
+    columns = given or named_move_columns(sheet, spare, game)
+    columns = columns or _unnamed_columns(sheet, positions, spare, game)
+    layout = _in_form(sheet, positions, columns, game)
+    aside = ""
+    if layout.form in (MoveForm.CELLS, MoveForm.ROW_AND_COLUMN) and not names.is_own(sheet.header):
+        others = [column for column in spare if column not in columns]
+        value = None if given else find_value_column(sheet, positions, columns, others)
+        if value is not None:
+            layout = MoveLayout((*columns, value), MoveForm.VALUE_ROWS)
+        elif valued := _value_like(sheet, positions, others):
+            listed = ",".join(sheet.name(c) or str(c + 1) for c in (*columns, valued[0]))
+            aside = f"; each row is a decision, but for a Q-table give --move-column {listed}"
+    if layout.form is MoveForm.CELLS and not names.is_own(sheet.header):
+        layout = _with_commas_settled(sheet, positions, layout, game)
+    return layout, f"{sheet.label(layout.columns)}: {layout.form.value}{aside}"
+
+
+def _value_like(sheet: Sheet, positions: Sequence[Position], columns: list[int]) -> list[int]:
+    named = names.find(sheet.header, names.Q_VALUE | names.VALUE)
+    return [
+        c for c in columns if (c in named or not sheet.header) and varying_numbers(positions, c)
+    ]
+
+
+def named_move_columns(sheet: Sheet, spare: list[int], game: Game) -> Columns:
+    """The spare columns that are best named as a move, if any are."""
+    header = [name if column in spare else "" for column, name in enumerate(sheet.header)]
+    if names.is_export(sheet.header):  # accuracy is taken over all candidates
+        return (sheet.header.index("candidates"),)
+    surest, likely, possible = ([(c,) for c in names.find(header, each)] for each in names.MOVE)
+    likely += [
+        (column,)
+        for column, name in enumerate(header)
+        if _MOVE_OF_SOMEONE.fullmatch(names.key(name)) and names.key(name) not in names.PLAYER
+    ]
+    rows, columns = names.find(header, {"row"}), names.find(header, {"col", "column"})
+    several: list[Columns] = [(rows[0], columns[0])] if rows and columns else []
+    groups = names.cell_groups(header, game)
+    several += [group for stem, group in groups.items() if not names.is_legal_moves(stem)]
+    for choices in (surest, likely, several, possible):
+        if len(choices) > 1:
+            raise _ambiguous(sheet, choices)
+        if choices:
+            return choices[0]
+    return ()
+
+
+def _unnamed_columns(
+    sheet: Sheet, positions: Sequence[Position], spare: list[int], game: Game
+) -> Columns:
+    """With no name to go by, the one column, mask or set of values that reads as moves."""
+    rows = [position.row for position in positions]
+    spare = [
+        column
+        for column in spare
+        if not is_row_number(sheet.rows, column) and not names.is_legal_moves(sheet.name(column))
+    ]
+    filled = [(column,) for column in spare if any(row[column].strip() for row in rows)]
+    spans = [run for run in runs(sheet.width, [game.size]) if set(spare).issuperset(run)]
+    bits = {column for column in spare if all(sign(row[column]) in BITS for row in rows)}
+    choices = [run for run in spans if bits.issuperset(run)] or filled
+    valued = [
+        columns
+        for columns in (filled if sheet.header else filled + spans)
+        if holds_values(rows, columns, game)
+    ]
+    # A lone nameless column is the move however badly it plays, unless it looks like results.
+    if len(choices) == 1 and not sheet.header:
+        signs = {sign(field) for row in rows for field in row.at(choices[0])}
+        if len(choices[0]) > 1 or len(rows) < 5 or not signs <= {"-1", "0", "1"}:
+            return choices[0]
+    if len(valued) == 1 and len(valued[0]) > 1:
+        return valued[0]
+    likely = [each for each in choices if _is_mostly_legal(positions, each)] or valued
+    if not likely and not sheet.header and len(filled) == 2:
+        (action,), (value,) = filled
+        if find_value_column(sheet, positions, (action,), [value]) is not None:
+            return (action,)
+    if not likely:
+        raise FileError("found no column of moves. Give --move-column.")
+    if len(likely) > 1:
+        raise _ambiguous(sheet, likely)
+    return likely[0]
+
+
+def _ambiguous(sheet: Sheet, choices: Sequence[Columns]) -> FileError:
+    first, second = map(sheet.label, choices[:2])
+    return FileError(f"the move could be in {first} or in {second}. Give --move-column.")
+
+
+def is_row_number(rows: list[Row], column: int, least: int = 4) -> bool:
+    """Whether a column counts up over the first rows, of which there are at least `least`."""
+    numbers = [sign(row[column]) for row in rows[:50] if not row.is_blank]
+    if len(numbers) < least or not all(each.isdecimal() and len(each) < 10 for each in numbers):
+        return False
+    return all(int(after) == int(before) + 1 for before, after in pairwise(numbers))
+
+
+def _is_mostly_legal(positions: Sequence[Position], columns: Columns) -> bool:
+    form = MoveForm.CELLS if len(columns) == 1 else MoveForm.MASK
+    for base in (0, 1):
+        played = parse_moves(sampled(positions), MoveLayout(columns, form, base))
+        made = [move.is_legal(position.board) for position, move in played if move != NO_MOVE]
+        if sum(made) > 0.75 * len(made):
+            return True
+    return False
+
+
+def _in_form(
+    sheet: Sheet, positions: Sequence[Position], columns: Columns, game: Game
+) -> MoveLayout:
+    rows = [position.row for position in positions]
+    if len(columns) in (1, game.size):
+        for group in names.cell_groups(sheet.header, game).values():
+            if tuple(sorted(group)) == columns:  # a range, whose names give the cells' order
+                columns = group
+        if holds_values(rows, columns, game):
+            return MoveLayout(columns, MoveForm.VALUES)
+        return MoveLayout(columns, MoveForm.CELLS if len(columns) == 1 else MoveForm.MASK)
+    if len(columns) == 2 and _is_row_and_column(sheet, rows, columns, game):
+        return MoveLayout(columns, MoveForm.ROW_AND_COLUMN)
+    if len(columns) in (2, 3):
+        return MoveLayout(columns, MoveForm.VALUE_ROWS)
+    raise FileError(
+        f"--move-column names {len(columns)} columns. Beside a board, a move is in one; in a row "
+        f"and a column; in an action and its value; or in one for each of the {game.size} cells."
+    )
+
+
+def _is_row_and_column(sheet: Sheet, rows: list[Row], columns: Columns, game: Game) -> bool:
+    """Whether two columns place a cell. If not, they are an action and its value."""
+    second = names.key(sheet.name(columns[1]))
+    if second in {"col", "column"} | names.Q_VALUE | names.VALUE:
+        return second in ("col", "column")
+    places = {str(number) for number in range(max(game.rows, game.columns) + 1)}
+    sample = sampled(rows)
+    return sum(places.issuperset(map(sign, row.at(columns))) for row in sample) > 0.75 * len(sample)
+
+
+def _with_commas_settled(
+    sheet: Sheet, positions: Sequence[Position], layout: MoveLayout, game: Game
+) -> MoveLayout:
+    """`2,0` may be a decimal, two tied cells, or a row and a column."""
+    texts = {plain(text).strip() for text in {each.row[layout.columns[0]] for each in positions}}
+    with_commas = [text for text in texts if "," in text]
+    if len(with_commas) > 1 and all(re.fullmatch(r"-?\d+,0+", text) for text in with_commas):
+        return replace(layout, decimal_commas=True)
+    lists = [numbers for text in texts if (numbers := whole_numbers(text))]
+    reach = max(game.rows, game.columns)
+    pairs = sum(len(numbers) == 2 and max(numbers) <= reach for numbers in lists)
+    if pairs > 0.75 * len(lists):
+        raise FileError(
+            f"every move in {sheet.label(layout.columns)} is a pair of small numbers, which could "
+            'be two tied cells or a row and a column. Use columns "row" and "col", or a mask.'
+        )
+    return layout

@@ -1,0 +1,72 @@
+"""A layout says where a file keeps its boards and moves, and how it writes them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+from scenarios.board import Game
+from scenarios.files.notation import Notation
+from scenarios.files.rows import Columns
+
+
+@dataclass(frozen=True, slots=True)
+class Overrides:
+    """What the user has said of the layout, as the flags of the same names give it."""
+
+    board_column: str | None = None
+    move_column: str | None = None
+    marks: str | None = None
+    mover: str | None = None
+    move_base: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class BoardLayout:
+    """Each row holds a board."""
+
+    columns: Columns  # one; one for each row of the board; one for each cell; or those of planes
+    notation: Notation
+    mover_column: int | None = None  # holds the side to move
+    mover: str = "x"  # the side to move on a level board whose row does not say
+
+
+@dataclass(frozen=True, slots=True)
+class GameLayout:
+    """The rows hold games, whose boards are found by playing their moves."""
+
+    columns: Columns  # one for all the moves, or one for each; with `game_column`, those of a move
+    game: Game
+    base: int
+    game_column: int | None = None  # names the game, where each row holds one move
+
+
+class MoveForm(Enum):
+    """The ways to write a move. Each value is what the printed layout says of it."""
+
+    CELLS = "a cell, or tied cells"
+    ROW_AND_COLUMN = "a row and a column"
+    MASK = "1 for each chosen cell"
+    VALUES = "values by cell; the move is the empty cell with the highest"
+    VALUE_ROWS = "a row for each action; the move is the empty cell with the highest value"
+
+
+@dataclass(frozen=True, slots=True)
+class MoveLayout:
+    """Each row holds a move beside its board."""
+
+    columns: Columns  # for `VALUE_ROWS`, those of the action and then that of its value
+    form: MoveForm
+    base: int = 0
+    decimal_commas: bool = False  # whether `2,0` is cell 2, and not cells 2 and 0
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """All that is needed to read a sheet with no further guess."""
+
+    positions: BoardLayout | GameLayout
+    moves: MoveLayout | None  # None for games, and where only the boards are wanted
+    account: Mapping[str, str]  # what was chosen and why, by the flag that overrides it
+
+    def __str__(self) -> str:
+        return "\n".join(f"  {flag:<14}  {choice}" for flag, choice in self.account.items())

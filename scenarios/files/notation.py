@@ -1,0 +1,162 @@
+"""How a file writes its boards: from fields to signs, and from signs to marks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Self
+
+from scenarios.board import EMPTY, Board, Game, InputError
+from scenarios.files.cells import EMPTY_SIGNS, Signs, board_signs, plane_bits, sign
+from scenarios.files.rows import quoted
+
+_LETTERS = {"x": "x", "o": "o"}
+_NUMBERS = {"1": "x", "-1": "o", "2": "o"}
+_SWAP = str.maketrans("xo", "ox")
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    """The signs for x, o and an empty cell."""
+
+    x: str
+    o: str
+    empty: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        signs = [sign(part) for part in text.split(",")]
+        if len(signs) != 3 or len(set(signs)) != 3 or "" in signs[:2]:
+            raise InputError(
+                f"--marks needs three different signs, for x, o and an empty cell, as in 1,0,-1. "
+                f"It was given {quoted(text)}."
+            )
+        return cls(*signs)
+
+    def __str__(self) -> str:
+        return f"{self.x},{self.o},{self.empty}"
+
+    @property
+    def meaning(self) -> dict[str, str]:
+        return {self.x: "x", self.o: "o", self.empty: EMPTY}
+
+
+@dataclass(frozen=True, slots=True)
+class Planes:
+    """One-hot planes. A cell's sign is the number of the plane that has its 1, or 0 if none has."""
+
+    count: int  # 2 or 3
+    interleaved: bool  # written cell by cell, and not plane by plane
+    last_is_turn: bool = False  # the third plane is all 0 or all 1, and holds no cells
+
+    def split(self, items: Sequence[str]) -> list[Sequence[str]]:
+        """The items of each plane."""
+        if self.interleaved:
+            return [items[plane :: self.count] for plane in range(self.count)]
+        size = len(items) // self.count
+        return [items[plane * size : (plane + 1) * size] for plane in range(self.count)]
+
+    def signs(self, bits: str) -> Signs | None:
+        planes = self.split(bits)
+        if self.last_is_turn and len(set(planes.pop())) > 1:
+            return None
+        by_cell = ["".join(cell) for cell in zip(*planes, strict=True)]
+        if any(cell.count("1") > 1 for cell in by_cell):
+            return None
+        return tuple(str(cell.find("1") + 1) for cell in by_cell)
+
+
+@dataclass(frozen=True, slots=True)
+class Notation:
+    """The way in which a file writes its boards."""
+
+    game: Game
+    marks: Marks | None = None  # None for the usual signs, which each board makes plain
+    planes: Planes | None = None
+    _known: dict[tuple[str, ...], Signs | None] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+    def signs(self, fields: tuple[str, ...]) -> Signs | None:
+        """The signs of the board in these fields, or None if they hold no board."""
+        if fields not in self._known:
+            self._known[fields] = self._parse(fields)
+        return self._known[fields]
+
+    def _parse(self, fields: tuple[str, ...]) -> Signs | None:
+        if self.planes:
+            bits = plane_bits(fields, self.game)
+            is_whole = len(bits) == self.planes.count * self.game.size
+            return self.planes.signs(bits) if is_whole else None
+        signs = board_signs(fields, self.game)
+        return signs if signs and all(map(self.is_sign, set(signs))) else None
+
+    def is_sign(self, text: str) -> bool:
+        if text in EMPTY_SIGNS or text in _LETTERS or text in _NUMBERS:
+            return True
+        if self.marks and text in self.marks.meaning:
+            return True
+        return len(text) <= 2 and text.isdecimal() and int(text) <= self.game.size
+
+    def is_board(self, text: str) -> bool:
+        """Whether a field holds a board in any notation, planes included."""
+        return bool(self.signs((text,)) or plane_bits([text], self.game))
+
+    def cells(self, signs: Signs) -> str | None:
+        """The cells in `x`, `o` and `.`, or None if the signs do not belong together."""
+        if not self.marks:
+            return _usual_cells(signs)
+        meaning = self.marks.meaning
+        return "".join(meaning[each] for each in signs) if meaning.keys() >= set(signs) else None
+
+    @property
+    def sides(self) -> dict[str, str]:
+        """The side, x or o, that each sign names in a column of movers."""
+        if not self.marks:
+            return _LETTERS | _NUMBERS
+        if self.planes:  # a player's number has nothing to do with a plane's
+            return _LETTERS
+        return _LETTERS | {self.marks.x: "x", self.marks.o: "o"}
+
+
+@lru_cache(maxsize=2**16)
+def _usual_cells(signs: Signs) -> str | None:
+    """Two signs for empty on one board are refused: in `x0.......`, the zero may be an o."""
+    used = set(signs)
+    if numbering(signs) is not None:
+        meaning = _LETTERS
+    else:
+        meaning = _LETTERS if used & _LETTERS.keys() else _NUMBERS
+        empties = used - meaning.keys()
+        if len(empties) > 1 or not empties <= EMPTY_SIGNS | {"0"} or {"-1", "2"} <= used:
+            return None
+    return "".join([meaning.get(each, EMPTY) for each in signs])
+
+
+def numbering(signs: Signs) -> int | None:
+    """0 or 1, if the empty cells show their own numbers, counted from there."""
+    if not all(each in _LETTERS or (each.isdecimal() and len(each) <= 2) for each in signs):
+        return None
+    offsets = {int(each) - cell for cell, each in enumerate(signs) if each.isdecimal()}
+    return offsets.pop() if offsets in ({0}, {1}) else None
+
+
+def swapped(cells: str) -> str:
+    return cells.translate(_SWAP)
+
+
+def lead(cells: str) -> int:
+    """How many more marks x has than o."""
+    return cells.count("x") - cells.count("o")
+
+
+@lru_cache(maxsize=2**16)
+def reachable(cells: str | None, game: Game) -> Board | None:
+    """The board if play can reach it. Its colours are swapped if only a start by o can."""
+    if cells is None:
+        return None
+    for each in (cells, swapped(cells)):
+        try:
+            return Board(each, game)
+        except InputError:
+            continue
+    return None
