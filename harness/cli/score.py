@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from engines.spec import Spec
-from harness.cli import arguments
+from harness.cli import arguments, layout
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,6 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--label", help="the player's name in tables (default: the file's name)")
     arguments.add_game(parser)
     arguments.add_out(parser)
+    layout.add_layout(parser)
 
 
 def main(args: Namespace) -> int:
@@ -24,7 +25,7 @@ def main(args: Namespace) -> int:
     from scenarios.files import read_moves
 
     label = Spec(args.label or args.file.name).label
-    reading = read_moves(args.file, args.game, args.move_base)
+    reading = read_moves(args.file, args.game, args.move_base, **layout.overrides(args))
     print(*reading.notes, sep="\n", file=sys.stderr)
     folder = arguments.out(args)
     store_moves(reading.records, args.file.name, label, folder, args.command_line)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from scenarios.board import EMPTY, Board, Game
 from scenarios.files.cells import BITS, NOTHING, list_items, plain, sign
@@ -54,7 +55,8 @@ def masked_move(fields: Sequence[str]) -> Move:
     return Move(tuple(cell for cell, bit in enumerate(bits) if bit == "1"))
 
 
-def single_move(fields: Sequence[str], base: int, game: Game) -> Move:
+@lru_cache(maxsize=4096)
+def single_move(fields: tuple[str, ...], base: int, game: Game) -> Move:
     """One cell, by its number or by its row and column: `4`, `(1, 1)`, `1-1` or `x:4`."""
     text = " ".join(plain(field).strip() for field in fields).strip()
     if not any(map(sign, fields)):
@@ -77,7 +79,7 @@ def valued_move(fields: Sequence[str], base: int, game: Game) -> Move:
         return NO_MOVE
     if text.startswith("{"):
         entries = _MAP_ENTRY.findall(text[1:-1])
-        actions = [single_move([action], base, game) for action, _ in entries]
+        actions = [single_move((action,), base, game) for action, _ in entries]
         values = [value for _, value in entries]
     else:
         actions = [Move((cell,)) for cell in range(game.size)]
@@ -107,7 +109,7 @@ def game_moves(fields: Sequence[str], base: int, game: Game) -> list[Move]:
     items = _game_items(plain(fields[0]).strip(), game) if len(fields) == 1 else list(fields)
     while items and _is_padding(sign(items[-1]), base):
         items.pop()
-    return [single_move([item], base, game) for item in items]
+    return [single_move((item,), base, game) for item in items]
 
 
 def _game_items(text: str, game: Game) -> list[str]:

@@ -1,5 +1,6 @@
 """Whether moves count from 0 or from 1."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -37,11 +38,14 @@ def settle_base(
         _require_moves_to_make(sheet, trials, layout)
     if all(move == other for _, (move, other) in trials):
         return layout, ""
-    base, reason = _base(sheet, trials, _numbered_from(positions, boards), overrides.move_base)
+    clues = dict(_clues(trials, _numbered_from(positions, boards)))
+    base, reason = _base(sheet, trials, clues, boards, overrides.move_base)
     return replace(layout, base=base), f"moves count from {base}, {reason}"
 
 
-def _base(sheet: Sheet, trials: Trials, hint: int | None, given: int | None) -> tuple[int, str]:
+def _base(
+    sheet: Sheet, trials: Trials, clues: dict[int, str], boards: BoardLayout, given: int | None
+) -> tuple[int, str]:
     legal = [[move.is_legal(board) for move in moves] for board, moves in trials]
     only = [legal.count([True, False]), legal.count([False, True])]  # legal in just that base
     # A recorded move may well be illegal, so legality counts only when it is lopsided.
@@ -53,17 +57,20 @@ def _base(sheet: Sheet, trials: Trials, hint: int | None, given: int | None) -> 
         return 0, "as noughts writes them"
     if clear is not None:
         return clear, "since otherwise far more would be illegal"
-    clues = dict(_clues(trials, hint))
     if len(clues) == 1:
         [(base, reason)] = clues.items()
         if only[base] >= only[1 - base]:
             return base, reason
+    # Files often name their cells from 1 and yet count moves from 0, so names alone prove nothing.
+    named = _named_from(sheet, boards)
+    if not clues and named is not None and only[named] > only[1 - named] == 0:
+        return named, "as the columns number the cells, and otherwise more would be illegal"
     raise FileError(f"{UNSETTLED} Give --move-base 0 or --move-base 1.")
 
 
-def _clues(trials: Trials, hint: int | None) -> Iterator[tuple[int, str]]:
-    if hint is not None:
-        yield hint, "as the boards number their cells"
+def _clues(trials: Trials, numbered_from: int | None) -> Iterator[tuple[int, str]]:
+    if numbered_from is not None:
+        yield numbered_from, "as the boards number their cells"
     for base, reason in enumerate(["since one is 0", "since one is too high to count from 0"]):
         if any(moves[base].is_on(b) and not moves[1 - base].is_on(b) for b, moves in trials):
             yield base, reason
@@ -77,6 +84,15 @@ def _numbered_from(positions: Sequence[Position], boards: BoardLayout) -> int | 
     # A lone 0 or 1 in the first cell may be an empty cell or a mark, and so proves nothing.
     bases = {numbering(signs) for signs in written if signs and set(signs) - {*"xo01"}} - {None}
     return bases.pop() if len(bases) == 1 else None
+
+
+def _named_from(sheet: Sheet, boards: BoardLayout) -> int | None:
+    """Where the numbers start in the names of columns such as `c1` to `c9`."""
+    numbers = [re.sub(r"\D", "", sheet.name(column)) for column in boards.columns]
+    for base in (0, 1):
+        if numbers == [str(cell + base) for cell in range(boards.notation.game.size)]:
+            return base
+    return None
 
 
 def _require_moves_to_make(sheet: Sheet, trials: Trials, layout: MoveLayout) -> None:

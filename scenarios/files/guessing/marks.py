@@ -19,7 +19,8 @@ def settle_marks(sheet: Sheet, layout: BoardLayout, is_given: bool) -> tuple[Boa
     """
     notation = layout.notation
     if notation.marks:
-        return layout, _account(notation, set()) + (", as asked" if is_given else "")
+        aside = ", as asked" if is_given else f" ({notation.marks})"
+        return layout, _account(notation, set()) + aside
     boards = _distinct_boards(sheet, layout)
     misfits = _misfits(boards, notation)
     others = _other_codings(boards, notation.game) if misfits else []
@@ -64,6 +65,8 @@ def _other_codings(boards: set[Signs], game: Game) -> list[Marks]:
 def _account(notation: Notation, boards: set[Signs]) -> str:
     """Such as `1 is x, -1 is o and 0 is empty`."""
     meaning = notation.marks.meaning if notation.marks else _meaning(notation, boards)
+    if notation.planes:
+        meaning.pop("0", None)
     parts = []
     for mark, word in (("x", "x"), ("o", "o"), (EMPTY, "empty")):
         signs = [_shown(each, notation) for each in sorted(meaning) if meaning[each] == mark]
@@ -86,7 +89,7 @@ def _meaning(notation: Notation, boards: set[Signs]) -> dict[str, str]:
 
 def _shown(sign: str, notation: Notation) -> str:
     if notation.planes:
-        return "neither" if sign == "0" else f"plane {sign}"
+        return f"plane {sign}"
     if sign == _NUMBERED or sign.lstrip("-").isalnum():
         return sign
     return quoted(sign) if sign else "a blank"

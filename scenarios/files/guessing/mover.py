@@ -30,7 +30,7 @@ def settle_mover(
         for row, board in boards
         if not board.starter and not board.is_finished and board.cells.strip(EMPTY)
     ]
-    where = f"on {counted(len(level), 'board')} with as many x as o"
+    where = f"on {counted(len({cells for _, cells in level}), 'board')} with as many x as o"
     if given is not None:
         side = _side_named(given, spelling)
         return replace(layout, mover=side), f"{_shown(side, spelling)} moves {where}, as asked"

@@ -129,7 +129,7 @@ def _holds_game(row: Row, game: Game) -> bool:
     for fields in (row.fields, *([field] for field in row.fields if not field.isdecimal())):
         cells = [cell for move in game_moves(fields, 0, game) for cell in move.cells]
         cells = [cell for cell in cells if 0 <= cell <= game.size]
-        least = 3 if _is_text(row) else 2
+        least = 2 if len(fields) == len(row.fields) and not _is_text(row) else 3
         if len(cells) >= least and any(after != cell + 1 for cell, after in pairwise(cells)):
             return True
     return False

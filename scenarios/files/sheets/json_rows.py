@@ -22,6 +22,7 @@ from scenarios.files.sheets.json_shapes import (
 
 Placed = tuple[int, Any]  # a record, after its offset in the text
 
+_MOST_FIELDS = 100  # an object with more is a map, and not one record
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -85,6 +86,8 @@ def _records(text: str, offset: int, document: Any, notation: Notation) -> list[
     if len(holders) > 1:
         first, second = map(quoted, holders[:2])
         raise FileError(f"both {first} and {second} hold records. Keep one.")
+    if not holders and len(document) > _MOST_FIELDS:
+        return [(offset, [key, value]) for key, value in document.items()]
     if not holders:
         return [(offset, document)]
     if maps:

@@ -274,7 +274,10 @@ def test_notes_say_how_the_file_was_read():
 def test_where_only_o_ever_leads_it_is_taken_to_start_every_game_and_the_notes_say_so(save):
     path = save(table(None, lambda b, m: [swapped(b), m]))
     assert moves_in(path) == EXPECTED
-    assert "assumed that o moves on 7 boards with as many x as o; if not, give --mover x" in notes_on(path)
+    assert (
+        "assumed that o moves on 8 boards with as many x as o; if not, give --mover x"
+        in notes_on(path)
+    )
 
 
 def test_the_side_to_move_sorts_out_games_that_either_side_started(save):
