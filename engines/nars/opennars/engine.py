@@ -1,27 +1,29 @@
 """The engines that play on OpenNARS."""
 
-import os
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 
-from engines.base import Unavailable
+from engines.base import Traits, Unavailable
+from engines.counters import STANDARD_COUNTERS
 from engines.nars.opennars import jars
+from engines.nars.opennars.java import find_java, require_jpype
 from engines.nars.player import Answers, FilePlayer, PaperPlayer, Player
 from scenarios.board import Board, Game
 
 MAX_CYCLES = 2**31 - 1  # a Java int
+COUNTERS = tuple(STANDARD_COUNTERS[name] for name in ("cycles", "answered", "no_answer"))
 
 
 @dataclass
 class OpenNars(Player):
     """Puts each board to a new OpenNARS reasoner."""
 
+    traits = Traits(counters=COUNTERS)
+
     steps: int = field(default=2000, kw_only=True)  # cycles, for all of a board's questions
-    classpath: str | None = field(default=None, kw_only=True)  # the user's own build
+    classpath: str | None = field(default=None, kw_only=True)  # else from the environment
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -30,22 +32,17 @@ class OpenNars(Player):
 
     def check(self, game: Game) -> None:
         super().check(game)
-        if not find_spec("jpype"):
-            raise Unavailable(
-                'JPype is not installed. In the checkout, run: pip install ".[opennars]"'
-            )
-        if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
-            raise Unavailable(
-                "Java is missing. Install version 11 or later, and put it on PATH or in JAVA_HOME."
-            )
         jars.locate(self.classpath)
+        find_java()
+        require_jpype()
 
     def setup(self, game: Game, seed: int) -> None:
         self.check(game)
-        from engines.nars.opennars.machine import machine
+        from engines.nars.opennars.bridge import load_build  # needs JPype, which is optional
 
         super().setup(game, seed)
-        self._machine, self._seed = machine(jars.locate(self.classpath)), seed
+        self._build = load_build(jars.locate(self.classpath))
+        self._seed = seed
         self.decide(Board.empty(game))  # finds bad rules, and has Java compile its hot code
 
     def ask(
@@ -56,10 +53,10 @@ class OpenNars(Player):
         *,
         explain: bool = False,
     ) -> Answers:
-        return self._machine.ask([*rules, *facts], questions, self.steps, self._seed, explain)
+        return self._build.ask([*rules, *facts], questions, self.steps, self._seed, explain)
 
     def sources(self) -> Iterable[Path]:
-        found = [*super().sources(), Path(__file__).with_name("machine.py")]
+        found = [*super().sources(), Path(__file__).with_name("bridge.py")]
         with suppress(Unavailable):
             found += jars.locate(self.classpath)
         return found
@@ -68,7 +65,7 @@ class OpenNars(Player):
         return "OpenNARS"
 
     def versions(self) -> Mapping[str, str]:
-        return self._machine.versions()
+        return self._build.versions()
 
 
 @dataclass

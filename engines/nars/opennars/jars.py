@@ -1,71 +1,36 @@
-"""Where OpenNARS's code comes from: the user's own build, or Maven Central."""
+"""Where OpenNARS's code is. It was never published as a jar, so the user builds it."""
 
 import os
-import re
-import shutil
-import subprocess
-import tempfile
 from pathlib import Path
 
 from engines.base import Unavailable
 
-VERSION = "3.0.4"
 SETTING = "NOUGHTS_OPENNARS_CLASSPATH"
-
-_OWN_BUILD = (
-    "build it from https://github.com/opennars/opennars, and give its jar with those of Guava and "
-    f"Commons Lang 3 in the option classpath or in {SETTING}."
+HOW_TO_BUILD = (
+    "Build it from source: the tag v3.0.4 of https://github.com/opennars/opennars, as "
+    "docs/opennars.md shows. Then list its jar, with those of Guava and Commons Lang 3, in "
+    f"{SETTING} or in the option classpath."
 )
 
 
 def locate(classpath: str | None) -> tuple[Path, ...]:
-    """The jars and class folders: from `classpath`, else the setting, else an earlier fetch."""
-    classpath = classpath or os.environ.get(SETTING)
-    if not classpath:
-        if _folder().is_dir():
-            return tuple(sorted(_folder().glob("*.jar")))
-        raise Unavailable(
-            "The OpenNARS jar is missing. Run `python -m engines.nars.opennars` to ask Maven "
-            f"Central for it, or {_OWN_BUILD}"
-        )
-    found = []
-    for entry in filter(None, classpath.split(os.pathsep)):
-        path = Path(entry.removesuffix("*")).expanduser().absolute()
-        if not path.exists():
-            raise Unavailable(f"The OpenNARS classpath names {path}, which does not exist.")
-        found += sorted(path.glob("*.jar")) if entry.endswith("*") else [path]
+    """The jars and class folders that `classpath` names, or else the setting."""
+    classpath = classpath or os.environ.get(SETTING, "")
+    found = [path for entry in classpath.split(os.pathsep) if entry for path in _expand(entry)]
+    if not found:
+        raise Unavailable(f"OpenNARS is missing. {HOW_TO_BUILD}")
     return tuple(found)
 
 
-def fetch() -> Path:
-    """Have Maven copy OpenNARS and its dependencies into the user's cache, all or nothing."""
-    folder = _folder()
-    if folder.is_dir():
-        return folder
-    if not (maven := shutil.which("mvn")):
-        raise Unavailable(f"Fetching OpenNARS needs Maven. Put mvn on PATH, or {_OWN_BUILD}")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        project = shutil.copy(Path(__file__).with_name("dependencies.xml"), scratch)
-        command = [maven, "--batch-mode", "--quiet", "--update-snapshots", "--file", project]
-        command += ["dependency:copy-dependencies", "-DincludeScope=runtime"]
-        command += [f"-Dopennars.version={VERSION}", "-DoutputDirectory=jars"]
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
-        if done.returncode:
-            errors = re.findall(r"\[ERROR\].*", done.stdout)
-            raise Unavailable(
-                f"Maven could not fetch org.opennars:opennars:{VERSION}. Instead, {_OWN_BUILD}\n"
-                + (errors[0] if errors else done.stderr)
-            )
-        try:
-            Path(scratch, "jars").rename(folder)
-        except OSError:
-            if not folder.is_dir():  # otherwise another process got there first
-                raise
-    return folder
-
-
-def _folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return user_cache_path("noughts") / f"opennars-{VERSION}"
+def _expand(entry: str) -> list[Path]:
+    """As for Java, `lib/*` stands for the jars in a folder. So does `lib/*.jar`."""
+    path = Path(entry).expanduser().absolute()
+    if path.name in ("*", "*.jar"):
+        if jars := sorted(path.parent.glob("*.jar")):
+            return jars
+        fault = "but there is no jar there"
+    elif path.exists():
+        return [path]
+    else:
+        fault = "which does not exist"
+    raise Unavailable(f"The OpenNARS classpath names {path}, {fault}. {HOW_TO_BUILD}")

@@ -1,3 +1,5 @@
+"""The engines on OpenNARS. Those that need a build run when the environment names one."""
+
 import os
 import subprocess
 import sys
@@ -6,6 +8,7 @@ import pytest
 
 from engines.base import Unavailable
 from engines.nars.opennars import OpenNarsFile, OpenNarsV1, OpenNarsV2, jars
+from engines.nars.opennars.java import find_java
 from scenarios.board import STANDARD, Board, Game, InputError
 
 WIN_AT_2 = Board("xx.oo....")
@@ -13,14 +16,10 @@ WIN_AT_2 = Board("xx.oo....")
 
 @pytest.fixture(scope="module")
 def ready():
-    """Sets an engine up on the user's build of OpenNARS, or else on Maven Central's."""
+    """Sets an engine up. A build that is named must work, and is never skipped."""
+    if not os.environ.get(jars.SETTING):
+        pytest.skip(f"needs a build of OpenNARS in {jars.SETTING}")
     pytest.importorskip("jpype", reason="needs the extra .[opennars]")
-    if not os.environ.get(jars.SETTING):  # a build that is named must work, and is never skipped
-        try:
-            jars.fetch()
-            OpenNarsV2().check(STANDARD)
-        except Unavailable as error:
-            pytest.skip(str(error).splitlines()[0])
 
     def set_up(engine, game=STANDARD, seed=0):
         engine.setup(game, seed)
@@ -31,18 +30,26 @@ def ready():
 
 @pytest.fixture
 def bare(tmp_path, monkeypatch):
-    """A machine with JPype and Java but no jar. What is written to the folder is on PATH."""
+    """A machine with no Java and no OpenNARS. What is written to the folder is on PATH."""
     monkeypatch.delenv(jars.SETTING, raising=False)
-    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / name)
-    monkeypatch.setattr("engines.nars.opennars.engine.find_spec", lambda name: True)
     return tmp_path
 
 
-def fake_maven(folder, script):
-    (folder / "mvn").write_text(f"#!/bin/sh\nPATH={os.defpath}\n{script}\n")
-    (folder / "mvn").chmod(0o755)
+def mock_java(folder, home, version):
+    """A `java` in the folder that reports this home, as a version manager's script would."""
+    (home / "lib/server").mkdir(parents=True)
+    (home / "lib/server/libjvm.so").touch()
+    folder.mkdir(exist_ok=True)
+    report = f"    java.home = {home}\n    java.specification.version = {version}"
+    (folder / "java").write_text(f"#!/bin/sh\necho '{report}' >&2\n")
+    (folder / "java").chmod(0o755)
+
+
+def check_set_up(**settings):
+    command = [sys.executable, "-m", "engines.nars.opennars"]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
 
 
 def test_v2_finds_a_win_and_shows_what_it_rests_on(ready):
@@ -61,6 +68,7 @@ def test_with_no_cycles_nothing_is_answered_and_every_move_ties(ready, kind):
     decision = ready(kind(steps=0)).decide(WIN_AT_2)
     assert decision.candidates == WIN_AT_2.legal_moves
     assert decision.costs == {"cycles": 0, "answered": 0, "no_answer": 1}
+    assert [counter.name for counter in kind.traits.counters] == list(decision.costs)
 
 
 def test_another_game_is_played_from_its_lines(ready):
@@ -103,22 +111,65 @@ def test_a_rule_file_cannot_give_opennars_commands(ready, tmp_path):
     assert not (tmp_path / "saved").exists()
 
 
-def test_a_classpath_without_opennars_is_refused(ready, tmp_path):
-    with pytest.raises(Unavailable, match="does not hold OpenNARS"):
+def test_a_classpath_is_refused_for_what_it_lacks(ready, tmp_path):
+    with pytest.raises(
+        Unavailable, match=r"does not hold OpenNARS, .*Guava, Commons Lang 3\. Build"
+    ):
         ready(OpenNarsV2(classpath=str(tmp_path)))
 
 
+def test_the_set_up_check_passes_on_a_build_and_runs_the_java_on_path(ready, tmp_path):
+    java = find_java()
+    (tmp_path / "java").write_text(f'#!/bin/sh\n: > "$0.ran"\nexec "{java.home}/bin/java" "$@"\n')
+    (tmp_path / "java").chmod(0o755)
+    done = check_set_up(PATH=str(tmp_path), JAVA_HOME="")
+    assert done.returncode == 0
+    assert "OpenNARS: 3.0." in done.stdout
+    assert (tmp_path / "java.ran").exists()
+
+
+def test_the_set_up_check_lists_all_that_is_missing(bare):
+    done = check_set_up()
+    assert (done.returncode, done.stderr) == (1, "")
+    assert done.stdout.startswith("FAILED  Classpath: OpenNARS is missing. Build it from source")
+    assert "FAILED  Java: Java is missing" in done.stdout
+
+
 def test_check_says_what_is_missing(bare, monkeypatch):
-    with pytest.raises(Unavailable, match=r"python -m engines\.nars\.opennars.*classpath"):
-        OpenNarsV1().check(STANDARD)
-    with pytest.raises(Unavailable, match=r"gone\.jar, which does not exist"):
-        OpenNarsV1(classpath="gone.jar").check(STANDARD)
-    monkeypatch.delenv("JAVA_HOME")
+    for classpath, fault in [
+        (None, "OpenNARS is missing"),
+        ("gone.jar", r"gone\.jar, which does not exist"),
+        (str(bare / "*"), "no jar there"),
+    ]:
+        with pytest.raises(Unavailable, match=f"{fault}. Build it from source"):
+            OpenNarsV1(classpath=classpath).check(STANDARD)
+    engine = OpenNarsV1(classpath=str(bare))
     with pytest.raises(Unavailable, match="Java is missing"):
-        OpenNarsV1().check(STANDARD)
-    monkeypatch.setattr("engines.nars.opennars.engine.find_spec", lambda name: None)
+        engine.check(STANDARD)
+    mock_java(bare, bare / "jdk", "21")
+    monkeypatch.setattr("engines.nars.opennars.java.find_spec", lambda name: None)
     with pytest.raises(Unavailable, match=r"\.\[opennars\]"):
-        OpenNarsV1().check(STANDARD)
+        engine.check(STANDARD)
+
+
+def test_java_comes_from_java_home_and_else_from_path(bare, monkeypatch, caplog):
+    mock_java(bare, bare / "on-path", "25")
+    mock_java(bare / "named/bin", bare / "named", "17")
+    assert find_java().library == bare / "on-path/lib/server/libjvm.so"
+    monkeypatch.setenv("JAVA_HOME", str(bare / "named"))
+    assert find_java().version == 17
+    monkeypatch.setenv("JAVA_HOME", str(bare / "removed"))
+    assert find_java().version == 25
+    assert "removed, which has no bin/java" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("version", "fault"), [("1.8", "Java 8, which is too old"), ("", "not a working")]
+)
+def test_an_unusable_java_is_named(bare, version, fault):
+    mock_java(bare, bare / "jdk", version)
+    with pytest.raises(Unavailable, match=fault):
+        find_java()
 
 
 def test_the_option_outranks_the_setting_and_the_jars_are_sources(bare, monkeypatch):
@@ -128,18 +179,6 @@ def test_the_option_outranks_the_setting_and_the_jars_are_sources(bare, monkeypa
     assert jars.locate(None) == (bare / "a.jar", bare / "b.jar")
     sources = set(OpenNarsV2(classpath=str(bare / "b.jar")).sources())
     assert sources & set(jars.locate(None)) == {bare / "b.jar"}
-
-
-def test_fetched_jars_are_found_and_a_failed_fetch_leaves_none(bare):
-    with pytest.raises(Unavailable, match="needs Maven"):
-        jars.fetch()
-    fake_maven(bare, "mkdir jars; touch jars/guava.jar; echo '[ERROR] no such artifact'; exit 1")
-    with pytest.raises(Unavailable, match=r"(?s)classpath.*no such artifact"):
-        jars.fetch()
-    with pytest.raises(Unavailable, match="jar is missing"):
-        jars.locate(None)
-    fake_maven(bare, "mkdir jars; touch jars/opennars.jar")
-    assert (jars.fetch() / "opennars.jar",) == jars.locate(None)
 
 
 def test_bad_options_are_refused():

@@ -1,5 +1,6 @@
 """OpenNARS in this process's Java virtual machine, through JPype."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 import jpype
 
 from engines.base import Unavailable
+from engines.nars.opennars.jars import HOW_TO_BUILD
+from engines.nars.opennars.java import find_java
 from engines.nars.player import Answers
 from engines.nars.reasoner.truth import Truth
 from scenarios.board import InputError
@@ -20,11 +23,19 @@ _JAVA_OPTIONS = (
     "-XX:+UseSerialGC",  # a worker has one core
     "-Xmx768m",
 )
-_DEFAULT_SETTINGS = ""  # given the name of no file, OpenNARS reads the settings in its jar
+# Given a file that does not exist, OpenNARS reads the settings in its jar. Nothing can exist under
+# a device. The empty name will not do: from Java 25 it is the current folder.
+_NO_SETTINGS_FILE = f"{os.devnull}/settings.xml"
 _DEFAULT_SEED = 1
+_REQUIRED = {  # a resource that each part of a build has
+    "OpenNARS": "org/opennars/main/Nar.class",
+    "OpenNARS's config/defaultConfig.xml": "config/defaultConfig.xml",
+    "Guava": "com/google/common/io/Resources.class",
+    "Commons Lang 3": "org/apache/commons/lang3/StringUtils.class",
+}
 
 
-class Machine:
+class OpenNarsBuild:
     """One build of OpenNARS. Each has a class loader to itself, as a JVM starts only once."""
 
     def __init__(self, classpath: tuple[Path, ...]) -> None:
@@ -32,19 +43,22 @@ class Machine:
         file = jpype.JClass("java.io.File")
         urls = [file(str(path)).toURI().toURL() for path in classpath]
         self._loader = jpype.JClass("java.net.URLClassLoader")(urls)
+        missing = [part for part, name in _REQUIRED.items() if not self._loader.getResource(name)]
+        if missing:
+            raise Unavailable(f"The classpath does not hold {', '.join(missing)}. {HOW_TO_BUILD}")
         try:
-            self._nar = jpype.JClass("org.opennars.main.Nar", loader=self._loader)
-            self._narsese = jpype.JClass("org.opennars.io.Narsese", loader=self._loader)
-            self._fresh(0)
-        except (jpype.JException, TypeError) as error:
+            self._nar = jpype.JClass(self._loader.loadClass("org.opennars.main.Nar"))
+            self._narsese = jpype.JClass(self._loader.loadClass("org.opennars.io.Narsese"))
+            self._new_reasoner(0)
+        except (jpype.JException, TypeError, AttributeError) as error:
             raise Unavailable(
-                f"The classpath does not hold OpenNARS 3.0 with Guava and Commons Lang 3: {error}"
+                f"This build of OpenNARS does not start on Java {_java_version()}: {error}"
             ) from None
 
     def versions(self) -> dict[str, str]:
         return {
             "OpenNARS": str(self._nar.VERSION).split("v")[-1],
-            "Java": str(jpype.JClass("java.lang.System").getProperty("java.version")),
+            "Java": _java_version(),
             "JPype": jpype.__version__,
         }
 
@@ -52,7 +66,7 @@ class Machine:
         self, told: Sequence[str], questions: Sequence[str], cycles: int, seed: int, explain: bool
     ) -> Answers:
         """Put each sentence once to a new reasoner, run it, and take its best answers."""
-        nar = self._fresh(seed)
+        nar = self._new_reasoner(seed)
         parser = self._narsese(nar)
         judgments = [_enter(sentence, parser, nar) for sentence in told]
         asked = [_enter(question, parser, nar) for question in questions]
@@ -64,29 +78,34 @@ class Machine:
             [_evidence(answer, told, judgments) for answer in answers] if explain else (),
         )
 
-    def _fresh(self, seed: int) -> Any:
+    def _new_reasoner(self, seed: int) -> Any:
         # OpenNARS finds its settings through the thread's loader.
         jpype.JClass("java.lang.Thread").currentThread().setContextClassLoader(self._loader)
-        nar = self._nar(jpype.JLong(0), _DEFAULT_SETTINGS)
+        nar = self._nar(jpype.JLong(0), _NO_SETTINGS_FILE)
         nar.memory.randomNumber.setSeed((_DEFAULT_SEED + seed) % 2**63)
         return nar
 
 
 @cache
-def machine(classpath: tuple[Path, ...]) -> Machine:
-    return Machine(classpath)
+def load_build(classpath: tuple[Path, ...]) -> OpenNarsBuild:
+    return OpenNarsBuild(classpath)
 
 
 def _start_java() -> None:
     if jpype.isJVMStarted():
         return
+    java = find_java()
     try:
-        jpype.startJVM(*_JAVA_OPTIONS)
+        jpype.startJVM(str(java.library), *_JAVA_OPTIONS)
     except (OSError, RuntimeError, ValueError) as error:
-        raise Unavailable(f"Java could not start: {error}") from None
+        raise Unavailable(f"The Java in {java.home} could not start: {error}") from None
     # Each new reasoner prints where its settings came from.
     nowhere = jpype.JClass("java.io.OutputStream").nullOutputStream()
     jpype.JClass("java.lang.System").setOut(jpype.JClass("java.io.PrintStream")(nowhere))
+
+
+def _java_version() -> str:
+    return str(jpype.JClass("java.lang.System").getProperty("java.version"))
 
 
 def _enter(sentence: str, parser: Any, nar: Any) -> Any:
