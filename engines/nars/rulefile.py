@@ -19,8 +19,8 @@ DIRECTIVE = "@"
 MAX_FILES = 100  # a rule file and all that it includes
 
 _INCLUDE = re.compile(r"\s*@\s*include\b(?P<rest>.*)")
-_QUOTED_NAME = re.compile(r"""\s*(["'])(?P<name>[^"'\0]{1,200})\1\s*(?://.*)?""")
-_ENGINE_PREFIX = "nars-"
+_QUOTED_NAME = re.compile(r"""\s*(["'])(?P<name>[^"'\0]+)\1\s*(?://.*)?""")
+_ENGINES = ("v1", "v2", "tactics")  # each is included whole as nars-NAME
 
 
 class Origin(NamedTuple):
@@ -64,9 +64,8 @@ def is_directive(line: str) -> bool:
     return line.lstrip().startswith(DIRECTIVE)
 
 
-def built_in_files(engine: str) -> list[Path]:
-    """The rule files of a built-in engine, such as nars-v2."""
-    name = engine.removeprefix(_ENGINE_PREFIX)
+def built_in_files(name: str) -> list[Path]:
+    """A built-in rule file, such as v2, and its completions if it has any."""
     files = [RULES / f"{name}.nal", RULES / f"{name}-completions.nal"]
     return [path for path in files if path.is_file()]
 
@@ -92,7 +91,12 @@ class _IncludeReader:
             )
         for line in _source_lines(text, path):
             if include := _INCLUDE.fullmatch(line.text):
-                for included in _included_files(include["rest"], line.origin):
+                try:
+                    files = _included_files(include["rest"], line.origin)
+                except OSError as error:
+                    cause = f"cannot look for {error.filename}: {error.strerror}."
+                    raise InputError(f"{line.origin}: {cause}") from None
+                for included in files:
                     self._admit(included, line.origin)
                     yield from self.lines_of(included)
             else:
@@ -145,5 +149,5 @@ def _included_files(argument: str, origin: Origin) -> list[Path]:
 
 def _built_in_names() -> dict[str, list[Path]]:
     files = [path for path in sorted(RULES.glob("*.nal")) if not path.stem.endswith("-board")]
-    engines = [_ENGINE_PREFIX + path.stem for path in files if "-" not in path.stem]
-    return {name: built_in_files(name) for name in engines} | {path.stem: [path] for path in files}
+    engines = {f"nars-{name}": built_in_files(name) for name in _ENGINES}
+    return engines | {path.stem: [path] for path in files}

@@ -36,9 +36,11 @@ Expansion = list[tuple[SourceLine, str]]
 
 _TOO_SLOW = "it takes longer than the limit of {} seconds to expand"
 _TOO_LONG = f"it expands past the limit of {MAX_FILE_BYTES:,} characters"
-_EXHAUSTED: dict[type[BaseException], str] = {
+_PAST_A_LIMIT: dict[type[BaseException], str] = {
     MemoryError: f"it needs more than the limit of {MAX_MEGABYTES} MB to expand",
     RecursionError: "it nests or calls itself deeper than Python's limit of 1,000 calls",
+    SyntaxError: "its loops are nested deeper than Python's limit of 20",
+    IndentationError: "its directives are nested deeper than Python's limit of 100",
 }
 # Line numbers travel through the expansion between two characters that no text uses.
 _LINE_MARK = "\ufdd0{}\ufdd1"
@@ -148,7 +150,7 @@ def _place(error: BaseException, file: RuleFile) -> str:
 
 def _cause(error: BaseException) -> str:
     message = getattr(error, "message", None) or str(error) or type(error).__name__
-    return _EXHAUSTED.get(type(error), message[:300].rstrip("."))
+    return _PAST_A_LIMIT.get(type(error), message[:300].rstrip("."))
 
 
 def _line_at(number: int, file: RuleFile) -> SourceLine:

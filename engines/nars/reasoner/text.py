@@ -16,6 +16,8 @@ _BYTE_ORDER_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r")
+# Each joined file's byte order mark, a terminal's colours, and the Ctrl-Z that ends a DOS file.
+_INVISIBLE = re.compile(r"\ufeff|\x1b\[[\d;]*m|\x1a\Z")
 
 
 def read_text(path: Path) -> str:
@@ -29,9 +31,7 @@ def read_text(path: Path) -> str:
         raise ReasonerError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes.")
     for encoding in _possible_encodings(data):
         with suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            # Joined files have a byte order mark at each joint, and DOS ends a file with Ctrl-Z.
-            return _LINE_END.sub("\n", text).replace("\ufeff", "").rstrip("\x1a")
+            return _INVISIBLE.sub("", _LINE_END.sub("\n", data.decode(encoding)))
     raise ReasonerError(f"{path}: not a text file. Save it as UTF-8.")
 
 

@@ -198,8 +198,10 @@ def test_bad_input_is_refused_before_anything_runs(nal, content, message):
     assert message in err
 
 
-def test_joined_files_read_as_one(nal):
-    assert nal("\ufeffa.\r\n\ufeffb.\r\n\x1a", "--answers") == nal("a.\nb.\n", "--answers")
+def test_joined_files_and_coloured_output_read_as_plain_text(nal):
+    assert nal("\ufeffa.\r\n\ufeff\x1b[1;32mb\x1b[0m.\r\n\x1a", "--answers") == nal(
+        "a.\nb.\n", "--answers"
+    )
 
 
 def test_a_missing_file_is_named(capsys):

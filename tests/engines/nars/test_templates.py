@@ -74,6 +74,8 @@ def test_a_file_named_as_a_built_in_one_can_include_that(write):
     ("text", "message"),
     [
         ('@ include "nars-2"', 'mine.nal, line 1: there is no file.*Did you mean "nars-v2"'),
+        ("@ include '" + "a" * 300 + "'", "line 1: cannot look for .*too long"),
+        ("@ for a in cells\n" * 25 + "@ endfor\n" * 25, "nested deeper than Python's limit"),
         ("@ include v2", "line 1: expected one name in quotes"),
         ('@ include "mine.nal"', "line 1: .*mine.nal is already part"),
         ('@ include "v2"\n@ include "nars-v2"', "line 2: .*v2.nal is already part"),
@@ -83,6 +85,7 @@ def test_a_file_named_as_a_built_in_one_can_include_that(write):
         ('a.\n@ import "v2" as v', "line 2: bad template: .*@ include"),
         ("@ set a = cells | random", "line 1: bad template: No filter named 'random'"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_a_bad_include_or_template_is_refused_with_its_file_and_line(write, text, message):
     write('@ include "mine"\n', "loop.nal")
