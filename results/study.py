@@ -112,7 +112,7 @@ def _section(title: str, report: Report, *names: str) -> str:
     scope = f"{report.scope} {report.hardware}"
     if report.results.header.is_sample:
         codes = report.results.positions_of("random")["code"].to_numpy()
-        wins, blocks = (sum(demands(codes, report.results.game) == d) for d in DEMANDS[:2])
+        wins, blocks = (sum(demands(codes, report.results.game) == d) for d in list(DEMANDS)[:2])
         scope += f" Of the positions, {wins} demand an immediate win and {blocks} a block."
     text = formats.markdown(scope, list(tables), report.shortfalls)
     return f"## {title}\n\n" + text.replace("\n## ", "\n### ")

@@ -15,7 +15,8 @@ from scenarios.board import STANDARD, Board, Game, InputError
 from scenarios.solution import DEEP, Codes, canonical, decode_all, encode_all, plies_of, solve
 
 NAMES = "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N or graded:N"
-LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP}  # of what each kind of sample draws from
+# Of the positions that each kind of sample draws from.
+LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP, "graded": 1}
 
 _WHOLE_SUITES = ("all", "decisive", "deep", "canonical", "train", "test")
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams

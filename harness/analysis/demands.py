@@ -5,20 +5,35 @@ from __future__ import annotations
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from harness.storage.decisions import CHUNK
 from scenarios.board import Game
 from scenarios.solution import Codes, Masks, marked, plies_of
 
-DEMANDS = ("take_win", "block", "make_fork", "stop_fork", "deeper")
+DEMANDS = {
+    "take_win": "Take a win",
+    "block": "Block",
+    "make_fork": "Make a fork",
+    "stop_fork": "Stop a fork",
+    "deeper": "Deeper",
+}
 
 
-def demands(codes: Codes, game: Game) -> NDArray[np.str_]:
+def demands(codes: Codes, game: Game) -> pd.Categorical:
     """The first of `DEMANDS` that applies to each position.
 
     A fork is a move that leaves two cells to win on. There is one to stop if the opponent could
     make it, were it the opponent's turn.
     """
+    firsts = np.empty(len(codes), np.int8)
+    for start in range(0, len(codes), CHUNK):
+        firsts[start : start + CHUNK] = _first_demand(codes[start : start + CHUNK], game)
+    return pd.Categorical.from_codes(firsts, pd.Index(DEMANDS))
+
+
+def _first_demand(codes: Codes, game: Game) -> NDArray[np.intp]:
     xs, os, empty = (marked(codes, game, mark) for mark in "xo.")
     x_moves = plies_of(codes, game) % 2 == 0
     own, other = np.where(x_moves, xs, os), np.where(x_moves, os, xs)
@@ -33,7 +48,7 @@ def demands(codes: Codes, game: Game) -> NDArray[np.str_]:
 
     can_win, must_block = (completing[held] & empty != 0 for held in (own, other))
     conditions = [can_win, must_block, can_fork(own), can_fork(other)]
-    return np.select(conditions, DEMANDS[:-1], DEMANDS[-1])
+    return np.select(conditions, range(len(conditions)), default=len(conditions))
 
 
 @cache

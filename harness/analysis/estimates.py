@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
+from harness.analysis.sampling import Sampling
+
 _UPPER = 0.975
+_ALL = slice(None)
+
+Floats = NDArray[np.float64]
 
 
 class Estimate(NamedTuple):
+    """A figure and its 95% interval."""
+
     mean: float
     low: float = math.nan  # not a number where the mean is exact
     high: float = math.nan
@@ -23,40 +32,149 @@ def over_seeds(means: Collection[float], is_share: bool = True) -> Estimate:
     """The mean of one exact figure for each seed, with Student's interval."""
     if len(means) == 0:
         return Estimate(math.nan)
-    mean, margin = float(np.mean(list(means))), _student(means)
-    return _bounded(mean, margin, margin, is_share) if len(means) > 1 else Estimate(mean)
+    mean = float(np.mean(list(means)))
+    if len(means) == 1:
+        return Estimate(mean)
+    return _bounded(mean, _student(means), _student(means), is_share)
 
 
-def estimate(positions: pd.DataFrame, column: str, is_sample: bool, is_share: bool) -> Estimate:
-    """The mean of a column over positions, and then over seeds.
+class Estimator:
+    """Means over one engine's positions, of any figure that it has for each seed and position.
 
-    A share from a sample gets Wilson's interval, which does not shrink to nothing at 100%. It is
-    on the wide side for scores between 0 and 1. Doubt from seeds and sampling adds in quadrature.
+    `values` run parallel to the rows of `positions`, and those that are NaN are left out.
     """
-    rows = positions[["seed", "code", column]].dropna()
-    by_seed = rows.groupby("seed")[column].mean().tolist()
-    if not is_sample or rows.empty:
-        return over_seeds(by_seed, is_share)
-    mean = float(np.mean(by_seed))
-    by_position = rows.groupby("code")[column].mean().tolist()
-    below, above = _wilson(mean, len(by_position)) if is_share else (_student(by_position),) * 2
+
+    def __init__(self, positions: pd.DataFrame, sampling: Sampling) -> None:
+        self._sampling = sampling
+        self._seeds = positions["seed"].to_numpy()
+        self._plies, self._depths = positions["ply"].to_numpy(), positions["depth"].to_numpy()
+        if sampling.is_estimate:
+            codes, self._position = np.unique(positions["code"], return_inverse=True)
+            self._weights = sampling.weights(codes)
+            self._strata = sampling.stratum_of(codes)
+            self._units = sampling.units(codes)
+
+    def share(self, values: ArrayLike, plies: slice = _ALL, depths: slice = _ALL) -> Estimate:
+        """The mean of values from 0 to 1, over the positions of some plies and depths."""
+        values = np.asarray(values, float)
+        rows = ~np.isnan(values) & _is_in(self._plies, plies) & _is_in(self._depths, depths)
+        by_seed = self._seed_means(values, rows)
+        if not self._sampling.is_estimate or not by_seed:
+            return over_seeds(by_seed.values())
+        means, weights = self._position_means(values, rows)
+        mean = float(np.average(means, weights=weights))
+        below, above = self._sampling_doubt(mean, weights, plies, depths)
+        if below == above == 0 and len(by_seed) == 1:
+            return Estimate(mean)
+        return _with_seeds(mean, below, above, by_seed.values(), is_share=True)
+
+    def amount(self, values: ArrayLike) -> Estimate:
+        """The mean of values of any size, such as a cost."""
+        values = np.asarray(values, float)
+        rows = np.isfinite(values)
+        # Sums and squares of values near the largest float would overflow. A power of 2 is exact.
+        largest = np.abs(values[rows]).max(initial=0)
+        scale = math.ldexp(1, math.frexp(largest)[1] - 1)
+        values = values / scale
+        by_seed = self._seed_means(values, rows)
+        if not self._sampling.is_estimate or not by_seed:
+            scaled = over_seeds(by_seed.values(), is_share=False)
+        else:
+            means, weights = self._position_means(values, rows)
+            mean = float(np.average(means, weights=weights))
+            margin = self._stratified_margin(weights * (means - mean) / weights.sum())
+            scaled = _with_seeds(mean, margin, margin, by_seed.values(), is_share=False)
+        limit = sys.float_info.max
+        return Estimate(*np.clip([figure * scale for figure in scaled], -limit, limit).tolist())
+
+    def by_seed(self, values: ArrayLike) -> dict[int, float]:
+        """The mean under each seed."""
+        values = np.asarray(values, float)
+        return self._seed_means(values, ~np.isnan(values))
+
+    def _seed_means(self, values: Floats, rows: NDArray[np.bool_]) -> dict[int, float]:
+        means = {}
+        for seed in pd.unique(self._seeds[rows]):
+            chosen = rows & (self._seeds == seed)
+            weights = self._weights[self._position[chosen]] if self._sampling.is_estimate else None
+            means[int(seed)] = float(np.average(values[chosen], weights=weights))
+        return means
+
+    def _position_means(self, values: Floats, rows: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+        """Each position's mean over seeds, and its weight, which is 0 if it is left out."""
+        position, size = self._position[rows], len(self._weights)
+        counts = np.bincount(position, minlength=size)
+        means = np.bincount(position, values[rows], size) / np.maximum(counts, 1)
+        return means, np.where(counts > 0, self._weights, 0.0)
+
+    def _sampling_doubt(
+        self, share: float, weights: Floats, plies: slice, depths: slice
+    ) -> tuple[float, float]:
+        """How far a share's interval reaches below and above it.
+
+        Wilson's interval does not shrink to nothing at 100%. Its count is Kish's effective one.
+        """
+        totals = np.bincount(self._units, weights)
+        count = totals.sum() ** 2 / (totals**2).sum()
+        undrawn, unseen = 1.0, 0.0
+        if strata := self._sampling.strata:
+            sizes, concerned = strata.sizes(), strata.sizes(plies, depths)
+            drawn = np.bincount(self._strata, minlength=len(sizes))
+            undrawn = 1 - (drawn[concerned > 0] / sizes[concerned > 0]).min()
+            masses = strata.masses * concerned / np.maximum(sizes, 1)
+            unseen = masses[drawn == 0].sum() / masses.sum()
+        low, high = _wilson(share, count / undrawn) if undrawn else (share, share)
+        # In a stratum with no position, the share could be anything.
+        return share - low * (1 - unseen), high * (1 - unseen) + unseen - share
+
+    def _stratified_margin(self, deviations: Floats) -> float:
+        """Student's margin for a weighted mean, from each position's part in its error."""
+        parts = np.bincount(self._units, deviations)
+        if len(parts) < 2:
+            return math.nan
+        stratum_of_unit = np.zeros(len(parts), np.intp)
+        stratum_of_unit[self._units] = self._strata
+        strata = self._sampling.strata
+        variances, freedoms = [], []
+        for stratum in np.unique(stratum_of_unit):
+            peers = parts[stratum_of_unit == stratum]
+            undrawn = 1 - len(peers) / strata.sizes()[stratum] if strata else 1
+            if len(peers) > 1:
+                variances.append(undrawn * len(peers) * peers.var(ddof=1))
+                freedoms.append(len(peers) - 1)
+            else:  # a lone position shows no spread: take its distance from the whole mean
+                variances.append(undrawn * peers[0] ** 2)
+                freedoms.append(len(parts) - 1)
+        if not any(variances):
+            return 0.0
+        shares = np.divide(variances, sum(variances))
+        freedom = min(len(parts) - 1, 1 / (shares**2 / freedoms).sum())  # Satterthwaite's
+        return float(stdtrit(freedom, _UPPER)) * math.sqrt(sum(variances))
+
+
+def _is_in(numbers: NDArray[np.int8], span: slice) -> NDArray[np.bool_]:
+    is_above_start = numbers >= (span.start or 0)
+    return is_above_start if span.stop is None else is_above_start & (numbers < span.stop)
+
+
+def _with_seeds(
+    mean: float, below: float, above: float, by_seed: Collection[float], is_share: bool
+) -> Estimate:
+    """Doubt from sampling and from seeds adds in quadrature."""
     seeds = _student(by_seed) if len(by_seed) > 1 else 0.0
     return _bounded(mean, math.hypot(below, seeds), math.hypot(above, seeds), is_share)
 
 
 def _student(values: Collection[float]) -> float:
-    if len(values) < 2:
-        return math.nan
     spread = np.std(list(values), ddof=1)
     return float(stdtrit(len(values) - 1, _UPPER) * spread / math.sqrt(len(values)))
 
 
-def _wilson(share: float, count: int) -> tuple[float, float]:
-    """How far the interval reaches below and above the share."""
+def _wilson(share: float, count: float) -> tuple[float, float]:
     weight = float(ndtri(_UPPER)) ** 2 / count
     centre = (share + weight / 2) / (1 + weight)
     margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return share - centre + margin, centre + margin - share
+    return centre - margin, centre + margin
 
 
 def _bounded(mean: float, below: float, above: float, is_share: bool) -> Estimate:

@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from harness.analysis.results import Results
-from harness.analysis.scoring import COST, cost_columns
 from harness.model.outcome import Status
 from harness.reporting.table import number
 from harness.storage import exports
+from harness.storage.decisions import COST, cost_columns
 from scenarios.board import Game, InputError
 
 _ROUNDING = 1e-9

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from harness.analysis.sampling import Sampling
 from scenarios.solution import Codes
 
 
@@ -19,15 +20,21 @@ class Disagreement:
     only_first: Codes  # the positions where only the first engine is right
     only_second: Codes
 
-    @property
-    def p_value(self) -> float:
-        """McNemar's exact test, two-sided, of whether each is right as often as the other."""
-        counts = len(self.only_first), len(self.only_second)
+    def p_value(self, sampling: Sampling) -> float:
+        """McNemar's exact test, two-sided, of whether each is right as often as the other.
+
+        Where a symmetry class is one observation, it counts for the engine that leads in it.
+        """
+        units = sampling.units(np.concatenate([self.only_first, self.only_second]))
+        signs = np.repeat([1, -1], [len(self.only_first), len(self.only_second)])
+        leads = np.bincount(units, signs)
+        counts = np.count_nonzero(leads > 0), np.count_nonzero(leads < 0)
         return min(1.0, 2 * float(bdtr(min(counts), sum(counts), 0.5)))
 
 
 def is_right(positions: pd.DataFrame) -> pd.Series[bool]:
-    return positions.groupby("code")["score"].min() == 1
+    """By code."""
+    return positions.groupby("code")["is_right"].all()
 
 
 def disagreement(first: pd.Series[bool], second: pd.Series[bool]) -> Disagreement:

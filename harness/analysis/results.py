@@ -1,123 +1,186 @@
-"""A stored run, read and scored."""
+"""A stored run, scored."""
 
 from __future__ import annotations
 
-import json
-import sqlite3
-from dataclasses import dataclass
 from functools import cached_property
-from operator import lt
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from harness.analysis.scoring import COST, MISTAKES, cost_columns, scored
+from engines.counters import CostCounter, describe_counters
+from harness.analysis.depths import chance_by_depth
+from harness.analysis.estimates import Estimator
+from harness.analysis.sampling import Sampling
+from harness.analysis.scoring import scored
 from harness.model.header import Header
+from harness.model.machine import Machine
 from harness.model.outcome import FAULTS
-from harness.storage import database
+from harness.storage.decisions import COST, cost_columns
+from harness.storage.reader import read_run
+from harness.storage.stored import Latency, StoredEngine, StoredRun
 from scenarios.board import Game
+from scenarios.solution import Codes, solve
 
-_CHUNK = 100_000  # rows that exist as Python objects at one time
 
-
-@dataclass(frozen=True)
 class Results:
-    header: Header
-    commands: pd.DataFrame  # started, command, version
-    engines: pd.DataFrame  # indexed by label: fingerprint, options, limits, seeds, note
-    setups: pd.DataFrame  # engine, runs_on, versions, seconds, and the machine's columns
-    decisions: pd.DataFrame  # as `scoring.scored` gives them
-    latencies: pd.DataFrame  # engine, board, status, seconds, machine
+    """A run's decisions beside the truth. An engine is scored when it is first asked about."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self.run = run
+        self.header = run.header
+        self.game = Game.parse(run.header.game)
+        self.labels = [engine.label for engine in run.engines]
+        self._engines = {engine.label: engine for engine in run.engines}
+        self._scored: dict[str, pd.DataFrame] = {}
+        self._positions: dict[str, pd.DataFrame] = {}
+        self._estimators: dict[str, Estimator] = {}
 
     @classmethod
     def load(cls, folder: Path) -> Results:
-        with database.reading(folder) as db:
-            header = Header(*db.execute("SELECT * FROM run").fetchone())
-            return cls(
-                header,
-                pd.read_sql("SELECT * FROM commands", db),
-                pd.read_sql("SELECT * FROM engines ORDER BY id", db).set_index("label"),
-                pd.read_sql(
-                    "SELECT label AS engine, runs_on, versions, seconds, host, cpu, cores, system, "
-                    "python FROM setups JOIN engines e ON e.id = engine "
-                    "JOIN machines m ON m.id = machine ORDER BY e.id, m.id",
-                    db,
-                ),
-                scored(_decisions(db), Game.parse(header.game)),
-                pd.read_sql(
-                    "SELECT label AS engine, board, status, seconds, "
-                    "host || ' (' || cpu || ')' AS machine FROM latencies "
-                    "JOIN engines e ON e.id = engine LEFT JOIN machines m ON m.id = machine",
-                    db,
-                    dtype={"engine": "str", "board": "str", "seconds": float},
-                ),
-            )
+        return cls(read_run(folder))
 
-    @cached_property
-    def game(self) -> Game:
-        return Game.parse(self.header.game)
+    def engine(self, label: str) -> StoredEngine:
+        return self._engines[label]
 
-    @property
-    def labels(self) -> list[str]:
-        return list(self.engines.index)
+    def header_of(self, label: str) -> Header:
+        return self.engine(label).header or self.header
+
+    def sampling_of(self, label: str) -> Sampling:
+        return Sampling.of(self.header_of(label))
 
     def decisions_of(self, label: str) -> pd.DataFrame:
-        return self._by_engine.get(label, self.decisions.iloc[:0])
+        """An engine's decisions, as `scoring.scored` gives them."""
+        if label not in self._scored:
+            self._scored[label] = scored(self.engine(label).decisions, self.game)
+        return self._scored[label]
 
     def positions_of(self, label: str) -> pd.DataFrame:
-        """An engine's figures for each seed and position. Repeats of a board count as one."""
+        """One row for each seed and position: its ply and depth, `score`, `is_right` and costs."""
+        if label not in self._positions:
+            decisions = self.decisions_of(label)
+            if label in self._with_repeats:
+                groups = decisions.groupby(["seed", "code"])
+                facts = groups[["ply", "depth", "is_right"]].min().reset_index()
+                means = self.by_position(label, decisions[["score", *cost_columns(decisions)]])
+                decisions = facts.join(means)
+            self._positions[label] = decisions
         return self._positions[label]
+
+    def by_position(self, label: str, figures: pd.DataFrame) -> pd.DataFrame:
+        """Figures for each decision, as rows of `positions_of`: a repeated board has its mean."""
+        if label not in self._with_repeats:
+            return figures
+        decisions = self.engine(label).decisions
+        keys = [decisions["seed"], decisions["code"]]
+        return figures.groupby(keys).mean().reset_index(drop=True)
+
+    def codes_of(self, label: str) -> Codes:
+        """The positions that an engine has answered, each once."""
+        return _distinct(self.engine(label).decisions["code"].to_numpy())
+
+    def estimator_of(self, label: str) -> Estimator:
+        """For means over the rows of `positions_of`."""
+        if label not in self._estimators:
+            self._estimators[label] = Estimator(self.positions_of(label), self.sampling_of(label))
+        return self._estimators[label]
+
+    def counters_of(self, label: str) -> list[CostCounter]:
+        """The counters that an engine has reported. The first is its headline cost."""
+        engine = self.engine(label)
+        names = [column.removeprefix(COST) for column in cost_columns(engine.decisions)]
+        return describe_counters(names, engine.counters)
+
+    def runs_on(self, label: str) -> str:
+        return ", ".join(dict.fromkeys(setup.runs_on for setup in self.engine(label).setups))
+
+    @cached_property
+    def codes(self) -> Codes:
+        """The positions that any engine has answered."""
+        return _distinct(np.concatenate([np.zeros(0, np.int32), *map(self.codes_of, self.labels)]))
+
+    @cached_property
+    def positions_by_depth(self) -> dict[int, int]:
+        counts = np.bincount(solve(self.game).depths[self.codes]).tolist()
+        return {depth: count for depth, count in enumerate(counts) if count}
+
+    @cached_property
+    def chance_by_depth(self) -> dict[int, float]:
+        return chance_by_depth(self.codes, Sampling.of(self.header))
+
+    @cached_property
+    def setups(self) -> pd.DataFrame:
+        """A row for each way in which an engine was set up, with the machine's columns."""
+        rows = [
+            (engine.label, setup.runs_on, setup.versions, setup.seconds, *setup.machine)
+            for engine in self.run.engines
+            for setup in engine.setups
+        ]
+        columns = ["engine", "runs_on", "versions", "seconds", *Machine._fields]
+        return pd.DataFrame(rows, columns=columns).astype({"seconds": float})
+
+    @cached_property
+    def latencies(self) -> pd.DataFrame:
+        """`engine`, and the fields of `Latency`."""
+        rows = [
+            (engine.label, board, status.value, *rest)
+            for engine in self.run.engines
+            for board, status, *rest in engine.latencies
+        ]
+        frame = pd.DataFrame(rows, columns=["engine", *Latency._fields])
+        return frame.astype({"engine": str, "board": str, "seconds": float, "is_alone": bool})
 
     @cached_property
     def incomplete(self) -> frozenset[str]:
-        return frozenset(label for label in self.labels if lt(*self._progress(label)))
+        return frozenset(label for label in self.labels if self._made(label) < self._wanted(label))
 
     def shortfall(self, label: str) -> str | None:
         """What an engine left undone, and why."""
-        note = self.engines["note"][label]
+        note = self.engine(label).note
         if label not in self.incomplete:
-            return None if pd.isna(note) else f"{label} {note}"
-        made, wanted = self._progress(label)
-        reason = "" if pd.isna(note) else f" It {note}"
-        return f"{label} is incomplete, with {made:,} of {wanted:,} decisions.{reason}"
-
-    def runs_on(self, label: str) -> str:
-        return ", ".join(self.setups["runs_on"][self.setups["engine"] == label].unique())
+            return None if note is None else f"{label} {note}"
+        reason = "" if note is None else f" It {note}"
+        progress = f"{self._made(label):,} of {self._wanted(label):,} decisions"
+        return f"{label} is incomplete, with {progress}.{reason}"
 
     @property
     def has_faults(self) -> bool:
         """Whether an engine could not start, crashed or timed out."""
-        statuses = (self.decisions["status"], self.latencies["status"])
-        return any(map(self.shortfall, self.labels)) or any(s.isin(FAULTS).any() for s in statuses)
+        return (
+            any(map(self.shortfall, self.labels))
+            or any(engine.decisions["status"].isin(FAULTS).any() for engine in self.run.engines)
+            or bool(self.latencies["status"].isin(FAULTS).any())
+        )
 
-    def _progress(self, label: str) -> tuple[int, int]:
-        """How many decisions an engine has made, and how many it was to make."""
-        wanted = self.header.positions * int(self.engines["seeds"][label])
-        return len(self.positions_of(label)), wanted
+    def _made(self, label: str) -> int:
+        return self._distinct_decisions[label]
+
+    def _wanted(self, label: str) -> int:
+        return self.header_of(label).positions * self.engine(label).seeds
 
     @cached_property
-    def _by_engine(self) -> dict[str, pd.DataFrame]:
-        return {str(label): rows for label, rows in self.decisions.groupby("engine", sort=False)}
+    def _distinct_decisions(self) -> dict[str, int]:
+        """How many pairs of seed and position each engine has answered."""
+        counts = {}
+        for engine in self.run.engines:
+            keys = engine.decisions["seed"].to_numpy(np.int64) << 31
+            keys |= engine.decisions["code"].to_numpy()
+            counts[engine.label] = len(_distinct(keys))
+        return counts
 
     @cached_property
-    def _positions(self) -> dict[str, pd.DataFrame]:
-        facts = ["seed", "code", "ply", "decisive"]
-        figures = ["score", *MISTAKES, *cost_columns(self.decisions)]
-        return {
-            label: self.decisions_of(label).groupby(facts, as_index=False)[figures].mean()
-            for label in self.labels
-        }
+    def _with_repeats(self) -> frozenset[str]:
+        """A file of recorded moves may hold a board many times."""
+        return frozenset(
+            e.label for e in self.run.engines if self._made(e.label) < len(e.decisions)
+        )
 
 
-def _decisions(db: sqlite3.Connection) -> pd.DataFrame:
-    query = (
-        "SELECT label AS engine, seed, board, status, move, candidates, message, seconds, costs "
-        "FROM decisions JOIN engines ON id = engine ORDER BY id, seed, position"
-    )
-    kinds = {"seed": "int64", "move": "Int64", "seconds": "float64"}
-    chunks = []
-    for chunk in pd.read_sql(query, db, chunksize=_CHUNK):
-        counters = chunk.pop("costs").dropna()
-        costs = pd.DataFrame(map(json.loads, counters), counters.index, dtype=float)
-        chunks.append(chunk.astype(kinds).join(costs.add_prefix(COST)))
-    return pd.concat(chunks, ignore_index=True)
+def _distinct(numbers: NDArray[Any]) -> NDArray[Any]:
+    """As `np.unique`, whose hash table takes ten times the memory."""
+    ordered = np.sort(numbers)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return np.asarray(ordered[is_first])

@@ -10,11 +10,12 @@ def summarise(folder: Path, with_html: bool) -> int:
     from harness.analysis.results import Results
     from harness.reporting import formats
     from harness.reporting.report import Report
+    from harness.storage import exports
 
     results = Results.load(folder)
     report = Report(results)
     print(formats.terminal(report.scope, report.headlines, []), flush=True)
-    failed = results.decisions.dropna(subset="message")
+    failed = exports.frame(results).dropna(subset="message")
     for _, rows in failed.groupby(["engine", "status"], sort=False):
         first = rows.iloc[0]
         print(

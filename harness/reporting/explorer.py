@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from harness.analysis.results import Results
+from harness.analysis.scoring import mistakes
 from harness.model.outcome import Status
+from harness.storage.decisions import as_text
 from scenarios.solution import Codes, cells_of, decode_all, solve, transform
 
 MOST_BOARDS = 5000  # in one page; enough for the whole of 3,3,3
@@ -32,6 +34,9 @@ class Explorer:
         self._answers = {}
         for label in results.labels:
             rows = results.decisions_of(label)
+            text = as_text(rows, results.game)[["board", "candidates"]]
+            rows = rows.join([text, mistakes(rows, results.game)])
+            rows["mask"] = rows["mask"].where(rows["status"] == Status.OK, 0)
             self._answers[label] = rows[rows["seed"] == results.header.seed].drop_duplicates("code")
         self._worst = {label: self._worst_of(rows) for label, rows in self._answers.items()}
 
@@ -66,7 +71,7 @@ class Explorer:
     def _codes(self) -> Codes:
         if len(self._solution.positions) <= MOST_BOARDS:
             return self._solution.positions
-        recorded = self._results.decisions["code"].unique()[:MOST_BOARDS]
+        recorded = self._results.codes[:MOST_BOARDS]
         return np.unique(np.concatenate([recorded, *(r["code"] for r in self._worst.values())]))
 
     def _worst_of(self, rows: pd.DataFrame) -> pd.DataFrame:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from functools import cached_property
 from itertools import permutations
 from typing import Any
 
 from harness.analysis.estimates import over_seeds
-from harness.analysis.games import Chances, GameGraph, Policy
+from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
+from harness.reporting.engine_rows import Row, column, per_engine
 from harness.reporting.measures import OTHER
 from harness.reporting.table import ENGINE, Column, Table
 from scenarios.solution import solve
@@ -18,28 +19,107 @@ class Matches:
     """The recorded policies of the engines that have answered the whole game."""
 
     def __init__(self, results: Results) -> None:
-        self._policies: dict[str, dict[int, Policy]] = {}
-        size = len(solve(results.game).positions)
-        need = f"need one answer to each of the game's {size:,} positions"
-        left_out = "Whole games, defeats and symmetry are left out"
-        self.notes = [f"{left_out}: they {need}, and this run covers {results.header.positions:,}."]
-        if results.header.positions == size:
-            self._graph = GameGraph(results.game)
-            found = {e: self._graph.policies(results.decisions_of(e)) for e in results.labels}
-            self._policies = {e: p for e, p in found.items() if p and e not in results.incomplete}
-            lacking = [label for label in results.labels if label not in self._policies]
-            self.notes = [f"{left_out} for {label}: they {need}." for label in lacking]
+        self._results = results
+        self._graph = GameGraph(results.game)
+        self._size = len(solve(results.game).positions)
+        self._labels = [label for label in results.labels if self._has_policy(label)]
+        self._found_defeats: dict[tuple[str, str], list[Defeat | None]] = {}
 
-    def tables(self) -> list[Table]:
-        if not self._policies:
-            return []
-        return [
-            self._against("random", self._graph.random, "any legal move"),
-            self._against("perfect", self._graph.perfect, "any optimal move"),
-            self._head_to_head(),
-            self._defeats(),
-            self._symmetry(),
+    @property
+    def notes(self) -> list[str]:
+        """Which engines these tables leave out, and why."""
+        results = self._results
+        left_out = "Whole games, defeats and symmetry are left out"
+        need = f"need one answer to each of the game's {self._size:,} positions"
+        sizes = [results.header_of(label).positions for label in results.labels]
+        covered = max(sizes, default=results.header.positions)
+        if covered < self._size:
+            return [f"{left_out}: they {need}, and this run covers {covered:,}."]
+        lacking = [label for label in results.labels if label not in self._labels]
+        return [f"{left_out} for {label}: they {need}." for label in lacking]
+
+    def against_random(self) -> Table:
+        return self._against("random", self._graph.random, "any legal move")
+
+    def against_perfect(self) -> Table:
+        return self._against("perfect", self._graph.perfect, "any optimal move")
+
+    def head_to_head(self) -> Table:
+        rows = []
+        for (first, xs), (second, os) in permutations(self._policies.items(), 2):
+            pairs = [(xs[seed], os[seed]) for seed in xs if seed in os]
+            if not pairs:  # joined runs may share no seed
+                pairs = list(zip(xs.values(), os.values(), strict=False))
+            games = [self._graph.chances(x, "x", o) for x, o in pairs]
+            rows.append({"engine": first, "other": second, **_endings(games, "")})
+        columns = [column(end, "share") for end in Chances._fields]
+        caption = "Exact chances for the engine as x, against the other as o. A failure forfeits."
+        return Table("head_to_head", "Head to head", caption, [ENGINE, OTHER, *columns], rows)
+
+    def defeats(self) -> Table:
+        rows = [
+            {"engine": label}
+            | {f"defeat_as_{side}": _shortest(self._defeats(label, side)) for side in "xo"}
+            for label in self._labels
         ]
+        columns = [Column(f"defeat_as_{side}", f"As {side}", "text") for side in "xo"]
+        caption = "The cells of a shortest game that the engine can lose, x first."
+        return Table("defeats", "Can it be beaten?", caption, [ENGINE, *columns], rows)
+
+    def symmetry(self) -> Table:
+        rows = []
+        for label, policies in self._policies.items():
+            shares = [self._graph.consistency(policy) for policy in policies.values()]
+            rows.append({"engine": label, "symmetry": over_seeds(shares)})
+        columns = [ENGINE, Column("symmetry", "Consistent", "share")]
+        caption = (
+            "Positions whose answer follows every rotation and reflection of the board. "
+            "A failure is never consistent."
+        )
+        return Table("symmetry", "Symmetry", caption, columns, rows)
+
+    def seeds(self) -> Table:
+        """What a mean over seeds hides. It has no rows where every engine has one seed."""
+        results = self._results
+        columns = [column("worst_seed_accuracy", "share"), column("worst_seed", "text")]
+        caption = "The lowest accuracy under any one seed."
+        if self._labels:
+            columns += [
+                column("seeds", "count"),
+                Column("seeds_never_losing", "Never lose", "count"),
+            ]
+            caption += " A seed never loses if nothing beats the engine under it, as x or as o."
+        if all(engine.seeds == 1 for engine in results.run.engines):
+            return Table("seeds", "Seeds", caption, [ENGINE, *columns], [])
+        return per_engine(results, "seeds", "Seeds", caption, columns, self._seeds_row)
+
+    def _seeds_row(self, label: str) -> Row:
+        results = self._results
+        row: dict[str, Any] = {"seeds": results.engine(label).seeds}
+        if label not in results.incomplete:  # or the worst seed may be one that is yet to run
+            accuracies = results.estimator_of(label).by_seed(results.positions_of(label)["score"])
+            worst = min(accuracies, key=accuracies.__getitem__)
+            row |= {"worst_seed_accuracy": accuracies[worst], "worst_seed": worst}
+        if label in self._labels:
+            by_seed = zip(self._defeats(label, "x"), self._defeats(label, "o"), strict=True)
+            row["seeds_never_losing"] = list(by_seed).count((None, None))
+        return row
+
+    def _has_policy(self, label: str) -> bool:
+        """Whether an engine has just one answer to each position, under each of its seeds."""
+        engine = self._results.engine(label)
+        return (
+            self._results.header_of(label).positions == self._size
+            and label not in self._results.incomplete
+            and len(engine.decisions) == self._size * engine.seeds
+        )
+
+    @cached_property
+    def _policies(self) -> dict[str, dict[int, Policy]]:
+        return {
+            label: recorded_policies(self._results.engine(label).decisions, self._results.game)
+            for label in self._labels
+        }
 
     def _against(self, name: str, opponent: Policy, picks: str) -> Table:
         rows = []
@@ -47,7 +127,7 @@ class Matches:
             row: dict[str, Any] = {"engine": label}
             for side in "xo":
                 games = [self._graph.chances(p, side, opponent) for p in policies.values()]
-                row |= _outcomes(games, f"_as_{side}_vs_{name}")
+                row |= _endings(games, f"_as_{side}_vs_{name}")
             rows.append(row)
         columns = [
             Column(f"{end}_as_{side}_vs_{name}", f"{end.capitalize()} as {side}", "share")
@@ -57,41 +137,24 @@ class Matches:
         caption = f"Exact chances from the empty board. The opponent picks {picks} at random."
         return Table(f"vs_{name}", f"Against {name} play", caption, [ENGINE, *columns], rows)
 
-    def _head_to_head(self) -> Table:
-        rows = []
-        for (first, xs), (second, os) in permutations(self._policies.items(), 2):
-            games = [self._graph.chances(xs[seed], "x", os[seed]) for seed in xs if seed in os]
-            rows.append({"engine": first, "other": second, **_outcomes(games, "")})
-        columns = [Column(end, end.capitalize(), "share") for end in Chances._fields]
-        caption = "Exact chances for the engine as x, against the other as o. A failure forfeits."
-        return Table("head_to_head", "Head to head", caption, [ENGINE, OTHER, *columns], rows)
-
-    def _defeats(self) -> Table:
-        rows = [
-            {"engine": label}
-            | {f"defeat_as_{side}": self._defeat(policies.values(), side) for side in "xo"}
-            for label, policies in self._policies.items()
-        ]
-        columns = [Column(f"defeat_as_{side}", f"As {side}", "text") for side in "xo"]
-        caption = "The cells of a shortest game that the engine can lose, x first."
-        return Table("defeats", "Can it be beaten?", caption, [ENGINE, *columns], rows)
-
-    def _defeat(self, policies: Iterable[Policy], side: str) -> str:
-        defeats = filter(None, (self._graph.shortest_defeat(policy, side) for policy in policies))
-        shortest = min(defeats, key=lambda defeat: len(defeat.moves), default=None)
-        if shortest is None:
-            return "never loses"
-        return " ".join([*map(str, shortest.moves), *["forfeits"] * shortest.is_forfeit])
-
-    def _symmetry(self) -> Table:
-        rows = [
-            {"engine": e, "symmetry": over_seeds(list(map(self._graph.consistency, p.values())))}
-            for e, p in self._policies.items()
-        ]
-        columns = [ENGINE, Column("symmetry", "Consistent", "share")]
-        caption = "Positions whose candidates follow every rotation and reflection of the board."
-        return Table("symmetry", "Symmetry", caption, columns, rows)
+    def _defeats(self, label: str, side: str) -> list[Defeat | None]:
+        """A shortest one under each seed."""
+        if (label, side) not in self._found_defeats:
+            policies = self._policies[label].values()
+            found = [self._graph.shortest_defeat(policy, side) for policy in policies]
+            self._found_defeats[label, side] = found
+        return self._found_defeats[label, side]
 
 
-def _outcomes(games: list[Chances], suffix: str) -> dict[str, Any]:
-    return {end + suffix: over_seeds([getattr(g, end) for g in games]) for end in Chances._fields}
+def _endings(games: list[Chances], suffix: str) -> dict[str, Any]:
+    return {
+        end + suffix: over_seeds([getattr(game, end) for game in games]) for end in Chances._fields
+    }
+
+
+def _shortest(defeats: list[Defeat | None]) -> str:
+    shortest = min(filter(None, defeats), key=lambda defeat: len(defeat.moves), default=None)
+    if shortest is None:
+        return "never loses"
+    words = [str(cell) for cell in shortest.moves]
+    return " ".join([*words, "forfeits"] if shortest.is_forfeit else words)

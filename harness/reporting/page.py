@@ -38,6 +38,6 @@ def render(report: Report, plots: Sequence[Plot]) -> str:
         game=results.game,
         pictures={plot.title: b64encode(plot.svg).decode() for plot in plots},
         explorer=Explorer(results),
-        commands=results.commands.to_dict("records"),
+        commands=results.run.commands,
         machines=machines.to_dict("records"),
     )

@@ -19,11 +19,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
-from harness.analysis.scoring import COST
-from harness.analysis.sweeps import Sweep, sweeps
+from harness.analysis.sweeps import Sweep
 from harness.reporting.formats import shorten
 from harness.reporting.output import save
 from harness.reporting.report import Report
+from harness.storage.decisions import COST
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ as well.
 _COLOURS = ("#7f7f7f", "#000000", "#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#cc79a7")
@@ -83,7 +83,7 @@ def figures(report: Report) -> list[Plot]:
                 Plot("accuracy-latency", "Accuracy against latency", _trade_off(rows, names)),
                 Plot("latency", "Latency distributions", _latencies(latencies, names)),
             ]
-        for sweep in sweeps(list(rows.index)):
+        for sweep in report.sweeps:
             title = f"Accuracy against {sweep.option}"
             plots.append(Plot(f"sweep-{sweep.option}", title, _sweep(rows, sweep)))
     return plots

@@ -2,33 +2,53 @@
 
 from __future__ import annotations
 
-import json
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
 
 from engines.options import suggestion
 from harness.analysis.results import Results
-from harness.reporting import measures
+from harness.analysis.sweeps import Sweep, sweeps
+from harness.reporting import effort, measures, scope
 from harness.reporting.matches import Matches
 from harness.reporting.table import Table
+from harness.storage.decisions import has_weights
 from scenarios.board import InputError
 
 
 class Report:
+    """Everything that can be said about a run. A table is built when it is first asked for."""
+
     def __init__(self, results: Results) -> None:
         self.results = results
+        self._matches = matches = Matches(results)
+        self._built: dict[str, Table] = {}
+        self._makers: dict[str, Callable[[], Table]] = {
+            "accuracy": partial(measures.accuracy, results),
+            "depths": partial(measures.by_depth, results),
+            "failures": partial(measures.failures, results),
+            "seeds": matches.seeds,
+            "latency": partial(effort.latency, results),
+            "costs": partial(effort.costs, results),
+            "energy": partial(effort.energy, results),
+            "plies": partial(measures.by_ply, results),
+            "demands": partial(measures.by_demand, results),
+            "mistakes": partial(measures.by_mistake, results),
+            "vs_random": matches.against_random,
+            "vs_perfect": matches.against_perfect,
+            "head_to_head": matches.head_to_head,
+            "defeats": matches.defeats,
+            "symmetry": matches.symmetry,
+            "pairs": partial(measures.side_by_side, results),
+        }
+        if results.setups.empty and results.latencies.empty:  # recorded moves have no timings
+            del self._makers["latency"]
 
     @cached_property
     def scope(self) -> str:
-        """What was run, and whether the figures are exact."""
-        header, seeds = self.results.header, self.results.engines["seeds"].max()
-        seeding = f"{seeds} seeds from {header.seed}" if seeds > 1 else f"seed {header.seed}"
-        doubts = ["positions"] * header.is_sample + ["seeds"] * int(seeds > 1)
-        certainty = f" Brackets hold 95% intervals over {' and '.join(doubts)}." if doubts else ""
-        positions = f"{header.positions:,} position{'s' * (header.positions != 1)}"
-        return f"Game {header.game}; {positions} ({header.suite}); {seeding}.{certainty}"
+        return scope.scope(self.results)
 
     @property
     def hardware(self) -> str:
@@ -36,44 +56,64 @@ class Report:
         found = "; ".join(f"{cpu}, {cores} cores, {system}" for cpu, cores, system in machines)
         return f"Run on {found}." if found else ""
 
-    @cached_property
+    @property
     def headlines(self) -> list[Table]:
         """The few tables for a terminal."""
-        tables = self._basics
-        has_failures = any(row["failed"] for row in tables["accuracy"].rows)
-        names = ["accuracy", *["failures"] * has_failures, "latency", "costs"]
-        return [tables[name] for name in names if name in tables]
-
-    @cached_property
-    def tables(self) -> list[Table]:
-        makers = (measures.energy, measures.by_ply, measures.by_demand, measures.mistakes)
-        tables = [*self._basics.values(), *(make(self.results) for make in makers)]
-        tables += [*self._matches.tables(), measures.side_by_side(self.results)]
-        return [table for table in tables if table.panels()]
-
-    def table(self, name: str) -> Table:
-        tables = {table.name: table for table in self.tables}
-        if name not in tables:
-            raise InputError(
-                f'This report has no table "{name}".{suggestion(name, tables)} '
-                f"It has {', '.join(tables)}. {' '.join(self._matches.notes)}".strip()
-            )
-        return tables[name]
+        names = ["accuracy", "failures", "seeds", "latency", "costs"]
+        if not self._has_failures():
+            names.remove("failures")
+        return list(filter(None, map(self.find, names)))
 
     @property
+    def tables(self) -> list[Table]:
+        return list(filter(None, map(self.find, self._makers)))
+
+    def find(self, name: str) -> Table | None:
+        """A table, unless this run has nothing to show in it."""
+        if name not in self._makers:
+            return None
+        if name not in self._built:
+            self._built[name] = self._makers[name]()
+        return self._built[name] if self._built[name].groups() else None
+
+    def table(self, name: str) -> Table:
+        if table := self.find(name):
+            return table
+        names = [table.name for table in self.tables]
+        raise InputError(
+            f'This report has no table "{name}".{suggestion(name, names)} '
+            f"It has {', '.join(names)}. {' '.join(self._matches.notes)}".strip()
+        )
+
+    @property
+    def chance_by_depth(self) -> dict[int, float]:
+        """The row of random play that goes with the table `depths`."""
+        return self.results.chance_by_depth
+
+    @property
+    def positions_by_depth(self) -> dict[int, int]:
+        return self.results.positions_by_depth
+
+    @property
+    def sweeps(self) -> list[Sweep]:
+        """Among the engines that have made a decision."""
+        engines = [engine for engine in self.results.run.engines if len(engine.decisions)]
+        return sweeps({engine.label: engine.spec or engine.label for engine in engines})
+
+    @cached_property
     def shortfalls(self) -> list[str]:
-        return list(filter(None, map(self.results.shortfall, self.results.labels)))
+        """What must be said beside any table."""
+        return scope.shortfalls(self.results)
 
     @property
     def notes(self) -> list[str]:
-        """What is missing from the tables, and why."""
+        """The shortfalls, and which tables are missing."""
         return self.shortfalls + self._matches.notes
 
     @cached_property
     def records(self) -> list[dict[str, Any]]:
         """Everything about each engine. A table of pairs becomes a list under its name."""
-        results = self.results
-        records: dict[str, dict[str, Any]] = {label: {} for label in results.labels}
+        records: dict[str, dict[str, Any]] = {label: {} for label in self.results.labels}
         for table in self.tables:
             for row in table.records:
                 if len(table.keys) == 1:
@@ -87,36 +127,36 @@ class Report:
         """`records` as one flat row for each engine."""
         return pd.DataFrame([dict(_flat(record)) for record in self.records])
 
-    @cached_property
-    def _basics(self) -> dict[str, Table]:
-        makers = [measures.accuracy, measures.failures, measures.latency, measures.costs]
-        if self.results.setups.empty:  # recorded moves have no timings
-            makers.remove(measures.latency)
-        return {table.name: table for make in makers if (table := make(self.results)).panels()}
-
-    @cached_property
-    def _matches(self) -> Matches:
-        return Matches(self.results)
+    def _has_failures(self) -> bool:
+        """Whether a decision has failed, or has given weight to failing."""
+        accuracy = self.find("accuracy")
+        if accuracy and any(row["failed"] for row in accuracy.rows):
+            return True
+        if not any(has_weights(engine.decisions) for engine in self.results.run.engines):
+            return False
+        rows = self.table("failures").records
+        return any(row["illegal_mass"] or row["no_move_mass"] for row in rows)
 
     def _provenance(self, label: str) -> dict[str, Any]:
-        results, engine = self.results, self.results.engines.loc[label].to_dict()
-        setups = results.setups[results.setups["engine"] == label]
-        versions: dict[str, dict[str, None]] = {}
-        for found, python in zip(setups["versions"], setups["python"], strict=True):
-            for name, version in (json.loads(found) | {"Python": python}).items():
-                versions.setdefault(name, {})[version] = None
+        results = self.results
+        engine, header = results.engine(label), results.header_of(label)
+        versions: dict[str, list[str]] = {}
+        for setup in engine.setups:
+            for name, version in {**setup.versions, "Python": setup.machine.python}.items():
+                versions.setdefault(name, []).append(version)
         return {
             "complete": label not in results.incomplete,
             "note": results.shortfall(label),
-            "game": results.header.game,
-            "suite": results.header.suite,
-            "seed": results.header.seed,
-            "seeds": int(engine["seeds"]),
-            "options": json.loads(engine["options"]),
-            "limits": json.loads(engine["limits"]),
-            "source_hash": None if pd.isna(engine["fingerprint"]) else engine["fingerprint"],
-            "versions": {name: ", ".join(seen) for name, seen in versions.items()},
-            "cpu": ", ".join(setups["cpu"].unique()) or None,
+            "game": header.game,
+            "suite": header.suite,
+            "seed": header.seed,
+            "seeds": engine.seeds,
+            "spec": engine.spec or None,
+            "options": dict(engine.options),
+            "limits": dict(engine.limits),
+            "source_hash": engine.fingerprint,
+            "versions": {name: ", ".join(dict.fromkeys(seen)) for name, seen in versions.items()},
+            "cpu": ", ".join(dict.fromkeys(setup.machine.cpu for setup in engine.setups)) or None,
         }
 
 

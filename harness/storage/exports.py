@@ -11,9 +11,10 @@ from pathlib import Path
 import pandas as pd
 
 from harness.analysis.results import Results
-from harness.analysis.scoring import cost_columns, scored
+from harness.analysis.scoring import scored
 from harness.model.outcome import FAILURES, Status
 from harness.reporting import escaping, formats
+from harness.storage.decisions import as_text, compact, cost_columns
 from scenarios.board import Board, Game, InputError
 
 _REQUIRED = ["engine", "seed", "game", "board", "status", "candidates"]
@@ -24,7 +25,11 @@ def frame(results: Results) -> pd.DataFrame:
     timed = results.latencies[["engine", "board", "seconds", "machine"]].assign(
         seed=results.header.seed
     )
-    decisions = results.decisions.assign(game=results.header.game)
+    decisions = pd.concat(
+        as_text(rows, results.game).assign(engine=label, score=rows["score"])
+        for label in results.labels
+        for rows in [results.decisions_of(label)]
+    ).assign(game=results.header.game)
     columns = [*_REQUIRED[:-1], "move", "candidates", "score", "message", *cost_columns(decisions)]
     rows = decisions[columns].merge(timed, "left", ["engine", "seed", "board"])
     return rows.rename(columns={"seconds": "latency_seconds"})
@@ -55,11 +60,12 @@ def read(path: Path) -> tuple[Game, pd.DataFrame]:
         numbers = [*cost_columns(rows), *rows.columns.intersection(["latency_seconds"])]
         rows = rows.astype({"seed": int} | dict.fromkeys(numbers, float))
         _check(rows, game)
+        scores = scored(compact(rows[_REQUIRED], game), game)["score"].to_numpy()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
     except (ValueError, TypeError, EOFError) as error:
         raise InputError(f"{path} is not an export of noughts: {error}") from None
-    return game, scored(rows, game)
+    return game, rows.assign(score=scores)
 
 
 def _parse(path: Path) -> pd.DataFrame:

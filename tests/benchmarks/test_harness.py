@@ -33,7 +33,7 @@ def seconds(plan, folder, jobs):
 def test_overhead_around_a_trivial_engine(benchmark, ratio, trivial, tmp_path):
     plan = Plan([trivial], Suite.named("all", Game(3, 4, 3)), latency_sample=0)
     taken = benchmark.pedantic(seconds, (plan, tmp_path / "run", 1))
-    assert len(Results.load(tmp_path / "run").decisions) == 79_563
+    assert len(Results.load(tmp_path / "run").run.engines[0].decisions) == 79_563
     ratio("µs for a decision of a trivial engine, stored", 1e6 * taken / 79_563, target="< 100")
 
 
@@ -43,8 +43,9 @@ def test_two_workers_against_one(benchmark, ratio, tmp_path):
     two = benchmark.pedantic(seconds, (plan, tmp_path / "2", 2))
     assert (
         Results.load(tmp_path / "1")
+        .run.engines[0]
         .decisions["move"]
-        .equals(Results.load(tmp_path / "2").decisions["move"])
+        .equals(Results.load(tmp_path / "2").run.engines[0].decisions["move"])
     )
     ratio("throughput of two workers over one, on nars-v2", one / two, target="≥ 1.7")
 
@@ -62,6 +63,6 @@ def test_ten_times_the_decisions(benchmark, ratio, trivial, tmp_path):
 
     small = in_a_fresh_runner(50_000)
     large = benchmark.pedantic(in_a_fresh_runner, (500_000,))
-    assert len(Results.load(tmp_path / "500000").decisions) == 500_000
+    assert len(Results.load(tmp_path / "500000").run.engines[0].decisions) == 500_000
     ratio("time for ten times the decisions", large[0] / small[0], target="about 10")
     ratio("runner's peak memory for ten times the decisions", large[1] / small[1], target="about 1")

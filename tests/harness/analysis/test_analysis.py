@@ -7,8 +7,9 @@ from scipy import stats
 
 from engines.baselines import Rules
 from harness.analysis.demands import demands
-from harness.analysis.estimates import estimate
+from harness.analysis.estimates import Estimator
 from harness.analysis.pairs import disagreement
+from harness.analysis.sampling import Sampling
 from scenarios.board import STANDARD, Board
 from scenarios.oracle import move_values, value
 from scenarios.solution import encode_all
@@ -84,7 +85,7 @@ def test_a_failure_forfeits_and_a_bias_breaks_symmetry(cli, run, write):
     assert bot["loss_as_o_vs_random"] == pytest.approx(1)
     assert bot["defeat_as_o"].endswith("forfeits")
     assert rules["symmetry"] == 1
-    assert bot["symmetry"] == pytest.approx((222 + 9) / 4520)  # one free cell, or no answer
+    assert bot["symmetry"] == pytest.approx(222 / 4520)  # one free cell
 
 
 def test_a_partial_run_says_what_it_leaves_out(cli, run):
@@ -125,7 +126,9 @@ def test_an_interval_over_seeds_is_students(cli, run, write, exported):
 def test_an_interval_over_a_sample_is_wilsons(right):
     scores = pd.DataFrame({"seed": 0, "code": range(40), "score": [1] * right + [0] * (40 - right)})
     known = stats.binomtest(right, 40).proportion_ci(method="wilson")
-    assert estimate(scores, "score", True, True) == pytest.approx((right / 40, *known))
+    assert Estimator(scores.assign(ply=0, depth=0), Sampling(STANDARD, True)).share(
+        scores["score"]
+    ) == pytest.approx((right / 40, *known))
 
 
 def test_the_paired_test_is_the_exact_binomial_one():
@@ -133,8 +136,8 @@ def test_the_paired_test_is_the_exact_binomial_one():
     second = pd.Series([False] * 9 + [True] * 2 + [True] * 9)
     found = disagreement(first, second)
     assert (found.shared, len(found.only_first), len(found.only_second)) == (16, 9, 2)
-    assert found.p_value == pytest.approx(stats.binomtest(9, 11).pvalue)
-    assert disagreement(first, first).p_value == 1
+    assert found.p_value(Sampling(STANDARD, True)) == pytest.approx(stats.binomtest(9, 11).pvalue)
+    assert disagreement(first, first).p_value(Sampling(STANDARD, True)) == 1
 
 
 def test_versus_lists_the_positions_that_the_table_counts(cli, whole_game, rows):

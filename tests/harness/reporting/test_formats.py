@@ -60,7 +60,7 @@ def test_a_label_does_not_break_a_markdown_table(cli, awkward):
     rows = [
         line.replace("\\\\", "").replace("\\|", "") for line in out.splitlines() if line[:1] == "|"
     ]
-    assert [row.count("|") for row in rows] == [7] * 5
+    assert [row.count("|") for row in rows] == [9] * 5
     assert "<b>" not in out
 
 

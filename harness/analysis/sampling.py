@@ -1,0 +1,87 @@
+"""How a run's positions were chosen, and so what each of them stands for.
+
+stratum  a part of the game that a sample draws from by itself: a ply, or in `graded:N` a depth
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.model.header import Header
+from scenarios.board import Game, InputError
+from scenarios.solution import Codes, canonical, plies_of, solve
+from scenarios.suites import LEAST_DEPTH, parse_sample
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """The population of a stratified sample."""
+
+    by: Literal["ply", "depth"]
+    population: NDArray[np.int64]  # how many positions there are to draw, by ply and then depth
+    masses: NDArray[np.int64]  # what each stratum counts for in a mean
+
+    def sizes(self, plies: slice = slice(None), depths: slice = slice(None)) -> NDArray[np.int64]:
+        """How many positions of these plies and depths each stratum has."""
+        chosen = np.zeros_like(self.population)
+        chosen[plies, depths] = self.population[plies, depths]
+        return np.asarray(chosen.sum(axis=1 if self.by == "ply" else 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """What figures from some positions say about the set that they were taken from."""
+
+    game: Game
+    is_estimate: bool  # whether the positions stand for a wider set
+    strata: Strata | None = None
+    by_class: bool = False  # whether a board and its rotations and reflections are one observation
+
+    @classmethod
+    def of(cls, header: Header) -> Sampling:
+        game = Game.parse(header.game)
+        if header.is_file or header.suite == "test":
+            is_part = header.positions < len(solve(game).positions)
+            return cls(game, is_estimate=is_part, by_class=is_part)
+        if not header.is_sample:
+            return cls(game, is_estimate=False)
+        try:
+            kind, count = parse_sample(header.suite)
+        except InputError:  # a sample made in Python, of which nothing more is known
+            return cls(game, is_estimate=True)
+        population = solve(game).counts.copy()
+        population[:, : LEAST_DEPTH[kind]] = 0
+        if kind == "graded":
+            return cls(
+                game, True, Strata("depth", population, population.sum(axis=0).clip(0, count))
+            )
+        return cls(game, True, Strata("ply", population, population.sum(axis=1)))
+
+    def stratum_of(self, codes: Codes) -> NDArray[np.intp]:
+        if self.strata is None:
+            return np.zeros(len(codes), np.intp)
+        if self.strata.by == "ply":
+            return plies_of(codes, self.game).astype(np.intp)
+        return solve(self.game).depths[codes].astype(np.intp)
+
+    def weights(self, codes: Codes) -> NDArray[np.float64]:
+        """What each of some distinct positions counts for, in a mean over just those."""
+        if self.strata is None:
+            return np.ones(len(codes))
+        stratum = self.stratum_of(codes)
+        return np.asarray(self.strata.masses[stratum] / np.bincount(stratum)[stratum])
+
+    def units(self, codes: Codes) -> NDArray[np.intp]:
+        """Number the independent observations, and give the one that each position is part of."""
+        keys = canonical(codes, self.game) if self.by_class else codes
+        return np.unique(keys, return_inverse=True)[1]
+
+    def unsampled(self, codes: Codes) -> list[int]:
+        """The strata that have positions, but none among these."""
+        if self.strata is None:
+            return []
+        return np.setdiff1d(np.flatnonzero(self.strata.masses), self.stratum_of(codes)).tolist()

@@ -1,0 +1,74 @@
+"""The sentences that say what a report's figures cover, and what they leave out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from harness.analysis.results import Results
+from harness.analysis.sampling import Sampling
+from harness.model.header import Header
+
+
+def scope(results: Results) -> str:
+    """What was run, and whether the figures are exact."""
+    headers = [results.header_of(label) for label in results.labels] or [results.header]
+    seeds = max((engine.seeds for engine in results.run.engines), default=1)
+    suites = " and ".join(dict.fromkeys(map(_positions, headers)))
+    samplings = [Sampling.of(header) for header in dict.fromkeys(headers)]
+    sentences = [f"Game {results.game}; {suites}; {_seeding(headers, seeds)}."]
+    if any(header.suite.startswith("graded:") and not header.is_file for header in headers):
+        sentences.append("A graded suite is even over depths on purpose, and the game is not.")
+    if any(sampling.strata and sampling.strata.by == "ply" for sampling in samplings):
+        sentences.append("Each ply of a sample is weighted by its size, to estimate the whole.")
+    doubts = []
+    if any(sampling.is_estimate for sampling in samplings):
+        by_class = all(sampling.by_class for sampling in samplings if sampling.is_estimate)
+        doubts.append("symmetry classes of positions" if by_class else "positions")
+    if seeds > 1:
+        doubts.append("seeds")
+    if doubts:
+        sentences.append(f"Brackets hold 95% intervals over {' and '.join(doubts)}.")
+    return " ".join(sentences)
+
+
+def shortfalls(results: Results) -> list[str]:
+    """Where the figures rest on less, or on other, than the scope would suggest."""
+    undone = filter(None, map(results.shortfall, results.labels))
+    return [*undone, *_unsampled(results), *_retries(results), *results.run.notes]
+
+
+def _positions(header: Header) -> str:
+    noun = "position" if header.positions == 1 else "positions"
+    return f"{header.positions:,} {noun} ({header.suite})"
+
+
+def _seeding(headers: list[Header], seeds: int) -> str:
+    firsts = " or ".join(dict.fromkeys(str(header.seed) for header in headers))
+    return f"{seeds} seeds from {firsts}" if seeds > 1 else f"seed {firsts}"
+
+
+def _unsampled(results: Results) -> Iterator[str]:
+    labels_by_gap: dict[str, list[str]] = {}
+    for label in results.labels:
+        sampling = results.sampling_of(label)
+        if sampling.strata is None or results.engine(label).decisions.empty:
+            continue
+        if strata := sampling.unsampled(results.codes_of(label)):
+            gap = f"{sampling.strata.by} {', '.join(map(str, strata))}"
+            labels_by_gap.setdefault(gap, []).append(label)
+    for gap, labels in labels_by_gap.items():
+        who = "The sample" if labels == results.labels else "; ".join(labels)
+        yield (
+            f"{who} has no position of {gap}. Intervals on shares allow for any result there, "
+            "but means and costs leave those out, and so do not estimate the whole."
+        )
+
+
+def _retries(results: Results) -> Iterator[str]:
+    for engine in results.run.engines:
+        attempts = engine.decisions["attempts"]
+        if retried := (attempts > 1).sum():
+            yield (
+                f"{engine.label} was asked more than once for {retried:,} of its decisions, up to "
+                f"{attempts.max()} times. Only the last attempt counts."
+            )

@@ -1,0 +1,266 @@
+"""Reading a whole store. A row that cannot be true is refused, and never scored."""
+
+from __future__ import annotations
+
+import json
+import math
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import NoneType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from engines.counters import CostCounter
+from harness.model.header import Header
+from harness.model.limits import MAX_SEED, MAX_SEEDS
+from harness.model.machine import Machine
+from harness.storage import database
+from harness.storage.decisions import CHUNK, COST, compact, concatenate, position_codes
+from harness.storage.encoding import decode_costs, decode_counters, decode_status
+from harness.storage.stored import Command, Latency, StoredEngine, StoredRun, StoredSetup
+from scenarios.board import Game
+from scenarios.solution import solve
+from scenarios.suites import Suite
+
+_TEXT_OR_NULL = (str, NoneType)
+_NUMBER_OR_NULL = (int, float, NoneType)
+_UNSEEN = -1  # in place of a code
+
+_DECISION_COLUMNS = (
+    *("seed", "position", "board", "status", "move", "candidates", "weights"),
+    *("costs", "message", "transcript", "seconds", "attempts"),
+)
+
+
+def read_run(folder: Path) -> StoredRun:
+    """The run in a folder, or in a store named by its own path."""
+    with database.reading(folder) as connection:
+        try:
+            return _Reader(connection).run()
+        except ValueError as error:
+            raise database.damaged(database.store_path(folder), str(error)) from None
+
+
+class _Reader:
+    """One pass over an open store. Whatever is wrong with it raises `ValueError`."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        with _within("the run's header"):
+            self._header = self._read_header()
+            self._game = Game.parse(self._header.game)
+            if not 0 < self._header.positions <= len(solve(self._game).positions):
+                raise ValueError(f"it cannot have {self._header.positions:,} positions")
+        machines = self._rows(
+            "machines", id=int, host=str, cpu=str, cores=int, system=str, python=str
+        )
+        self._machines = {machine: Machine(*facts) for machine, *facts in machines}
+        self._suite = np.full(self._header.positions, _UNSEEN, np.int32)  # as decisions show it
+
+    def run(self) -> StoredRun:
+        if orphan := self._db.execute("PRAGMA foreign_key_check").fetchone():
+            raise ValueError(f"a row of {orphan[0]} refers to one that {orphan[2]} lacks")
+        rows = self._rows(
+            "engines",
+            id=int,
+            label=str,
+            spec=str,
+            seeds=int,
+            fingerprint=_TEXT_OR_NULL,
+            options=str,
+            limits=str,
+            counters=str,
+            note=_TEXT_OR_NULL,
+        )
+        engines = tuple(self._engine(row) for row in sorted(rows))
+        self._require_the_suite()
+        commands = self._rows(
+            "commands", started=str, command=str, version=str, revision=_TEXT_OR_NULL
+        )
+        return StoredRun(self._header, engines, tuple(Command(*row) for row in commands))
+
+    def _read_header(self) -> Header:
+        rows = self._rows(
+            "run",
+            game=str,
+            suite=str,
+            positions=int,
+            digest=str,
+            is_sample=int,
+            seed=int,
+            latency_sample=int,
+            is_file=int,
+        )
+        if len(rows) > 1:
+            raise ValueError(f"there are {len(rows)} of them")
+        header = Header(*rows[0])
+        if not 0 <= header.seed <= MAX_SEED:
+            raise ValueError(f"seed cannot be {header.seed}")
+        return header._replace(is_sample=bool(header.is_sample), is_file=bool(header.is_file))
+
+    def _engine(self, row: tuple[Any, ...]) -> StoredEngine:
+        engine, label, spec, seeds, fingerprint, options, limits, counters, note = row
+        with _within(f"the settings of {label}"):
+            if not 1 <= seeds <= MAX_SEEDS:
+                raise ValueError(f"it cannot have {seeds} seeds")
+            options, limits = _json_object(options), _json_object(limits)
+            counters = tuple(map(_sound_counter, decode_counters(counters)))
+            files = dict(self._rows("files", engine, path=str, digest=_TEXT_OR_NULL))
+            setups = tuple(self._setups(engine))
+        with _within(f"a latency of {label}"):
+            latencies = tuple(self._latencies(engine))
+        with _within(f"a decision of {label}"):
+            decisions = self._decisions(engine, seeds, is_recorded=not limits)
+        return StoredEngine(
+            label,
+            decisions,
+            spec=spec,
+            seeds=seeds,
+            fingerprint=fingerprint,
+            options=options,
+            limits=limits,
+            counters=counters,
+            files=files,
+            note=note,
+            setups=setups,
+            latencies=latencies,
+            header=None if limits else self._own_header(decisions),
+        )
+
+    def _own_header(self, recorded: pd.DataFrame) -> Header | None:
+        """Recorded moves are stored all at once. One player's may cover part of a file's boards."""
+        own = Suite(self._header.suite, self._game, recorded["code"].unique())
+        if len(own) > self._header.positions:
+            raise ValueError("recorded moves have more boards than the run has positions")
+        if len(own) in (0, self._header.positions):
+            return None
+        return self._header._replace(
+            positions=len(own), digest=own.digest, is_sample=False, is_file=True
+        )
+
+    def _setups(self, engine: int) -> Iterator[StoredSetup]:
+        for machine, runs_on, versions, seconds in self._rows(
+            "setups", engine, machine=int, runs_on=str, versions=str, seconds=_NUMBER_OR_NULL
+        ):
+            named = {name: str(version) for name, version in _json_object(versions).items()}
+            yield StoredSetup(self._machines[machine], runs_on, named, _duration(seconds))
+
+    def _latencies(self, engine: int) -> Iterator[Latency]:
+        rows = self._rows(
+            "latencies",
+            engine,
+            board=str,
+            status=str,
+            seconds=_NUMBER_OR_NULL,
+            machine=_NUMBER_OR_NULL,
+            is_alone=int,
+        )
+        position_codes([row[0] for row in rows], self._game)
+        names = {key: f"{machine.host} ({machine.cpu})" for key, machine in self._machines.items()}
+        for board, status, seconds, machine, is_alone in rows:
+            yield Latency(
+                board, decode_status(status), _duration(seconds), names.get(machine), bool(is_alone)
+            )
+
+    def _decisions(self, engine: int, seeds: int, is_recorded: bool) -> pd.DataFrame:
+        # In the order of the table's key: to have SQLite sort millions of rows is slow.
+        query = f"SELECT {', '.join(_DECISION_COLUMNS)} FROM decisions WHERE engine = ?"
+        cursor = self._db.execute(query, (engine,))
+        chunks = [self._chunk([])]
+        while rows := cursor.fetchmany(CHUNK):
+            chunks.append(self._chunk(rows))
+        decisions = concatenate(chunks)
+        del chunks
+        seed, position = decisions["seed"].to_numpy(), decisions.pop("position").to_numpy()
+        if ((seed < self._header.seed) | (seed >= self._header.seed + seeds)).any():
+            raise ValueError("its seed is not one of the run's")
+        order = np.lexsort((position, seed))
+        if not is_recorded:  # a file of moves numbers its own rows, and may repeat a board
+            self._note_boards(seed[order], position[order], decisions["code"].to_numpy()[order])
+        return decisions.take(order).reset_index(drop=True)
+
+    def _chunk(self, rows: list[tuple[Any, ...]]) -> pd.DataFrame:
+        text = pd.DataFrame(rows, columns=_DECISION_COLUMNS, dtype=object)
+        encoded = text.pop("costs").dropna()
+        costs = pd.DataFrame(list(map(decode_costs, encoded)), encoded.index, dtype=float)
+        decisions = compact(text.join(costs.add_prefix(COST)), self._game)
+        try:
+            return decisions.assign(position=text["position"].to_numpy(np.int32))
+        except (ValueError, TypeError, OverflowError):
+            raise ValueError("its place in the suite is no number") from None
+
+    def _note_boards(
+        self, seeds: NDArray[np.uint32], positions: NDArray[np.int32], codes: NDArray[np.int32]
+    ) -> None:
+        """Every engine has the same board at each place in the suite, once under each seed."""
+        if ((positions < 0) | (positions >= len(self._suite))).any():
+            raise ValueError("its place lies outside the suite")
+        if ((seeds[1:] == seeds[:-1]) & (positions[1:] == positions[:-1])).any():
+            raise ValueError("it is stored twice")
+        is_new = self._suite[positions] == _UNSEEN
+        self._suite[positions[is_new]] = codes[is_new]
+        if (self._suite[positions] != codes).any():
+            raise ValueError("its board is not the one that others have at that place in the suite")
+
+    def _require_the_suite(self) -> None:
+        """Once every position has a decision, the header's digest vouches for their boards."""
+        seen = Suite(self._header.suite, self._game, self._suite)
+        if _UNSEEN not in self._suite and seen.digest != self._header.digest:
+            raise ValueError("the boards of its decisions are not those of its suite")
+
+    def _rows(
+        self, table: str, engine: int | None = None, /, **types: type | tuple[type, ...]
+    ) -> list[tuple[Any, ...]]:
+        """Some columns of a small table. SQLite itself lets a column hold any type."""
+        query = f"SELECT {', '.join(types)} FROM {table}"
+        if engine is None:
+            rows = self._db.execute(query).fetchall()
+        else:
+            rows = self._db.execute(f"{query} WHERE engine = ?", (engine,)).fetchall()
+        for row in rows:
+            for value, (column, kind) in zip(row, types.items(), strict=True):
+                if not isinstance(value, kind):
+                    raise ValueError(f"{table}.{column} cannot be {value!r}")
+        return rows
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    """Say where in the store a finding lies."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"in {place}, {str(error).rstrip('.')}") from None
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        found = json.loads(text)
+        json.dumps(found, allow_nan=False)  # Python reads NaN and Infinity, which JSON lacks
+    except ValueError:
+        found = None
+    if not isinstance(found, dict):
+        raise ValueError(f"{text!r} is not a JSON object")
+    return found
+
+
+def _duration(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 <= seconds < math.inf:
+        raise ValueError(f"seconds cannot be {seconds}")
+    return seconds
+
+
+def _sound_counter(counter: CostCounter) -> CostCounter:
+    is_sound = (
+        all(isinstance(text, str) for text in (counter.name, counter.title, counter.unit))
+        and isinstance(counter.joules, dict)
+        and all(isinstance(joules, int | float) for joules in counter.joules.values())
+    )
+    if not is_sound:
+        raise ValueError(f"the counter {counter.name!r} is not well described")
+    return counter

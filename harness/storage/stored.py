@@ -1,0 +1,73 @@
+"""A whole run in memory. It may come from a store, from an export, or from several joined."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from engines.counters import CostCounter
+from harness.model.header import Header
+from harness.model.machine import Machine
+from harness.model.outcome import Status
+
+
+class Command(NamedTuple):
+    """A command that worked on a run."""
+
+    started: str  # UTC
+    command: str
+    version: str  # of noughts
+    revision: str | None = None  # its commit
+
+
+class StoredSetup(NamedTuple):
+    """One way in which an engine was set up: where, and on what."""
+
+    machine: Machine
+    runs_on: str
+    versions: Mapping[str, str]
+    seconds: float | None = None  # None unless it was measured with no other worker running
+
+
+class Latency(NamedTuple):
+    """The time that an engine took over one board."""
+
+    board: str
+    status: Status
+    seconds: float | None  # the limit, for a timeout; None for an error
+    machine: str | None = None  # "host (cpu)"; None where a fault was not tried a second time
+    is_alone: bool = True  # if not, it was taken from the run's own requests
+
+
+@dataclass(frozen=True, eq=False)
+class StoredEngine:
+    """One engine of a run: what it was, and what it said."""
+
+    label: str
+    decisions: pd.DataFrame  # as `decisions.compact` makes them, by seed and then in suite order
+    spec: str = ""
+    seeds: int = 1  # how many were asked for
+    fingerprint: str | None = None  # a hash of its source and rule files
+    options: Mapping[str, str] = field(default_factory=dict)
+    limits: Mapping[str, float | None] = field(default_factory=dict)  # none for recorded moves
+    counters: tuple[CostCounter, ...] = ()  # those that it declares
+    files: Mapping[str, str | None] = field(default_factory=dict)  # the user's, with their digests
+    note: str | None = None  # why it is incomplete
+    setups: tuple[StoredSetup, ...] = ()
+    latencies: tuple[Latency, ...] = ()
+    # In a join, where the engines come from runs of their own:
+    header: Header | None = None  # its positions and seed, if they are not the whole run's
+    commands: tuple[Command, ...] = ()  # those that made it
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    """What engines said and what it cost, with no scores."""
+
+    header: Header
+    engines: tuple[StoredEngine, ...]
+    commands: tuple[Command, ...] = ()
+    notes: tuple[str, ...] = ()  # what every report must say, such as what a join left out
