@@ -108,6 +108,10 @@ def _from_rows(rows: list[str], game: Game) -> Signs | None:
 def _run_of_cells(text: str, count: int) -> Signs | None:
     """One character for each cell. Spaces around them are padding only if there is no room."""
     run = text if len(text) == count else text.strip()
-    if len(run) != count or (len(run) != len(text) and " " in run) or run.strip("[]|/,") != run:
+    if (
+        len(run) != count
+        or (len(run) != len(text) and " " in run)
+        or not set(run).isdisjoint("[]|/,")
+    ):
         return None
     return tuple(map(sign, run))

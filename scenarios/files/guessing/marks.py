@@ -6,7 +6,7 @@ from scenarios.board import EMPTY, Game
 from scenarios.files.cells import Signs
 from scenarios.files.layout import BoardLayout
 from scenarios.files.notation import Marks, Notation, numbering, reachable
-from scenarios.files.rows import FileError, Sheet, quoted
+from scenarios.files.rows import Sheet, quoted
 
 _LIKELY_X = ("x", "1", "0")  # of two marks, the first that is here is x
 _NUMBERED = "a cell with its own number"
@@ -23,17 +23,11 @@ def settle_marks(sheet: Sheet, layout: BoardLayout, is_given: bool) -> tuple[Boa
         return layout, _account(notation, set()) + aside
     boards = _distinct_boards(sheet, layout)
     misfits = _misfits(boards, notation)
-    others = _other_codings(boards, notation.game) if misfits else []
+    could_be_slips = misfits < 2 or 4 * misfits < len(boards)
+    others = [] if could_be_slips else _other_codings(boards, notation.game)
     if len(others) != 1:
         return layout, _account(notation, boards)
     other = Notation(notation.game, others[0])
-    if misfits < 2 or 4 * misfits < len(boards):  # these could be slips
-        if any("x" in signs for signs in boards):
-            return layout, _account(notation, boards)
-        raise FileError(
-            f"a board in {sheet.label(layout.columns)} cannot arise in play if "
-            f"{_account(notation, boards)}. If {_account(other, boards)}, give --marks {others[0]}."
-        )
     reason = "since only then is every board possible"
     return replace(layout, notation=other), f"{_account(other, boards)}, {reason}"
 

@@ -37,12 +37,13 @@ def _merit(lines: list[str], separator: str, notation: Notation) -> tuple[int, .
         return 0, 0, 0, 0, 0
     cells = cells_found(rows, notation)
     # `x;o;...` is also one field that holds a board. It is columns unless a header says otherwise.
-    is_named = any(names.find(row.fields, names.BOARD) for row in rows)
-    is_cell_columns = len(rows[-1].fields) == notation.game.size and not is_named
+    named = [row for row in rows if names.find(row.fields, names.BOARD | names.SEQUENCE)]
+    is_cell_columns = len(rows[-1].fields) == notation.game.size and not named
     known_names = max(len(names.find(row.fields, names.KNOWN | names.SEQUENCE)) for row in rows)
     # Games and planes show no cells, so there the rows must agree in width.
     widths = [len(row.fields) for row in rows]
-    even_rows = 0 if cells or widths[-1] == 1 else widths.count(widths[-1])
+    is_one_column = widths[-1] == 1 or any(len(row.fields) == 1 for row in named)
+    even_rows = 0 if cells or is_one_column else widths.count(widths[-1])
     return names.is_own(rows[0].fields), cells, is_cell_columns, known_names, even_rows
 
 

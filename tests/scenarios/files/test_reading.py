@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import re
@@ -25,17 +26,6 @@ EXPECTED = [(board, (move,)) for board, move in PLAYED]
 COMPASS = [
     f"{r}-{c}-square" for r in ("top", "middle", "bottom") for c in ("left", "middle", "right")
 ]
-
-
-@pytest.fixture(scope="module")
-def save(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("files")
-
-    def write(content, name="moves.csv"):
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return folder / name
-
-    return write
 
 
 def moves_in(path, base=None, game=STANDARD):
@@ -95,6 +85,7 @@ RESAVINGS = {
     "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252") + b"\x1a",
     "old mac": lambda text: text.replace("\n", "\r").encode("mac-roman"),
     "doubled returns": lambda text: text.replace("\n", "\r\r\n").encode(),
+    "gzipped": lambda text: gzip.compress(text.encode()),
     "double spaced": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
 }
 
@@ -121,6 +112,8 @@ BOARD_SPELLINGS = {
     **{f"cells by {s!r}": lambda b, s=s: s.join(b) for s in [",", ", ", " ", "|", ";"]},
     "rows of spaces": lambda b: "/".join(nested(b.replace(".", " "))),
     "drawn": lambda b: "\n-+-+-\n".join("|".join(row) for row in nested(b.replace(".", " "))),
+    "bytes": lambda b: str(b.encode()),
+    "rows of spaces by bars": lambda b: "|".join(nested(b.replace(".", " "))),
     "list": lambda b: str(spelled(b, ["X", "O", " "])),
     "list with nulls": lambda b: json.dumps(spelled(b, ["X", "O", None])),
     "list of rows": lambda b: json.dumps(nested(b.replace(".", " "))),
@@ -199,6 +192,18 @@ LAYOUTS = {
     "json, lists by name": lambda: json.dumps(frame().to_dict("list")),
     "json, by board": lambda: json.dumps(dict(PLAYED)),
     "json, wrapped": lambda: json.dumps({"tags": ["a"], "data": frame().to_dict("records")}),
+    "json, by name": lambda: json.dumps({f"p{n}": pair for n, pair in enumerate(PLAYED)}),
+    "json, by name, wrapped": lambda: json.dumps(
+        {"meta": {"v": 1}, "all": {f"p{b}": {"state": b, "move": m} for b, m in PLAYED}}
+    ),
+    "json, by board, wrapped": lambda: json.dumps({"version": 2, "policy": dict(PLAYED)}),
+    "parquet": lambda: frame().to_parquet(),
+    "legal moves beside": lambda: table(
+        ["board", "action_mask", "played"], lambda b, m: [b, [int(c == ".") for c in b], m]
+    ),
+    "next board beside": lambda: table(
+        ["state", "next", "played"], lambda b, m: [spelled(b), spelled(Board(b).play(m)), m]
+    ),
     "json lines of lists": lambda: lines(lambda b, m: json.dumps([*spelled(b), m])),
     "json lines, nested": lambda: lines(
         lambda b, m: json.dumps({"in": {"board": nested(list(b))}, "out": {"move": m}})
@@ -289,6 +294,13 @@ def test_finished_boards_are_skipped_and_counted(save):
     path = save("board,move\nxxxoo....,\nxx.oo....,2\nxoxxoooxx,none\n")
     assert moves_in(path, 0) == [("xx.oo....", (2,))]
     assert "skipped 2 finished boards" in notes_on(path, 0)
+
+
+def test_merged_boards_are_counted(save):
+    path = save("board,move\n" + "x........,4\n" * 4999 + ".x.......,0\n")
+    assert "5,000 became 2 positions" in notes_on(path)
+    assert "5,000 became 2 positions" in read_positions(path, STANDARD).notes[-1]
+    assert "merged" not in notes_on(SAMPLES / "plain.csv")
 
 
 def test_blank_cells_with_a_move_are_the_empty_board(save):
@@ -421,12 +433,23 @@ def test_a_grid_of_the_wrong_shape_is_refused(save):
         ("0,0,0,0,1,0,0,0,0,0\n", "could be in columns 1 to 9 or in columns 2 to 10"),
         (b"PK\x03\x04...", "workbook"),
         (b"x........,4\n\0\0\1", "not text"),
+        (gzip.compress(b"x........,4\n", mtime=0)[:-9], "gzip, but is damaged"),
+        (b"PAR1...", "Parquet, but is damaged"),
+        (table(["board", "move"], lambda b, m: [b, m if m == 2 else "a1"]), "9 of 12 moves"),
+        (table(["board", "move"], lambda b, m: [b, 1 / (m + 2) if m > 5 else 0]), "cannot be read"),
+        (table(["board", "move"], lambda b, m: [b, 11 + m]), "not cells of the board"),
+        (table(["board", "move"], lambda b, m: [b, b.index("x")]), "position after the move"),
     ],
     ids=lambda value: repr(value[:30]),
 )
 def test_a_doubtful_file_is_refused_with_its_name_and_the_cause(content, message, save):
     with pytest.raises(InputError, match=rf"moves\.csv.*{message}"):
         moves_in(save(content), 0)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(save):
+    with pytest.raises(InputError, match="20 MB"):
+        boards_in(save(gzip.compress(b" " * (MAX_BYTES + 1), 1)))
 
 
 def test_a_missing_file_a_folder_and_an_oversized_file_are_refused(tmp_path):
@@ -438,6 +461,7 @@ def test_a_missing_file_a_folder_and_an_oversized_file_are_refused(tmp_path):
 
 
 PIECES = [*'xo.,;\t\n "[]{}:01-', "x........", "board", "move", '"board":', "null", "²", "٣"]
+PIECES += ["4", "8", "0.5", "q", "game", "(", ")", "0," * 9, '"x........":', "moves"]
 
 
 @given(st.binary() | st.lists(st.sampled_from(PIECES)).map("".join))

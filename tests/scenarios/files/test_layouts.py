@@ -1,0 +1,386 @@
+"""Codings, planes, Q-tables and games, and the flags that override what is worked out."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+from scenarios import oracle
+from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.files import read_moves, read_positions
+
+CASES = Path(__file__).with_name("cases")
+
+
+def random_games(count, game=STANDARD):
+    """Each game as its boards, with the move made on each."""
+    random, games = Random(0), []
+    for _ in range(count):
+        board, turns = Board.empty(game), []
+        while not board.is_finished:
+            turns.append((board, random.choice(board.legal_moves)))
+            board = board.play(turns[-1][1])
+        games.append(turns)
+    return games
+
+
+GAMES = random_games(6)
+SEQUENCES = [[move for _, move in turns] for turns in GAMES]
+TURNS = [turn for turns in GAMES for turn in turns]
+POLICY = dict(TURNS)
+
+
+def decisions(path, game=STANDARD, **flags):
+    return [(record.board, record.moves) for record in read_moves(path, game, **flags).records]
+
+
+def expected(turns):
+    return [(board, (move,)) for board, move in turns]
+
+
+def accuracy(contents):
+    right = [set(r.moves) <= set(oracle.optimal_moves(r.board)) for r in contents.records]
+    return sum(right) / len(right)
+
+
+def as_csv(rows, header=None, separator=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([header, *rows] if header else rows)
+    return text.getvalue()
+
+
+def as_lines(records):
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+def numbered(stem, count=9):
+    return [f"{stem}{number}" for number in range(1, count + 1)]
+
+
+def coded(board, signs):
+    return [signs["xo.".index(mark)] for mark in board]
+
+
+class TestCases:
+    @pytest.mark.parametrize("name", ["q-table.json", "minus-one-is-empty.csv", "planes.csv"])
+    def test_perfect_players_are_found_so(self, name):
+        assert accuracy(read_moves(CASES / name, STANDARD)) == 1
+
+    def test_the_side_to_move_is_announced_with_its_flag(self):
+        path = CASES / "one-side-always-moves.txt"
+        assumed = read_moves(path, STANDARD)
+        assert accuracy(assumed) == 5 / 6
+        assert "assumed that x (1) moves on 3 boards" in assumed.layout.account["--mover"]
+        assert "give --mover -1" in assumed.notes[0]
+        assert accuracy(read_moves(path, STANDARD, mover="-1")) == 1
+
+    def test_games_are_replayed(self):
+        records = read_moves(CASES / "move-sequences.csv", STANDARD).records
+        assert [record.moves[0] for record in records] == [4, 0, 8, 2, 1, 7, 3, 0, 3, 1, 4, 2]
+        assert "".join(record.side for record in records) == "xoxoxox" + "xoxox"
+        assert str(records[-1].board) == "xx.oo...."
+
+    def test_records_may_be_in_a_map_by_name(self):
+        records = read_positions(CASES / "keyed-records.json", STANDARD).records
+        assert [str(each.board) for each in records] == ["xx.oo....", "x........", "xx..o...."]
+
+    @pytest.mark.parametrize("rows", [2, 3])
+    def test_counters_are_no_board(self, rows, save):
+        lines = (CASES / "counters.csv").read_text().splitlines()[: rows + 1]
+        with pytest.raises(InputError, match=r"no column holds one.*--board-column"):
+            read_moves(save("\n".join(lines)), STANDARD)
+
+
+class TestMarks:
+    @pytest.mark.parametrize("signs", [(1, 0, -1), (0, 1, 2), (0, 1, -1), (1, 2, -1), ("X", 0, "")])
+    def test_the_one_coding_that_makes_every_board_possible_is_taken(self, signs, save):
+        path = save(as_csv([*coded(board, signs), move] for board, move in TURNS))
+        flags = {"mover": str(signs[0])} if signs[0] == 0 else {}
+        assert decisions(path, **flags) == expected(TURNS)
+
+    @pytest.mark.parametrize("marks", ["-1,1,0", "A,B,~", "red,blue,", "o,x,.", "true,false,null"])
+    @pytest.mark.parametrize("header", [None, ["Feld", "Zug"]], ids=str)
+    def test_any_signs_can_be_given(self, marks, header, save):
+        rows = [[" | ".join(coded(board, marks.split(","))), move] for board, move in TURNS]
+        assert decisions(save(as_csv(rows, header, ";")), marks=marks) == expected(TURNS)
+
+    def test_an_impossible_board_is_blamed_on_the_marks(self, save):
+        path = save(as_csv([[1, 1, 1, 1, 1, 1, 1, 0, -1, 4]], [*numbered("c"), "move"]))
+        coding = '1 as x, -1 as o, 0 as empty, in columns "c1" to "c9"'
+        with pytest.raises(InputError, match=f"line 2: the marks may be .*{coding}.*--marks"):
+            decisions(path)
+
+    def test_one_board_is_too_few_to_change_the_coding_on(self, save):
+        path = save('board,move\n"1,1,-1,0,0,-1,-1,-1,-1",2\n')
+        with pytest.raises(InputError, match=r'0 as empty, in column "board".*give --marks'):
+            decisions(path)
+        assert decisions(path, marks="1,0,-1", move_base=0) == [(Board("xx.oo...."), (2,))]
+
+
+class TestFlags:
+    @pytest.mark.parametrize("board", ["c1:c9", "c1-c9", "3:11", "c", ",".join(numbered("C"))])
+    def test_columns_are_named_in_several_ways(self, board, save):
+        rows = [[b.play(m), 0, *b, m, 0] for b, m in TURNS]
+        path = save(as_csv(rows, ["board", "move", *numbered("c"), "Their pick", "action"]))
+        assert decisions(path, board_column=board, move_column="their_pick") == expected(TURNS)
+
+    def test_two_move_columns_may_be_a_row_and_a_column(self, save):
+        path = save(as_csv([board, *divmod(move, 3)[::-1]] for board, move in TURNS))
+        assert decisions(path, move_column="3,2") == expected(TURNS)
+
+    def test_the_mover_overrides_its_column(self, save):
+        path = save("board,player,move\nx........,x,4\nxo.......,x,8\n")
+        assert decisions(path, mover="O", move_base=0) == [
+            (Board("x........"), (4,)),
+            (Board("ox......."), (8,)),
+        ]
+
+    @pytest.mark.parametrize(
+        ("flags", "message"),
+        [
+            ({"board_column": "grid"}, 'asks for "grid".*header is "board,move"'),
+            ({"move_column": "3"}, "a number from 1 to 2"),
+            ({"move_column": "board", "board_column": "1"}, "the same column"),
+            ({"board_column": "1:2"}, "in 1, 3 or 9 columns"),
+            ({"board_column": "move"}, 'line 2: "4" is not a board'),
+            ({"marks": "x,o"}, "three different signs"),
+            ({"marks": "x,X,."}, "three different signs"),
+            ({"marks": "1,0,-1"}, "does not fit --marks 1,0,-1"),
+            ({"mover": "2"}, "marks are x and o"),
+        ],
+        ids=str,
+    )
+    def test_a_flag_that_does_not_fit_is_refused(self, flags, message, save):
+        with pytest.raises(InputError, match=message):
+            decisions(save("board,move\nx........,4\nxo.......,0\n"), move_base=0, **flags)
+
+
+def planes(board, order):
+    """Planes first. In `order`, m stands for the mover's marks, t for theirs, and ! for the turn."""
+    cells = np.array(list(board)).reshape(board.game.rows, board.game.columns)
+    marks = {"m": board.to_move, "t": board.opponent}
+    turn = np.full(cells.shape, board.to_move == "x")
+    return np.array([turn if m == "!" else cells == marks.get(m, m) for m in order], int)
+
+
+PLANE_FORMS = {
+    "columns": lambda rows: as_csv([*p.flat, m] for p, m in rows),
+    "numbered columns": lambda rows: as_csv(
+        [[*p.astype(float).flat, m] for p, m in rows], [*numbered("f", rows[0][0].size), "action"]
+    ),
+    "flat list": lambda rows: as_csv([p.flatten().tolist(), m] for p, m in rows),
+    "printed array": lambda rows: as_csv([[p, m] for p, m in rows], ["obs", "action"]),
+    "nested": lambda rows: as_lines({"observation": p.tolist(), "action": m} for p, m in rows),
+    "with a mask of moves": lambda rows: as_csv([*p.flat, *np.eye(9)[m]] for p, m in rows),
+}
+
+
+class TestPlanes:
+    @pytest.mark.parametrize("form", PLANE_FORMS.values(), ids=PLANE_FORMS)
+    @pytest.mark.parametrize("interleaved", [False, True], ids=["by plane", "by cell"])
+    @pytest.mark.parametrize("order", ["xo", "mt", "xo.", ".xo", "mt.", "mt!"])
+    def test_two_or_three_planes_read_in_either_order(self, order, interleaved, form, save):
+        axes = (1, 2, 0) if interleaved else (0, 1, 2)
+        path = save(form([(planes(b, order).transpose(axes), m) for b, m in TURNS]))
+        assert decisions(path) == expected(TURNS)
+
+    @pytest.mark.parametrize("sides", ["x", "o", "xo"])
+    def test_openspiels_own_tensors(self, sides, save):
+        game = pytest.importorskip("pyspiel").load_game("tic_tac_toe")
+        records = []
+        for moves in SEQUENCES:
+            state = game.new_initial_state()
+            for move in moves:
+                player = state.current_player()
+                if "xo"[player] in sides:
+                    tensor = state.observation_tensor()
+                    records.append({"tensor": tensor, "player": player, "action": move})
+                state.apply_action(move)
+        turns = [(board, move) for board, move in TURNS if board.to_move in sides]
+        assert decisions(save(as_lines(records))) == expected(turns)
+
+    def test_pettingzoo_puts_the_mover_first_whatever_its_agent_is_called(self, save):
+        records = [
+            {
+                "player": 1 + board.ply % 2,
+                "obs": {
+                    "observation": planes(board, "mt").transpose(1, 2, 0).tolist(),
+                    "action_mask": planes(board, ".").flatten().tolist(),
+                },
+                "chosen": move,
+            }
+            for board, move in TURNS
+        ]
+        assert decisions(save(as_lines(records))) == expected(TURNS)
+
+    def test_names_say_which_plane_is_x(self, save):
+        header = [f"{cell}_{mark}" for cell in "abcdefghi" for mark in "eox"]
+        rows = [[*planes(b, ".ox").transpose(1, 2, 0).flat, m] for b, m in TURNS]
+        assert decisions(save(as_csv(rows, [*header, "move"]))) == expected(TURNS)
+
+    def test_marks_number_the_planes(self, save):
+        path = save(as_csv([*planes(board, "ox").flat, move] for board, move in TURNS))
+        assert decisions(path, marks="2,1,0") == expected(TURNS)
+
+    def test_a_cell_in_two_planes_is_refused(self, save):
+        rows = [[*planes(board, "xo").flat, move] for board, move in TURNS]
+        with pytest.raises(InputError, match=f"line {len(rows) + 1}: .* marked in two"):
+            decisions(save(as_csv([*rows, [1] * 19])))
+
+    def test_other_games_read_alike(self, save):
+        game = Game(3, 4, 3)
+        turns = [turn for turns in random_games(3, game) for turn in turns]
+        records = ({"state": planes(b, ".ox").tolist(), "move": m} for b, m in turns)
+        assert decisions(save(as_lines(records)), game) == expected(turns)
+
+
+def values(board):
+    """Every legal move has a negative value, and the policy's has the highest."""
+    return {c: -0.25 if c == POLICY[board] else -0.5 - c / 10 for c in board.legal_moves}
+
+
+def dense(board, filler=0.0):
+    return [values(board).get(cell, filler) for cell in range(9)]
+
+
+TRIPLES = [(str(board), *entry) for board in POLICY for entry in values(board).items()]
+Q_TABLES = {
+    "map of maps": json.dumps({str(b): values(b) for b in POLICY}),
+    "wrapped": json.dumps({"alpha": 0.1, "q": {str(b): values(b) for b in POLICY}}),
+    "counted from 1": json.dumps(
+        {str(b): {c + 1: q for c, q in values(b).items()} for b in POLICY}
+    ),
+    "tuples for keys": json.dumps(
+        {
+            str(tuple(coded(b, (1, -1, 0)))): {str(divmod(c, 3)): q for c, q in values(b).items()}
+            for b in POLICY
+        }
+    ),
+    "map of lists": json.dumps({str(b): dense(b) for b in POLICY}),
+    "map of grids": json.dumps({str(b): np.reshape(dense(b), (3, 3)).tolist() for b in POLICY}),
+    "infinities": json.dumps({str(b): dense(b, -np.inf) for b in POLICY}),
+    "records": as_lines({"state": str(b), "q_values": values(b)} for b in POLICY),
+    "joined keys": json.dumps({str((b, c)): q for b, c, q in TRIPLES}),
+    "keys with a bar": json.dumps({f"{b}|{c}": q for b, c, q in TRIPLES}),
+    "joined keys in rows": as_csv([(b, divmod(c, 3)), q] for b, c, q in TRIPLES),
+    "rows": as_csv(TRIPLES, ["State", "Action", "Q-Value"]),
+    "rows, no header": as_csv(TRIPLES),
+    "rows of pairs": as_csv(
+        [(b, divmod(c, 3), q) for b, c, q in TRIPLES], ["state", "action", "value"]
+    ),
+    "rows with row and column": as_csv(
+        [(b, *divmod(c, 3), q) for b, c, q in TRIPLES], ["state", "row", "col", "q"]
+    ),
+    "decimal commas": as_csv(
+        [(b, c, str(q).replace(".", ",")) for b, c, q in TRIPLES], ["state", "action", "q"], ";"
+    ),
+    "columns": as_csv([[b, *dense(b, "-")] for b in POLICY], ["state", *numbered("q")]),
+    "columns, no header": as_csv([*coded(b, (1, 2, 0)), *dense(b)] for b in POLICY),
+    "columns named by place": as_csv(
+        [[b, *dense(b)] for b in POLICY], ["", *(divmod(cell, 3) for cell in range(9))]
+    ),
+    "printed dictionaries": as_csv([b, values(b)] for b in POLICY),
+}
+
+
+class TestQTables:
+    @pytest.mark.parametrize("text", Q_TABLES.values(), ids=Q_TABLES)
+    def test_the_highest_value_is_the_move(self, text, save):
+        assert decisions(save(text)) == expected(POLICY.items())
+
+    def test_equal_values_tie_and_a_table_with_no_legal_action_fails(self, save):
+        table = {"x........": {0: 9, 4: 1, 8: 1, 2: 0}, ".x.......": {1: 1}, "..x......": {}}
+        contents = read_moves(save(json.dumps(table)), STANDARD, 0)
+        assert [record.moves for record in contents.records] == [(4, 8), (1,), ()]
+        assert "occupied cell with a higher value on 1 board" in contents.notes[-1]
+
+    def test_a_log_with_values_is_not_a_table_unless_the_flag_says_so(self, save):
+        rows = [["x........", 4, 0.5], ["x........", 8, 0.7], ["x........", 4, 0.6]]
+        path = save(as_csv(rows, ["state", "action", "value"]))
+        contents = read_moves(path, STANDARD, 0)
+        assert [record.moves for record in contents.records] == [(4,), (8,), (4,)]
+        assert "--move-column action,value" in contents.notes[0]
+        assert decisions(path, move_base=0, move_column="action,value")[0][1] == (8,)
+
+    def test_a_table_is_a_log_if_the_flag_names_its_action_alone(self, save):
+        assert len(decisions(save(Q_TABLES["rows"]), move_column="action")) == len(TRIPLES)
+
+
+def padded(moves, filler):
+    return [*moves, *[filler] * (9 - len(moves))]
+
+
+def joined(moves, separator):
+    return separator.join(map(str, moves))
+
+
+FROM_1 = [[move + 1 for move in moves] for moves in SEQUENCES]
+PAIRS = [[divmod(move, 3) for move in moves] for moves in SEQUENCES]
+GAME_FILES = {
+    **{
+        f"padded with {filler!r}": as_csv(
+            [[*padded(moves, filler), "x"] for moves in SEQUENCES], [*numbered("m"), "winner"]
+        )
+        for filler in ["", "?", -1]
+    },
+    "padded with 0": as_csv([padded(moves, 0) for moves in FROM_1], numbered("move"), ";"),
+    "numbers as names": as_csv([[*padded(m, ""), 1] for m in FROM_1], [*numbered(""), "Winner"]),
+    "named by side": as_csv(
+        [["X", *padded([joined(pair, "-") for pair in pairs], "---")] for pairs in PAIRS],
+        ["Winner", *(f"Move {n + 1}-{'XO'[n % 2]} (Row-Col)" for n in range(9))],
+    ),
+    "ragged": as_csv(SEQUENCES),
+    "ragged, with results": as_csv([n, *moves, "draw"] for n, moves in enumerate(SEQUENCES)),
+    "lines": "\n".join(joined(moves, " ") for moves in FROM_1),
+    "digits": "\n".join(joined(moves, "") for moves in SEQUENCES),
+    **{
+        f"a field with {separator!r}": as_csv(
+            [[n, joined(moves, separator)] for n, moves in enumerate(SEQUENCES)], ["id", "moves"]
+        )
+        for separator in [" ", ",", "-", " -> ", ""]
+    },
+    "pairs": as_csv([["draw", pairs] for pairs in PAIRS], ["result", "Zugfolge"], "\t"),
+    "beside the final board": as_csv(
+        [[t[-1][0].play(t[-1][1]), m] for t, m in zip(GAMES, SEQUENCES, strict=True)],
+        ["board", "moves"],
+    ),
+    "json": json.dumps(SEQUENCES),
+    "json, wrapped": json.dumps({"games": [{"moves": pairs, "winner": 0} for pairs in PAIRS]}),
+    "json lines": as_lines({"id": n, "history": moves} for n, moves in enumerate(SEQUENCES)),
+    "a row for each move": as_csv(
+        [[n, b.to_move, m] for n, turns in enumerate(GAMES) for b, m in turns],
+        ["game_id", "player", "position"],
+    ),
+}
+
+
+class TestGames:
+    @pytest.mark.parametrize("text", GAME_FILES.values(), ids=GAME_FILES)
+    def test_each_move_is_put_on_its_board(self, text, save):
+        assert decisions(save(text)) == expected(TURNS)
+
+    def test_they_give_positions(self, save):
+        records = read_positions(save(GAME_FILES["ragged"]), STANDARD).records
+        assert [record.board for record in records] == [board for board, _ in TURNS]
+
+    def test_a_bad_move_counts_and_ends_its_game(self, save):
+        games = [[4, 0, 4, 8, 2], [0, 3, 1, 4, 2, 8], *SEQUENCES]
+        contents = read_moves(save(as_csv(games, numbered("m"))), STANDARD)
+        assert [each.moves[0] for each in contents.records[:8]] == [4, 0, 4, 0, 3, 1, 4, 2]
+        assert len(contents.records) == 8 + len(TURNS)
+        assert "skipped 3 moves after a bad move or a game's end, from line 2" in contents.notes[2]
+
+    def test_the_base_is_asked_for_if_both_replay(self, save):
+        path = save("moves\n5 1 3 7\n")
+        with pytest.raises(InputError, match="--move-base"):
+            decisions(path)
+        assert decisions(path, move_base=1)[1] == (Board("....x...."), (0,))
+
+    def test_the_moves_of_one_side_are_no_game(self, save):
+        rows = [[n, "x", m] for n, turns in enumerate(GAMES) for _, m in turns[::2]]
+        with pytest.raises(InputError, match="nor do the rows replay"):
+            decisions(save(as_csv(rows, ["game", "player", "move"])))
