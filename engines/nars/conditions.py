@@ -46,11 +46,12 @@ def find_faults(
     """What is wrong, and where. `of_any_board` has all that boards may tell and ask."""
     conditionals = [_take_apart(sentence, origin) for origin, sentence in rules]
     conditionals += [_take_apart(sentence, None) for sentence in of_any_board if sentence.truth]
-    faults = _unsupplied(conditionals) or _circular(conditionals)
-    if faults:
-        return list(faults.items())  # which may well be why a conclusion goes unused
     questions = [sentence.term for sentence in of_any_board if not sentence.truth]
-    return list(_misspelt_conclusions(conditionals, questions))
+    # A fault of one kind causes faults of the later kinds, which would only mislead.
+    faults = (
+        _unsupplied(conditionals) or _circular(conditionals) or _unread(conditionals, questions)
+    )
+    return list(faults.items())
 
 
 class _Supplies:
@@ -93,10 +94,9 @@ class _Supplies:
         if word is None or self._has_category_as_subject(statement):
             return None
         forms = [*self._forms.get(word, ()), *self._forms.get(None, ())]
-        wanted = apart(_form(statement))
-        fitting = [form for form in forms if unify(wanted, form, {})]
+        fitting = _fitting(_form(statement), forms)
         if not fitting:
-            examples = [self._examples[form] for form in forms or islice(self._examples, 1_000)]
+            examples = [self._examples[form] for form in forms or self._examples]
             return f"The nearest known term is {_nearest(statement, examples)}."
         if condition.op == terms.NEGATION and self._deniable.isdisjoint(fitting):
             return "NARS does not take a statement to be false just because it was not told it."
@@ -143,40 +143,56 @@ def _circular(conditionals: Sequence[_Conditional]) -> dict[Origin, str]:
     return faults
 
 
-def _misspelt_conclusions(
-    conditionals: Sequence[_Conditional], questions: Sequence[Term]
-) -> Iterator[tuple[Origin, str]]:
-    """Conclusions with a word that nothing reads, and that is much like one that is read."""
-    read = _spellings([*questions, *(c for rule in conditionals for c in rule.conditions)])
-    unread: dict[Term, tuple[Origin, Term]] = {}
-    used = set(read)
+def _unread(conditionals: Sequence[_Conditional], questions: Sequence[Term]) -> dict[Origin, str]:
+    """Conclusions that nothing reads, where something much like them is read."""
+    wanted = {*questions, *(condition for rule in conditionals for condition in rule.conditions)}
+    readers = sorted({_without_negation(part) for term in wanted for part in _statements(term)})
+    concluded: dict[Term, tuple[Origin, Term]] = {}  # the first conclusion of each form
+    linked: set[Term] = set()  # words that may be read by way of other statements
     for rule in conditionals:
-        for conclusion in rule.conclusions:
-            statement = _without_negation(conclusion)
+        for statement in map(_without_negation, rule.conclusions):
             if rule.origin and rule.conditions and _is_simple(statement):
-                if word := _predicate_word(statement):
-                    unread.setdefault(word, (rule.origin, conclusion))
-                used |= _words(statement.args[0])
+                concluded.setdefault(_form(statement), (rule.origin, statement))
+                linked |= _words(statement.args[0])
             else:
-                used |= _words(statement)
-    for word in islice((word for word in unread if word not in used), MAX_FAULTS):
-        origin, conclusion = unread[word]
-        if get_close_matches(word, read, cutoff=MISSPELLING):
-            fault = f"no rule or question reads the conclusion {conclusion}."
-            yield origin, f"{fault} The nearest known term is {read[_nearest(word, read)]}."
+                linked |= _words(statement)
+    simple_readers: dict[Term | None, list[Term]] = defaultdict(list)  # by predicate
+    for reader in readers:
+        if _is_simple(reader):
+            simple_readers[_predicate_word(reader)].append(reader)
+        linked |= _words(reader.args[0] if _is_simple(reader) else reader)
+
+    spellings = _spellings(readers)
+    faults: dict[Origin, str] = {}
+    suspects = (
+        (origin, statement, word)
+        for form, (origin, statement) in concluded.items()
+        if (word := _predicate_word(form))
+        and word not in linked
+        and not _fitting(form, map(_form, [*simple_readers[word], *simple_readers[None]]))
+    )
+    for origin, statement, word in islice(suspects, MAX_FAULTS):
+        if simple_readers[word]:
+            nearest = _nearest(statement, simple_readers[word])
+        elif get_close_matches(word, spellings, cutoff=MISSPELLING):
+            nearest = spellings[_nearest(word, spellings)]
+        else:
+            continue
+        fault = f"no rule or question reads the conclusion {statement}."
+        faults.setdefault(origin, f"{fault} The nearest known term is {nearest}.")
+    return faults
 
 
 def _take_apart(judgment: Sentence, origin: Origin | None) -> _Conditional:
-    term, conditions = judgment.term, list[Term]()
+    term, truth = judgment
+    conditions: list[Term] = []
     while term.op == terms.IMPLICATION:
         conditions += components(term.args[0])
         term = term.args[1]
-    is_fact = not conditions and term.op != terms.EQUIVALENCE
-    is_affirmed = is_fact and judgment.truth is not None and judgment.truth.frequency == 1
     conclusions = tuple(_statements(term))
-    return _Conditional(
-        origin, tuple(conditions), conclusions, is_affirmed and conclusions == components(term)
-    )
+    is_plain_fact = not conditions and conclusions == components(term)
+    is_affirmed = is_plain_fact and truth is not None and truth.frequency == 1
+    return _Conditional(origin, tuple(conditions), conclusions, is_affirmed)
 
 
 def _statements(term: Term) -> Iterator[Term]:
@@ -207,6 +223,8 @@ def _needed_words(term: Term, either: Container[str] = (terms.DISJUNCTION,)) -> 
         return _words(term)
     if term.op == terms.NEGATION and term.args[0].op == terms.CONJUNCTION:
         return _needed_words(term.args[0], either=(terms.CONJUNCTION,))
+    if term.op in terms.CONDITIONAL:
+        return set()  # it may be a rule, and rules are not among the supplies
     if term.op == terms.INHERITANCE:
         subject, predicate = term.args
         return _needed_words(subject, ("&", "[")) | _needed_words(predicate, ("|", "{"))
@@ -222,6 +240,11 @@ def _form(statement: Term) -> Term:
 
     subject, predicate = statement.args
     return normalised(compound(terms.INHERITANCE, without_words(subject), predicate))
+
+
+def _fitting(form: Term, others: Iterable[Term]) -> list[Term]:
+    renamed = apart(form)
+    return [other for other in others if unify(renamed, other, {})]
 
 
 def _is_simple(statement: Term) -> bool:

@@ -63,6 +63,7 @@ def test_a_condition_that_nothing_supplies_is_named_with_its_line(warnings, cond
         ("a.", "<{$c} --> (|,corner,unheard-of)>"),
         ("a.", "(||,<{$c} --> corner>,<{$c} --> unheard-of>)"),
         ("a.", "<{$c} --> $kind>"),
+        ("<sunny ==> <{x0y0} --> good>>.\nsunny.", "<sunny ==> <{$c} --> good>>"),
     ],
 )
 def test_a_condition_that_inference_can_supply_passes(warnings, supply, condition):
@@ -75,10 +76,18 @@ def test_rules_that_wait_for_one_another_are_named(warnings):
     assert "waiting" in found[0]
 
 
-def test_a_misspelt_conclusion_is_named(warnings):
-    (warning,) = warnings(rule("<{$c} --> [empty]>", "<{player1} --> wins>"))
+@pytest.mark.parametrize(
+    ("conclusion", "nearest"),
+    [("<{player1} --> wins>", "win"), ("<player1 --> win>", WINS), ("<{player1} --> [win]>", WINS)],
+)
+def test_a_misspelt_conclusion_is_named(warnings, conclusion, nearest):
+    (warning,) = warnings(rule("<{$c} --> [empty]>", conclusion))
     assert warning.startswith("line 1: no rule or question reads the conclusion")
-    assert warning.endswith("The nearest known term is win.")
+    assert warning.endswith(f"The nearest known term is {nearest}.")
+
+
+def test_a_conclusion_that_is_read_by_way_of_a_syllogism_passes(warnings):
+    assert warnings(rule("<{$c} --> [empty]>", "<{player1} --> wins>") + "<wins --> win>.") == []
 
 
 def test_a_line_in_a_loop_is_named_once_and_included_built_in_lines_never(warnings):

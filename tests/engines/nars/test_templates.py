@@ -152,7 +152,7 @@ MEMORY = f"limit of {templates.MAX_MEGABYTES} MB"
         ("@ set a = 1\n`9 ** (9 ** 9)`.", 3, TIME),
         ('@ set a = "a" * 10 ** 10', 2, MEMORY),
         ('@ set a = 1\n`"a" | center(10 ** 10)`.', 3, MEMORY),
-        (f'@ set n = namespace(s="a")\n{LOOP}@ set n.s = n.s ~ n.s\n@ endfor', 4, MEMORY),
+        (f'@ set n = namespace(s="a" * 10 ** 8)\n{LOOP}@ set n.s = n.s ~ n.s\n@ endfor', 4, MEMORY),
         ('@ set a = "a" * 3000000\n`a`.', 3, "limit of 2,000,000 characters"),
         ("@ for a in range(10 ** 9)\n@ endfor", 2, "limit of 100,000 numbers"),
         ("@ macro f()\n`f()`\n@ endmacro\n`f()`", 3, "limit of 1,000 calls"),
