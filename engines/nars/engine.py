@@ -3,35 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
+from engines.base import Traits
+from engines.counters import STANDARD_COUNTERS, CostCounter
+from engines.nars.accounts import Accountant
 from engines.nars.player import Answers, FilePlayer, PaperPlayer, Player
 from engines.nars.reasoner.control import Reasoner
-from engines.nars.reasoner.narsese import Sentence, parse_sentence
+from engines.nars.reasoner.diagnosis import diagnose
+from engines.nars.reasoner.horn import is_horn
+from engines.nars.reasoner.narsese import parse_sentence
+from engines.nars.reasoner.questions import Question
 from engines.nars.reasoner.terms import compound
-from scenarios.board import STANDARD, Board, Game
+from engines.nars.ruleset import RULES, PlacedRule, RuleSet
+from scenarios.board import Game
 
-STEPS = 1200  # the default budget, by which the paper's rules settle on larger games
+MAX_AUTO_STEPS = 20_000  # for a board whose reasoning does not settle
+OPEN_ENDED_STEPS = 1_200  # for a rule set that needs the inference rules, whose work has no end
+
+COUNTERS = (
+    *(STANDARD_COUNTERS[name] for name in ("steps", "derivations", "answered", "no_answer")),
+    CostCounter("cut_short", "Cut short", is_share=True),
+)
 
 
 @dataclass
 class BuiltIn(Player):
-    """Puts each board to a new built-in reasoner."""
+    """Loads the rules into the built-in reasoner once, and puts each board to a new copy of it."""
 
-    standard_steps: ClassVar[int] = STEPS  # the default on 3,3,3
+    traits = Traits(counters=COUNTERS)
     steps: int | Literal["auto"] = field(default="auto", kw_only=True)  # for a board's questions
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.steps != "auto" and self.steps < 0:
             raise ValueError(f"steps must be 0 or more, not {self.steps}.")
-
-    def setup(self, game: Game, seed: int) -> None:
-        super().setup(game, seed)
-        self.decide(Board.empty(game))  # reads the templates and the table of inference rules
 
     def ask(
         self,
@@ -42,34 +50,89 @@ class BuiltIn(Player):
         explain: bool = False,
     ) -> Answers:
         compound.cache_clear()  # not even interned terms pass from one board to the next
-        reasoner = Reasoner()
-        for term, truth in (*_parsed(rules), *map(parse_sentence, facts)):
+        reasoner = self._loaded.copy()  # which has been told `rules`
+        reasoner.trace = [] if explain else None
+        for fact in facts:
+            term, truth = self._board_sentences[fact]
             assert truth
             reasoner.tell(term, truth)
-        asked = [reasoner.ask(parse_sentence(question).term) for question in questions]
-        reasoner.run(self._budget())
-        answers = [question.answer for question in asked]
-        return Answers(
-            [answer.truth if answer else None for answer in answers],
-            {"steps": reasoner.steps, "derivations": reasoner.derivations},
-            [answer.derivation() if answer else "" for answer in answers] if explain else (),
+        asked = [reasoner.ask(self._board_sentences[question].term) for question in questions]
+        is_cut_short = self._reason(reasoner)
+        answers = Answers(
+            [question.answer.truth if question.answer else None for question in asked],
+            {
+                "steps": reasoner.steps,
+                "derivations": reasoner.derivations,
+                "cut_short": int(is_cut_short),
+            },
+            ending=self._ending(reasoner, is_cut_short),
         )
+        return self._with_evidence(answers, reasoner, asked) if explain else answers
 
     def sources(self) -> Iterable[Path]:
-        return [*super().sources(), Path(__file__).with_name("reasoner")]
+        here = Path(__file__)
+        return [*super().sources(), here, here.with_name("reasoner")]
 
     def runs_on(self) -> str:
         return "built-in NARS"
 
-    def _budget(self) -> int:
+    def _load(self, game: Game) -> None:
+        super()._load(game)
+        facts, questions = self._rule_set.describe_all(game)
+        self._board_sentences = {text: parse_sentence(text) for text in (*facts, *questions)}
+        self._open_ended_rule = self._find_open_ended_rule()
+        self._loaded = Reasoner()
+        for rule in self._placed_rules:
+            term, truth = rule.sentence
+            assert truth
+            self._loaded.tell(term, truth)
+        self._loaded.prepare(self._board_sentences[question].term for question in questions)
+
+    def _find_open_ended_rule(self) -> PlacedRule | None:
+        """The first judgment that chains cannot use in full, if there is one."""
+        for rule in self._placed_rules:
+            term, truth = rule.sentence
+            if truth and not is_horn(term, truth):
+                return rule
+        return None
+
+    def _reason(self, reasoner: Reasoner) -> bool:
+        """Run the reasoner, and say whether it stopped short of work that the rules need."""
+        reasoner.settle(MAX_AUTO_STEPS if self.steps == "auto" else self.steps)
+        has_settled = reasoner.is_settled
         if self.steps != "auto":
-            return self.steps
-        return self.standard_steps if self._game == STANDARD else STEPS
+            reasoner.run(self.steps - reasoner.steps)
+        elif self._open_ended_rule:
+            reasoner.run(OPEN_ENDED_STEPS - reasoner.steps)
+        if self._open_ended_rule and not reasoner.is_idle:
+            return True
+        return not has_settled
 
+    def _ending(self, reasoner: Reasoner, is_cut_short: bool) -> str:
+        steps = f"{reasoner.steps:,} steps"
+        if not is_cut_short:
+            return f"The reasoning settled within {steps}."
+        if reasoner.has_dropped_urgent_work:
+            return f"The reasoning was cut short: in {steps}, more work arose than it can hold."
+        ending = f"The budget of {steps} ran out with work left. Raise it with steps=N."
+        if rule := self._open_ended_rule:
+            ending += (
+                f" The work may have no end, because {rule.path.name}, line {rule.line},"
+                " is neither a plain fact nor a plain rule."
+            )
+        return ending
 
-@lru_cache(maxsize=1)
-def _parsed(rules: tuple[str, ...]) -> list[Sentence]:
-    return [parse_sentence(rule) for rule in rules]
+    def _with_evidence(
+        self, answers: Answers, reasoner: Reasoner, asked: list[Question]
+    ) -> Answers:
+        accountant = Accountant(self._placed_rules)
+        diagnoses = [diagnose(q.term, reasoner.memory, reasoner.trace or ()) for q in asked]
+        return replace(
+            answers,
+            derivations=[q.answer.derivation() if q.answer else "" for q in asked],
+            accounts=[accountant.of_cell(diagnosis) for diagnosis in diagnoses],
+            unfired=accountant.of_unfired(diagnoses),
+        )
 
 
 @dataclass
@@ -77,7 +140,9 @@ class NarsV1(BuiltIn, PaperPlayer):
     """Lin's first Narsese rule set, on the built-in NARS."""
 
     version = "v1"
-    standard_steps = 175  # by which every 3,3,3 decision has settled
+
+    def _find_open_ended_rule(self) -> None:
+        """Its equivalences only restate the board, which is given in full."""
 
 
 @dataclass
@@ -85,7 +150,14 @@ class NarsV2(BuiltIn, PaperPlayer):
     """Lin's revised Narsese rule set, on the built-in NARS."""
 
     version = "v2"
-    standard_steps = 375  # by which every 3,3,3 decision has settled
+
+
+@dataclass
+class NarsTactics(BuiltIn):
+    """This project's own Narsese rules, not Lin's: win, block and fork, and more for 3,3,3."""
+
+    def rule_set(self) -> RuleSet:
+        return RuleSet("v2", (RULES / "tactics.nal",))
 
 
 @dataclass

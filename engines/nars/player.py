@@ -1,40 +1,35 @@
 """How any NARS plays: tell it the rules and the board, ask about each empty cell, take the best.
 
-An engine combines one source of rules, `PaperPlayer` or `FilePlayer`, with a subclass of `Player`
-that implements `ask`.
+An engine combines one source of rules, such as `PaperPlayer` or `FilePlayer`, with a subclass of
+`Player` that implements `ask`.
 """
 
 from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, get_args
 
 from engines.base import Decision, Engine, Explanation
-from engines.nars.reasoner.truth import Truth
-from engines.nars.ruleset import RULES, Reading, RuleSet, Vocabulary
+from engines.nars.answers import Answers, evidence, script
+from engines.nars.ruleset import Edition, PlacedRule, RuleSet, Vocabulary
 from scenarios.board import Board, Game
+
+__all__ = ["Answers", "FilePlayer", "PaperPlayer", "Player"]
 
 UNANSWERED = 0.5  # the expectation of a statement about which nothing is known
 TIE_DIGITS = 6  # the same evidence pooled in another order differs only beyond these
-
-
-@dataclass(frozen=True, slots=True)
-class Answers:
-    """What a reasoner made of the questions about one board."""
-
-    truths: Sequence[Truth | None]  # one for each question; None if it was not answered
-    costs: Mapping[str, float]  # the reasoner's own counters
-    derivations: Sequence[str] = field(default=())  # on request, how each answer was reached
 
 
 class Player(Engine):
     """The part of a NARS engine that is the same for every reasoner."""
 
     _game: Game | None = None
-    _rules: tuple[str, ...] = ()
+    _rule_set: RuleSet
+    _placed_rules: tuple[PlacedRule, ...] = ()
+    _rules: tuple[str, ...] = ()  # the text of each
 
     def __post_init__(self) -> None:
         """Check the options. A subclass checks its own, and calls on."""
@@ -56,41 +51,41 @@ class Player(Engine):
 
     def setup(self, game: Game, seed: int) -> None:
         self._load(game)
+        self._rule_set.warn(game)
 
     def decide(self, board: Board) -> Decision:
-        answers = self._consult(board, explain=False)
+        facts, questions = self._describe(board)
+        answers = self.ask(self._rules, facts, questions)
         return _decision(_scores(board, answers), answers)
 
     def explain(self, board: Board) -> Explanation:
-        answers = self._consult(board, explain=True)
+        facts, questions = self._describe(board)
+        answers = self.ask(self._rules, facts, questions, explain=True)
         scores = _scores(board, answers)
         decision = _decision(scores, answers)
-        truths = dict(zip(board.legal_moves, answers.truths, strict=True))
-        parts = ["Truth (frequency;confidence) of “taking this cell wins”:", _grid(board, truths)]
-        for cell, derivation in zip(board.legal_moves, answers.derivations, strict=False):
-            if derivation and cell in decision.candidates:
-                parts += [f"Derivation for cell {cell}:", derivation]
-        return Explanation(decision, scores, "\n\n".join(parts))
+        steps = answers.costs.get("steps")
+        return Explanation(
+            decision,
+            scores,
+            evidence(board, answers, decision),
+            script=script(board, self._placed_rules, [*facts, *questions], steps),
+        )
 
     def sources(self) -> Iterable[Path]:
-        rule_set = self.rule_set()
-        here = Path(__file__)
-        code = [here, here.with_name("ruleset.py"), here.with_name("templates.py")]
-        # These write the rules out for any reasoner, and rank its answers.
-        code += [here.parent / "reasoner" / f"{name}.py" for name in ("narsese", "terms", "truth")]
-        board = RULES / f"{rule_set.vocabulary}-board.nal"
-        return [*super().sources(), *code, board, *rule_set.files]
+        return [*super().sources(), Path(__file__), *self.rule_set().sources()]
 
     def _load(self, game: Game) -> None:
+        """Read the rules for this game."""
         self._rule_set = self.rule_set()
-        self._rules = self._rule_set.judgments(game)
+        self._placed_rules = self._rule_set.rules(game)
+        self._rules = tuple(rule.text for rule in self._placed_rules)
         self._game = game
 
-    def _consult(self, board: Board, *, explain: bool) -> Answers:
+    def _describe(self, board: Board) -> tuple[list[str], list[str]]:
         board.require_playable()
         if board.game != self._game:
             self._load(board.game)
-        return self.ask(self._rules, *self._rule_set.describe(board), explain=explain)
+        return self._rule_set.describe(board)
 
 
 @dataclass
@@ -98,11 +93,11 @@ class PaperPlayer(Player):
     """Plays by one of the paper's two rule sets, which a subclass names in `version`."""
 
     version: ClassVar[Vocabulary]
-    rules: Reading = "completed"
+    rules: Edition = "completed"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.rules not in get_args(Reading):
+        if self.rules not in get_args(Edition):
             raise ValueError(f'rules must be "completed" or "printed", not "{self.rules}".')
 
     def rule_set(self) -> RuleSet:
@@ -125,7 +120,7 @@ class FilePlayer(Player):
         return RuleSet.of_file(Path(self.path), self.vocabulary)
 
     def check(self, game: Game) -> None:
-        self.rule_set().judgments(game)
+        self.rule_set().rules(game)
 
 
 def _scores(board: Board, answers: Answers) -> dict[int, float]:
@@ -137,20 +132,10 @@ def _scores(board: Board, answers: Answers) -> dict[int, float]:
 
 def _decision(scores: Mapping[int, float], answers: Answers) -> Decision:
     best = max(scores.values())
+    candidates = tuple(cell for cell, score in scores.items() if score == best)
     answered = sum(truth is not None for truth in answers.truths)
-    return Decision(
-        tuple(cell for cell, score in scores.items() if score == best),
-        {**answers.costs, "answered": answered, "no_answer": int(not answered)},
-    )
-
-
-def _grid(board: Board, truths: Mapping[int, Truth | None]) -> str:
-    def entry(cell: int) -> str:
-        if cell not in truths:
-            return board[cell]
-        truth = truths[cell]
-        return f"{truth.frequency:.2f};{truth.confidence:.2f}" if truth else "no answer"
-
-    columns = board.game.columns
-    rows = (range(start, start + columns) for start in range(0, len(board), columns))
-    return "\n".join("  ".join(f"{entry(cell):^9}" for cell in row).rstrip() for row in rows)
+    costs = {**answers.costs, "answered": answered, "no_answer": int(not answered)}
+    if answered:
+        return Decision(candidates, costs)
+    message = f"{answers.ending} No question was answered, so all free cells tie."
+    return Decision(candidates, costs, message=message.lstrip())

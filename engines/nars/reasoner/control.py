@@ -45,6 +45,7 @@ class Reasoner:
         self._listener = listener
         self._inputs = 0
         self._plans = 0
+        self._best_forgotten_plan = 0.0  # its priority
         self._compiler = LawCompiler()
         self._questions: dict[Term, Question] = {}
         self._question_index: Index[Question] = Index(of_patterns=True)
@@ -56,7 +57,12 @@ class Reasoner:
     @property
     def is_settled(self) -> bool:
         """Whether all urgent work is done: the input laws have nothing more to deduce."""
-        return max(self._backward.priority, self._backward.threshold) <= URGENT
+        return self._backward.priority <= URGENT and not self.has_dropped_urgent_work
+
+    @property
+    def has_dropped_urgent_work(self) -> bool:
+        """Whether there was no room for some urgent task or plan."""
+        return max(self._backward.threshold, self._best_forgotten_plan) > URGENT
 
     @property
     def is_idle(self) -> bool:
@@ -291,8 +297,11 @@ class Reasoner:
         self._combined.intersection_update(kept)
 
         plans = [plan for question in self._questions.values() for plan in question.plans]
-        best = set(sorted(plans, key=lambda plan: -plan.priority)[: MAX_PLANS // 2])
+        plans.sort(key=lambda plan: -plan.priority)
+        best = set(plans[: MAX_PLANS // 2])
         self._plans = len(best)
+        if len(plans) > len(best):
+            self._best_forgotten_plan = max(self._best_forgotten_plan, plans[len(best)].priority)
         self._question_index = Index(of_patterns=True)
         for term, question in list(self._questions.items()):
             question.plans = [plan for plan in question.plans if plan in best]

@@ -5,13 +5,23 @@ from pathlib import Path
 
 import pytest
 
-from engines.nars.engine import NarsFile, NarsV1, NarsV2
+from engines.nars import engine as engine_module
+from engines.nars.engine import (
+    OPEN_ENDED_STEPS,
+    NarsFile,
+    NarsTactics,
+    NarsV1,
+    NarsV2,
+)
+from engines.nars.reasoner import agenda, compiler, control
 from engines.nars.ruleset import RULES, RuleSet
 from scenarios.board import STANDARD, Board, Game, InputError
 from scenarios.suites import Suite
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "rules.nal"
 CENTRE = "<<{x1y1} --> [black]> ==> <{player1} --> win>>.\n"
+GOOD = "<(&&,<{$c} --> [good]>,<{$c} --> [black]>) ==> <{player1} --> win>>.\n"
+every_engine = pytest.mark.parametrize("kind", [NarsV1, NarsV2, NarsTactics])
 both = pytest.mark.parametrize("kind", [NarsV1, NarsV2])
 
 
@@ -48,11 +58,12 @@ def preferred(board):
 
 
 @both
-def test_the_default_budget_yields_the_play_that_the_rules_describe(kind):
+def test_once_settled_they_play_as_their_rules_describe(kind):
     engine = kind()
-    # Early boards have the most questions, and so are the first to feel the budget.
     for board in [*Suite.named("canonical"), *(b for b in Suite.named("all") if b.ply <= 3)]:
-        candidates = set(engine.decide(board).candidates)
+        decision = engine.decide(board)
+        candidates = set(decision.candidates)
+        assert not decision.costs["cut_short"]
         if urgent := completing(board, board.to_move) or completing(board, board.opponent):
             assert candidates <= urgent, board
         else:
@@ -89,16 +100,90 @@ def test_the_printed_rules_win_but_cannot_block(kind):
 def test_with_no_steps_nothing_is_answered_and_every_cell_ties(kind):
     decision = kind(steps=0).decide(Board("xx.oo...."))
     assert decision.candidates == (2, 5, 6, 7, 8)
-    assert decision.costs == {"steps": 0, "derivations": 0, "answered": 0, "no_answer": 1}
+    assert decision.costs == {
+        "steps": 0,
+        "derivations": 0,
+        "answered": 0,
+        "no_answer": 1,
+        "cut_short": 1,
+    }
+    assert "ran out with work left" in decision.message
+    assert kind.traits.counters[0].name == "steps"
+    assert {counter.name for counter in kind.traits.counters} == set(decision.costs)
 
 
-def test_explain_gives_the_grid_and_the_derivation():
-    board, engine = Board("xx.oo...."), NarsV2()
-    explanation = engine.explain(board)
-    assert explanation.decision == engine.decide(board)
-    assert explanation.scores[2] == pytest.approx(0.5 + 0.9**3 / 2, abs=0.01)
-    assert "    x          x      1.00;0.73" in explanation.evidence
-    assert "─ <{x1y2} --> [black]>. %1.00;0.90%  [input]" in explanation.evidence
+@every_engine
+def test_steps_are_a_cost_by_default_and_a_budget_when_given(kind):
+    board = Board("x...o....")
+    settled = kind().decide(board)
+    needed = settled.costs["steps"]
+    assert 0 < kind().decide(Board("xoxxoo.x.")).costs["steps"] < needed
+    assert kind(steps=needed).decide(board) == settled
+    assert kind(steps=needed - 1).decide(board).costs["cut_short"] == 1
+    longer = kind(steps=needed + 50).decide(board)
+    assert (longer.costs["steps"], longer.costs["cut_short"]) == (needed + 50, 0)
+
+
+@every_engine
+@pytest.mark.parametrize("steps", ["auto", 500])
+def test_no_board_leaves_a_trace_on_the_next(kind, steps):
+    boards, engine = list(Suite.named("sample:4")), kind(steps=steps)
+    in_turn = [engine.explain(board) for board in boards]
+    assert in_turn == [kind(steps=steps).explain(board) for board in boards]
+
+
+@every_engine
+def test_all_compiling_is_done_at_set_up(kind, monkeypatch):
+    engine = kind()
+    engine.setup(STANDARD, 0)
+    monkeypatch.setattr(compiler, "compile_chain", lambda *_: pytest.fail("compiled for a board"))
+    for board in Suite.named("sample:30"):
+        engine.decide(board)
+
+
+@every_engine
+@pytest.mark.parametrize("steps", ["auto", 60, 450])
+def test_compiled_laws_take_the_steps_that_plain_chains_do(kind, steps, monkeypatch):
+    boards = list(Suite.named("decisive:5"))
+    engine = kind(steps=steps)
+    compiled = [engine.explain(board) for board in boards]
+    monkeypatch.setattr(compiler, "compile_chain", lambda *_: None)
+    engine = kind(steps=steps)
+    assert [engine.explain(board) for board in boards] == compiled
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "<{x0y0} --> corner>.\n<corner --> [good]>.",
+        "<{x0y0,x9y9} --> [good]>.",
+        "<{x0y0} --> corner>.\n<(||,<{$c} --> corner>,<{$c} --> hub>) ==> <{$c} --> [good]>>.",
+        "<{x0y0} --> [good,far]>.",
+    ],
+)
+def test_a_rule_set_that_needs_more_than_chains_is_not_taken_to_have_settled(link, tmp_path):
+    path = tmp_path / "mine.nal"
+    path.write_text(f"{GOOD}{link}\n")
+    explanation = NarsFile(path).explain(Board("xoxoxo..."))
+    assert explanation.decision.candidates == (6,)
+    assert explanation.decision.costs["steps"] == OPEN_ENDED_STEPS
+    assert explanation.decision.costs["cut_short"] == 1
+    assert "is neither a plain fact nor a plain rule" in explanation.evidence
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "words"),
+    [
+        (engine_module, "MAX_AUTO_STEPS", "The budget of 30 steps ran out"),
+        (agenda, "MAX_TASKS", "more work arose than it can hold"),
+        (control, "MAX_PLANS", "more work arose than it can hold"),
+    ],
+)
+def test_reasoning_that_meets_a_limit_is_cut_short(module, limit, words, monkeypatch):
+    monkeypatch.setattr(module, limit, 30)
+    explanation = NarsTactics().explain(Board("x...o...."))
+    assert explanation.decision.costs["cut_short"] == 1
+    assert words in explanation.evidence
 
 
 @pytest.mark.parametrize(
@@ -134,7 +219,9 @@ def test_a_copy_of_a_built_in_file_plays_as_the_original(kind, version, tmp_path
     path = tmp_path / "mine.nal"
     path.write_bytes((RULES / f"{version}.nal").read_text().replace("\n", "\r\n").encode("utf-16"))
     board = Board("x...o....")
-    assert NarsFile(path, steps=300).explain(board) == kind("printed", steps=300).explain(board)
+    copy, original = NarsFile(path, steps=300), kind("printed", steps=300)
+    assert copy.explain(board).scores == original.explain(board).scores
+    assert copy.decide(board).costs["derivations"] == original.decide(board).costs["derivations"]
 
 
 def test_an_unclear_vocabulary_is_asked_for(tmp_path):

@@ -72,6 +72,42 @@ def test_one_fact_does_not_meet_two_conditions():
     assert str(two.truth) == "%1.00;0.73%"
 
 
+@pytest.mark.parametrize(
+    ("laws", "confidence"),
+    [
+        (["<<$x --> cat> ==> <$x --> pet>>."], 0.9**5),
+        (["<<$x --> cat> <=> <$x --> pet>>."], 0.9**5),
+        (["<<$x --> cat> ==> (&&,<$x --> pet>,<$x --> [soft]>)>."], 0.9**7),
+        (["<<$x --> cat> ==> <$x --> [tame]>>.", "<<$x --> [tame]> ==> <$x --> pet>>."], 0.9**7),
+    ],
+)
+@pytest.mark.parametrize("steps_before_asking", [0, 300])
+def test_two_conclusions_of_one_general_law_meet_two_conditions(
+    laws, confidence, steps_before_asking
+):
+    full = "<(&&,<tom --> pet>,<kit --> pet>) ==> <house --> [full]>>."
+    reasoner = told(*laws, "<tom --> cat>.", "<kit --> cat>.", full)
+    reasoner.run(steps_before_asking)
+    asked = reasoner.ask(parse_term("<house --> [full]>"))
+    reasoner.run(1000)
+    assert asked.answer.truth == pytest.approx((1, confidence))
+
+
+def test_two_conclusions_of_one_general_law_are_not_pooled():
+    law = "<<$x --> cat> ==> <house --> [lively]>>."
+    assert (
+        str(answer("<house --> [lively]>", law, "<tom --> cat>.", "<kit --> cat>.").truth)
+        == "%1.00;0.81%"
+    )
+
+
+def test_two_conclusions_from_one_fact_do_not_meet_two_conditions():
+    law = "<<$x --> cat> ==> <$x --> pet>>."
+    pair = "<(&&,<$1 --> pet>,<$2 --> pet>) ==> <house --> [full]>>."
+    found = answer("<house --> [full]>", law, pair, "<tom --> cat>.")
+    assert found is None or found.truth.confidence < 0.5
+
+
 def test_a_general_law_applies_to_its_own_consequences():
     law = "<(&&,<(*,$x,$y) --> above>,<(*,$y,$z) --> on>) ==> <(*,$x,$z) --> above>>."
     stack = ("<(*,a,b) --> above>.", "<(*,b,c) --> on>.", "<(*,c,d) --> on>.")
@@ -100,6 +136,37 @@ def test_which_takes_the_likeliest_answer_and_whether_the_most_confident():
     judgments = ("<a --> bird>. %0.2;0.95%", "<b --> bird>. %0.9;0.6%")
     assert answer("<?x --> bird>", *judgments, steps=0).term == "<b --> bird>"
     assert answer("<a --> bird>", *judgments, steps=0).truth == (0.2, 0.95)
+
+
+GRANDFATHER = (
+    "<(&&,<(*,$a,#b) --> father>,<(*,#b,$c) --> father>) ==> <(*,$a,$c) --> grandfather>>.",
+    "<(*,al,bo) --> father>.",
+    "<(*,bo,cy) --> father>.",
+)
+BLACK_CATS = ("<tom --> cat>.", "<tom --> [black]>.", "<kit --> cat>.", "<rex --> [black]>.")
+LIKES = ("<(*,{a},{b}) --> friend>.", "<(*,{a},{b}) --> likes>.")
+
+
+@pytest.mark.parametrize(
+    ("question", "judgments", "plain"),
+    [
+        ("<?x --> (&,cat,[black])>", BLACK_CATS, "<tom --> (&,[black],cat)>. %1.00;0.81%"),
+        ("<?x --> cat>", BLACK_CATS, "<tom --> cat>. %1.00;0.90%"),
+        ("<tom --> ?x>", BLACK_CATS, "<tom --> cat>. %1.00;0.90%"),
+        ("<(*,al,cy) --> ?r>", GRANDFATHER, "<(*,al,cy) --> grandfather>. %1.00;0.73%"),
+        (
+            "<(*,al,cy) --> ?r>",
+            (*GRANDFATHER, "<al --> man>."),
+            "<(*,al,cy) --> grandfather>. %1.00;0.73%",
+        ),
+        ("<?x --> grandfather>", GRANDFATHER, "<(*,al,cy) --> grandfather>. %1.00;0.73%"),
+        # A short guess, that liking is friendship, does not beat a longer fact.
+        ("<?x --> friend>", LIKES, "<(*,{a},{b}) --> friend>. %1.00;0.90%"),
+        ("<?x --> b>", ("<(&,p,q,r) --> b>.", "<a --> b>. %1;0.85%"), "<a --> b>. %1.00;0.85%"),
+    ],
+)
+def test_a_query_variable_gets_the_plain_answer(question, judgments, plain):
+    assert str(answer(question, *judgments)) == plain
 
 
 def test_contradicted_input_is_not_relied_on():
@@ -132,6 +199,33 @@ def test_steps_stop_at_the_budget_or_when_work_runs_out():
     assert reasoner.steps == 3
     reasoner.run(10**12)
     assert reasoner.steps < 1000
+
+
+def test_settling_takes_the_urgent_steps_and_no_others():
+    reasoner = told(*GRANDFATHER)
+    asked = reasoner.ask(parse_term("<(*,al,cy) --> grandfather>"))
+    reasoner.settle(2)
+    assert (reasoner.steps, reasoner.is_settled, asked.answer) == (2, False, None)
+    reasoner.settle(1000)
+    assert (reasoner.steps, reasoner.is_settled, reasoner.is_idle) == (3, True, False)
+    assert str(asked.answer.truth) == "%1.00;0.73%"
+
+
+def test_a_copy_reasons_as_the_original_would_and_leaves_it_as_it_was():
+    def events_of(reasoner, events):
+        events.clear()
+        reasoner.tell(*parse_sentence("<(*,al,bo) --> father>. %0.6%"))
+        reasoner.ask(parse_term("<?x --> grandfather>"))
+        reasoner.run(500)
+        return list(events)
+
+    events = []
+    original = told(*GRANDFATHER, listener=lambda *event: events.append(event))
+    first, second = events_of(original.copy(), events), events_of(original.copy(), events)
+    assert len(first) > 50
+    assert first == second == events_of(original, events)
+    with pytest.raises(ReasonerError, match="only before"):
+        original.copy()
 
 
 def test_a_derivation_shows_each_premise():

@@ -1,0 +1,119 @@
+"""`nars-tactics`, and rules with priorities."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from engines.nars.engine import NarsFile, NarsTactics
+from scenarios.board import Board, Game
+from scenarios.oracle import depth, move_values, optimal_moves
+from scenarios.suites import Suite
+
+NEVER_LOSES = Path(__file__).parents[3] / "examples" / "never-loses.nal"
+
+
+def mistakes(engine, boards):
+    assert boards
+    return [b for b in boards if not set(engine.decide(b).candidates) <= set(optimal_moves(b))]
+
+
+def gaps(cells, game, mark):
+    """The empty cells that would complete a line for `mark`."""
+    return {
+        gap
+        for line in game.lines
+        for gap in line
+        if cells[gap] == "." and all(cells[other] == mark for other in line if other != gap)
+    }
+
+
+def forks(board):
+    mark = board.to_move
+    after = {cell: board[:cell] + mark + board[cell + 1 :] for cell in board.legal_moves}
+    return {cell for cell, cells in after.items() if len(gaps(cells, board.game, mark)) > 1}
+
+
+def test_every_candidate_is_optimal_in_every_class_of_position():
+    assert mistakes(NarsTactics(), list(Suite.named("canonical"))) == []
+
+
+@pytest.mark.parametrize("game", ["3,4,3", "3,5,3", "4,4,3", "4,4,4"])
+def test_the_horizon_is_at_least_three(game):
+    boards = [board for board in Suite.named("graded:40", Game.parse(game)) if depth(board) <= 3]
+    assert {depth(board) for board in boards} == {1, 2, 3}
+    assert mistakes(NarsTactics(), boards) == []
+
+
+@pytest.mark.parametrize("game", ["2,3,2", "1,5,3", "2,6,3", "2,7,4", "1,9,4"])
+def test_in_any_game_it_wins_or_else_blocks_or_else_forks(game):
+    game, generator, engine = Game.parse(game), random.Random(0), NarsTactics()
+    forks_seen = 0
+    for _ in range(12):
+        board = Board.empty(game)
+        while not board.is_finished:
+            urgent = gaps(board, game, board.to_move) or gaps(board, game, board.opponent)
+            candidates = set(engine.decide(board).candidates)
+            assert candidates <= (urgent or forks(board) or set(board.legal_moves)), board
+            if not urgent and not forks(board):
+                assert candidates == set(board.legal_moves), board
+            forks_seen += not urgent and bool(forks(board))
+            board = board.play(generator.choice(board.legal_moves))
+    assert forks_seen
+
+
+@pytest.mark.parametrize(
+    ("cells", "game", "candidates"),
+    [
+        ("o..x...", "1,7,3", (2, 4)),  # both threats use the one mark
+        ("x.x..x.o.o..o", "1,13,4", (3,)),  # x.xx.x
+    ],
+)
+def test_two_threats_along_one_row_are_a_fork(cells, game, candidates):
+    board = Board(cells, Game.parse(game))
+    assert NarsTactics().decide(board).candidates == candidates == tuple(sorted(forks(board)))
+
+
+def test_two_threats_with_one_gap_are_no_fork():
+    board = Board("x..x" + "...." + "o..o", Game(3, 4, 3))  # after 1, both lines of the row need 2
+    assert 1 not in forks(board)
+    assert NarsTactics().explain(board).scores[1] == 0.5
+
+
+def test_a_derivation_reads_threat_threat_fork():
+    evidence = NarsTactics().explain(Board("xo..x...o")).evidence
+    derivation = evidence.partition("Derivation for cell 3:\n\n")[2].partition("\n\n")[0]
+    concluded = [line for line in derivation.splitlines() if "[input]" not in line]
+    words = [line.rpartition("--> ")[2].partition(">")[0] for line in reversed(concluded)]
+    assert words == ["threat", "threat", "[fork]", "[good]", "win"]
+
+
+def test_the_five_rules_of_the_example_cannot_be_beaten():
+    engine, seen = NarsFile(NEVER_LOSES), set()
+    empty = Board.empty()
+    waiting = [empty, *(empty.play(cell) for cell in empty.legal_moves)]
+    while waiting:
+        board = waiting.pop()
+        if board.is_finished or board in seen:
+            continue
+        seen.add(board)
+        for cell in engine.decide(board).candidates:
+            assert move_values(board)[cell] >= 0, board
+            after = board.play(cell)
+            waiting += [after.play(reply) for reply in after.legal_moves]
+    assert len(seen) > 300
+
+
+@pytest.mark.parametrize(("rank", "candidates"), [(2.5, (7,)), (3.5, (3, 6))])
+@pytest.mark.parametrize(
+    ("conditions", "reads"),
+    [
+        ("<{x1y0} --> [empty]>", 1),
+        ("<{x1y0} --> [empty]>,<{x1y1} --> [black]>,<{x2y0} --> [white]>", 3),
+    ],
+)
+def test_rank_alone_decides_between_rules(tmp_path, conditions, reads, rank, candidates):
+    path = tmp_path / "mine.nal"
+    rule = f"<(&&,{conditions}) ==> <{{x1y0}} --> [good]>>. `priority({rank}, reads={reads})`"
+    path.write_text(f'@ include "tactics"\n{rule}\n')
+    assert NarsFile(path).decide(Board("xo..x...o")).candidates == candidates
