@@ -19,7 +19,7 @@ KNOWN = BOARD | PLAYER | ANY_MOVE
 Q_VALUE = {"q", "qvalue", "qvalues", "qval", "actionvalue"}
 VALUE = {"value", "val", "score", "reward", "prob", "probability", "weight", "visits"}
 GAME = {"game", "gameid", "gameno", "gamenumber", "episode", "match", "matchid"}
-SEQUENCE = {"moves", "actions", "sequence", "movesequence", "history", "movehistory", "game"}
+SEQUENCE = {"moves", "actions", "sequence", "movesequence", "history", "movehistory"}
 
 _OWN_EXPORT = {"engine", "board", "status", "move", "candidates"}
 _OWN_POSITIONS = {"board", "to_move", "value", "optimal_moves"}

@@ -27,10 +27,12 @@ def find_board(sheet: Sheet, notation: Notation, given: Columns, moves: Columns)
             return best
     taken = {*names.find(sheet.header, names.KNOWN - names.BOARD), *moves}
     fits = _fits(sample, _other_choices(sheet, game, taken), notation)
-    fits = [fit for fit in fits if _is_credible(sheet, fit)]
+    credible = [fit for fit in fits if _is_credible(sheet, fit)]
+    if not all(fit.is_mask for fit in credible):  # a mask must not win for want of rivals
+        fits = credible
     planes = plane_fits(sheet, sample, plane_columns(sheet, game, taken), notation)
     if best := _best(sheet, sample, fits, planes):
-        return best
+        return best if best.notation.planes or _is_credible(sheet, best) else None
     # Reading columns that are named as a board will say what is wrong with them.
     named: list[Columns] = [(column,) for column in names.find(sheet.header, names.BOARD)]
     named += names.cell_groups(sheet.header, game).values()
@@ -85,19 +87,23 @@ def _fits(sample: Sequence[Row], choices: list[Columns], notation: Notation) -> 
 
 def _is_credible(sheet: Sheet, fit: Fit) -> bool:
     """Whether columns with no board's name can be one. Any small counters read as signs."""
+    game = fit.notation.game
     if fit.signs & {"x", "o"}:
         return True
     if not fit.possible and len(fit.signs) > 3:
         return False
-    if len(fit.columns) == 1 or _could_name_cells([sheet.name(c) for c in fit.columns]):
+    if len(fit.columns) == 1 or _could_name_cells(sheet, fit.columns, game):
         return True
     marked = {cell for board in fit.boards for cell, mark in enumerate(board) if mark != EMPTY}
-    return fit.possible >= 0.9 * fit.rows and 2 * len(marked) > fit.notation.game.size
+    return fit.possible >= 0.9 * fit.rows and 2 * len(marked) > game.size
 
 
-def _could_name_cells(header: list[str]) -> bool:
-    stems = {"".join(names.words(name)) for name in header}
-    return len(stems) == 1 or all(len(stem) <= 3 or _PLACE_WORDS.search(stem) for stem in stems)
+def _could_name_cells(sheet: Sheet, columns: Columns, game: Game) -> bool:
+    """Cells' names are short, or are made from the few words for rows and columns."""
+    words = {word for column in columns for word in names.words(sheet.name(column))}
+    return len(words) <= game.rows + game.columns + 1 or all(
+        len(word) <= 3 or _PLACE_WORDS.search(word) for word in words
+    )
 
 
 def _best(sheet: Sheet, sample: Sequence[Row], fits: list[Fit], planes: list[Fit]) -> Fit | None:

@@ -8,6 +8,7 @@ from scenarios.files.layout import BoardLayout
 from scenarios.files.notation import Marks, Notation, numbering, reachable
 from scenarios.files.rows import Sheet, quoted
 
+_LIKELY_MARKS = {"x", "o", "-1", "0", "1", "2"}
 _LIKELY_X = ("x", "1", "0")  # of two marks, the first that is here is x
 _NUMBERED = "a cell with its own number"
 
@@ -51,7 +52,7 @@ def _other_codings(boards: set[Signs], game: Game) -> list[Marks]:
         marks = sorted(used - {empty})
         x = next((each for each in _LIKELY_X if each in marks), marks[0])
         [o] = set(marks) - {x}
-        if all(each in ("x", "o") or each.lstrip("-").isdecimal() for each in marks):
+        if _LIKELY_MARKS.issuperset(marks):
             codings.append(Marks(x, o, empty))
     return [marks for marks in codings if not _misfits(boards, Notation(game, marks))]
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.cells import BITS, plain, sign
-from scenarios.files.guessing.values import find_value_column, holds_values, varying_numbers
+from scenarios.files.guessing.values import find_value_column, holds_values, value_columns
 from scenarios.files.layout import BoardLayout, MoveForm, MoveLayout
 from scenarios.files.moves import NO_MOVE, whole_numbers
 from scenarios.files.reading.boards import Position
@@ -33,19 +33,12 @@ def find_moves(
         value = None if given else find_value_column(sheet, positions, columns, others)
         if value is not None:
             layout = MoveLayout((*columns, value), MoveForm.VALUE_ROWS)
-        elif valued := _value_like(sheet, positions, others):
+        elif valued := value_columns(sheet, positions, others):
             listed = ",".join(sheet.name(c) or str(c + 1) for c in (*columns, valued[0]))
             aside = f"; each row is a decision, but for a Q-table give --move-column {listed}"
     if layout.form is MoveForm.CELLS and not names.is_own(sheet.header):
         layout = _with_commas_settled(sheet, positions, layout, game)
     return layout, f"{sheet.label(layout.columns)}: {layout.form.value}{aside}"
-
-
-def _value_like(sheet: Sheet, positions: Sequence[Position], columns: list[int]) -> list[int]:
-    named = names.find(sheet.header, names.Q_VALUE | names.VALUE)
-    return [
-        c for c in columns if (c in named or not sheet.header) and varying_numbers(positions, c)
-    ]
 
 
 def named_move_columns(sheet: Sheet, spare: list[int], game: Game) -> Columns:
@@ -84,29 +77,45 @@ def _unnamed_columns(
     filled = [(column,) for column in spare if any(row[column].strip() for row in rows)]
     spans = [run for run in runs(sheet.width, [game.size]) if set(spare).issuperset(run)]
     bits = {column for column in spare if all(sign(row[column]) in BITS for row in rows)}
-    choices = [run for run in spans if bits.issuperset(run)] or filled
-    valued = [
-        columns
-        for columns in (filled if sheet.header else filled + spans)
-        if holds_values(rows, columns, game)
-    ]
-    # A lone nameless column is the move however badly it plays, unless it looks like results.
-    if len(choices) == 1 and not sheet.header:
-        signs = {sign(field) for row in rows for field in row.at(choices[0])}
-        if len(choices[0]) > 1 or len(rows) < 5 or not signs <= {"-1", "0", "1"}:
-            return choices[0]
-    if len(valued) == 1 and len(valued[0]) > 1:
-        return valued[0]
-    likely = [each for each in choices if _is_mostly_legal(positions, each)] or valued
-    if not likely and not sheet.header and len(filled) == 2:
-        (action,), (value,) = filled
-        if find_value_column(sheet, positions, (action,), [value]) is not None:
-            return (action,)
+    masks = [run for run in spans if bits.issuperset(run)]
+    choices = masks or filled
+    if not sheet.header:
+        if len(choices) == 1 and not _holds_results(rows, choices[0]):
+            return choices[0]  # however badly it plays
+        valued = [run for run in spans if not masks and holds_values(rows, run, game)]
+        if len(valued) == 1:
+            return valued[0]
+    likely = [each for each in choices if _legal_share(positions, each) > 0.75]
+    likely = [each for each in likely if not _lists_legal_moves(positions, each)] or likely
+    likely = likely or [each for each in filled if holds_values(rows, each, game)]
+    if not sheet.header and not masks:
+        likely = _nameless_pairs(sheet, positions, [column for (column,) in filled], likely)
     if not likely:
         raise FileError("found no column of moves. Give --move-column.")
     if len(likely) > 1:
         raise _ambiguous(sheet, likely)
     return likely[0]
+
+
+def _holds_results(rows: list[Row], columns: Columns) -> bool:
+    signs = {sign(row[columns[0]]) for row in rows}
+    return len(columns) == 1 and len(rows) >= 5 and signs <= {"-1", "0", "1"}
+
+
+def _lists_legal_moves(positions: Sequence[Position], columns: Columns) -> bool:
+    form = MoveForm.CELLS if len(columns) == 1 else MoveForm.MASK
+    played = parse_moves(sampled(positions), MoveLayout(columns, form))
+    return all(len(move.cells) == len(position.board.legal_moves) for position, move in played)
+
+
+def _nameless_pairs(
+    sheet: Sheet, positions: Sequence[Position], filled: list[int], likely: list[Columns]
+) -> list[Columns]:
+    """The likely columns, once two neighbours have been tried as one move."""
+    if len(filled) == 2 and find_value_column(sheet, positions, (filled[0],), filled[1:]):
+        return [(filled[0],)]
+    pairs = [pair for pair in pairwise(filled) if _legal_share(positions, pair) == 1]
+    return [*likely, *pairs] if len(positions) >= 3 else likely
 
 
 def _ambiguous(sheet: Sheet, choices: Sequence[Columns]) -> FileError:
@@ -122,14 +131,15 @@ def is_row_number(rows: list[Row], column: int, least: int = 4) -> bool:
     return all(int(after) == int(before) + 1 for before, after in pairwise(numbers))
 
 
-def _is_mostly_legal(positions: Sequence[Position], columns: Columns) -> bool:
-    form = MoveForm.CELLS if len(columns) == 1 else MoveForm.MASK
+def _legal_share(positions: Sequence[Position], columns: Columns) -> float:
+    """The share of the columns' moves that are legal, in the base that suits them better."""
+    form = {1: MoveForm.CELLS, 2: MoveForm.ROW_AND_COLUMN}.get(len(columns), MoveForm.MASK)
+    shares = []
     for base in (0, 1):
         played = parse_moves(sampled(positions), MoveLayout(columns, form, base))
         made = [move.is_legal(position.board) for position, move in played if move != NO_MOVE]
-        if sum(made) > 0.75 * len(made):
-            return True
-    return False
+        shares.append(sum(made) / max(len(made), 1))
+    return max(shares)
 
 
 def _in_form(

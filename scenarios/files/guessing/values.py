@@ -1,14 +1,16 @@
 """Tells a Q-table, which values many moves on each board, from a record of the moves made."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from scenarios.board import Game
+from scenarios.board import EMPTY, Game
 from scenarios.files import names
-from scenarios.files.moves import NO_MOVE, real_number, valued_move
+from scenarios.files.moves import NO_MOVE, real_number, single_move, valued_move
 from scenarios.files.notation import Notation, reachable
 from scenarios.files.reading.boards import Position, WrittenBoard
 from scenarios.files.rows import Columns, Row, Sheet, sampled
+
+_MANY_STATES = 10
 
 
 def holds_values(rows: Sequence[Row], columns: Columns, game: Game) -> bool:
@@ -46,21 +48,33 @@ def find_value_column(
     A log of moves may also have a value on each row. But it repeats a state's action, or seldom
     has a second one.
     """
+    game = positions[0].board.game
     pairs = {(position.written, position.row.at(action)) for position in positions}
-    if len(pairs) < len(positions):
+    states = Counter(position.written for position in positions)
+    unreadable = sum(bool(single_move(fields, 0, game).unreadable) for _, fields in pairs)
+    if len(pairs) < len(positions) or len(pairs) == len(states) or 2 * unreadable > len(pairs):
         return None
-    states = len({position.written for position in positions})
-    sure = [column for column in names.find(sheet.header, names.Q_VALUE) if column in spare]
-    if sure and states < len(pairs):
+    if sure := [column for column in names.find(sheet.header, names.Q_VALUE) if column in spare]:
         return sure[0]
-    named = names.find(sheet.header, names.VALUE)
-    choices = [
-        c for c in spare if (c in named or not sheet.header) and varying_numbers(positions, c)
-    ]
-    return choices[0] if len(choices) == 1 and 2 * len(pairs) >= 3 * states else None
+    choices = value_columns(sheet, positions, spare)
+    if len(choices) != 1 or len(pairs) < 1.5 * len(states):
+        return None
+    # In a short file, the actions may all differ by chance. Then something else must show a table.
+    lists_every_move = all(count >= state.cells.count(EMPTY) for state, count in states.items())
+    numbers = (real_number(position.row[choices[0]]) or 0 for position in positions)
+    is_named_fraction = bool(sheet.header) and any(number % 1 for number in numbers)
+    is_table = len(states) >= _MANY_STATES or lists_every_move or is_named_fraction
+    return choices[0] if is_table else None
 
 
-def varying_numbers(positions: Sequence[Position], column: int) -> bool:
+def value_columns(sheet: Sheet, positions: Sequence[Position], spare: list[int]) -> list[int]:
+    """The spare columns that could hold the values of actions."""
+    named = names.find(sheet.header, names.Q_VALUE | names.VALUE)
+    choices = [column for column in spare if column in named or not sheet.header]
+    return [column for column in choices if _varies_within_states(positions, column)]
+
+
+def _varies_within_states(positions: Sequence[Position], column: int) -> bool:
     """Whether a column holds numbers that differ between the rows of some state."""
     fields: dict[WrittenBoard, set[str]] = defaultdict(set)
     for position in positions:

@@ -160,7 +160,7 @@ class TestFlags:
 
 
 def planes(board, order):
-    """Planes first. In `order`, m stands for the mover's marks, t for theirs, and ! for the turn."""
+    """Planes first. In `order`, m is the mover's marks, t theirs, and ! the turn."""
     cells = np.array(list(board)).reshape(board.game.rows, board.game.columns)
     marks = {"m": board.to_move, "t": board.opponent}
     turn = np.full(cells.shape, board.to_move == "x")

@@ -182,6 +182,8 @@ LAYOUTS = {
     "mask, no header": lambda: table(None, lambda b, m: spelled(b) + mask(m)),
     "mask as a list": lambda: table(["board", "move"], lambda b, m: [b, mask(m)]),
     "mask as digits": lambda: table(None, lambda b, m: [b, "".join(map(str, mask(m)))]),
+    "row and column, no header": lambda: table(None, lambda b, m: [b, *divmod(m, 3)]),
+    "legal moves, no header": lambda: table(None, lambda b, m: [b, Board(b).legal_moves, m]),
     "row and column": lambda: table(
         ["board", "row", "col"], lambda b, m: [b, m // 3 + 1, m % 3 + 1]
     ),
