@@ -15,6 +15,8 @@ from scenarios.board import Board, Game
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MAX_CONCURRENCY = 1024  # threads in one process
+
 
 class EngineError(Exception):
     """An engine could not do what was asked. The message is shown as it stands."""
@@ -26,6 +28,10 @@ class Unavailable(EngineError):
 
 class UnsupportedGame(EngineError):
     """The engine cannot play this game. The message says why."""
+
+
+class OutOfStep(EngineError):
+    """The engine's answers may belong to other boards than they seemed to. None can be kept."""
 
 
 class TransientError(EngineError):
@@ -66,6 +72,12 @@ class Traits:
     timeout: float | None = None  # seconds for a board, unless the user sets a limit
     timeout_advice: str = ""  # follows the message of a timeout
     incidental_options: Sequence[str] = ()  # no part of its label or identity, such as a port
+
+    def __post_init__(self) -> None:
+        if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
+            raise ValueError(f"concurrency must be from 1 to {MAX_CONCURRENCY:,}.")
+        if not all(isinstance(counter, CostCounter) for counter in self.counters):
+            raise ValueError("each of the counters in Traits must be a CostCounter.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,3 +150,11 @@ class Engine(ABC):
     def versions(self) -> Mapping[str, str]:
         """After `setup`: the version of each outside program or library that does the work."""
         return {}
+
+
+class ConfirmingEngine(Engine):
+    """An engine whose answers can turn out wrong afterwards, such as a program on a pipe."""
+
+    @abstractmethod
+    def confirm(self) -> None:
+        """Raise `OutOfStep` unless the answers so far stand. This is called off the clock."""

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import os
 import re
-import select
 import shlex
 import shutil
-import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from engines.base import Answer, Engine, EngineError, Unavailable
+from engines.base import Answer, ConfirmingEngine, OutOfStep, Traits, Unavailable
+from engines.conversation import Conversation, Ended
 from scenarios.board import Board, Game, InputError
 
-FLUSH_ADVICE = "It must flush its output after each line (in Python: print(cell, flush=True))."
-_MAX_LINE = 4096  # bytes
-_PATIENCE = 1.0  # seconds of silence on a first board before looking for a missing flush
 _SCRIPT = re.compile(r".*\.(py|pl|nal|[cm]?js|ts|rb|sh|jar|java|lua|r|jl|php|lisp|scm|hs)", re.I)
 
 
-class Command(Engine):
+class Command(ConfirmingEngine):
     """A program, run without a shell."""
+
+    traits = Traits(
+        timeout_advice="Is it slow, or silent? It must flush its output after each line "
+        "(in Python: print(cell, flush=True))."
+    )
 
     def __init__(self, command: str) -> None:
         self._words = shlex.split(command)
@@ -33,26 +33,24 @@ class Command(Engine):
             raise InputError(f'"{self._words[0]}" is not a program that can be run here.')
         self._program = Path(program)
         self._environment: dict[str, str] = {}
-        self._running: _Conversation | None = None
+        self._running: Conversation | None = None
 
     def setup(self, game: Game, seed: int) -> None:
         self._environment = {**os.environ, "NOUGHTS_GAME": str(game), "NOUGHTS_SEED": str(seed)}
-        self._running = self._start()
+        self._conversation()
 
     def decide(self, board: Board) -> Answer:
         board.require_playable()
-        if self._running and self._running.is_out_of_step():
-            self.close()
-        program = self._running = self._running or self._start()
-        program.ask(board)
-        if not program.has_answered and not program.has_output(_PATIENCE):
-            self._look_for_missing_flush(program, board)
-        line = program.read_line()
-        try:
-            return [int(word) for word in line.replace(",", " ").split()]
-        except ValueError:
-            self.close()  # its real answer may still follow, and be taken for the next board's
-            return line  # type: ignore[return-value]  # the harness records what was said
+        line = self._ask(board)
+        cells = _cells(line)
+        if cells is not None:
+            return cells
+        self._require_own(line, board)
+        return line  # type: ignore[return-value]  # the harness records what was said
+
+    def confirm(self) -> None:
+        if self._running:
+            self._running.confirm()
 
     def close(self) -> None:
         if self._running:
@@ -67,63 +65,44 @@ class Command(Engine):
     def runs_on(self) -> str:
         return self._program.name
 
-    def _start(self) -> _Conversation:
+    def _conversation(self) -> Conversation:
+        if self._running is None:
+            try:
+                self._running = Conversation(self._words, self._environment)
+            except OSError as error:
+                raise Unavailable(f"{self._words[0]} cannot be run: {error.strerror}.") from None
+        return self._running
+
+    def _ask(self, board: Board) -> str:
+        program = self._conversation()
         try:
-            return _Conversation(self._words, self._environment)
-        except OSError as error:
-            raise Unavailable(f"{self._words[0]} cannot be run: {error.strerror}.") from None
+            return program.ask(board.cells)
+        except Ended:
+            if not (program.answers and program.has_unread_question()):
+                raise
+        self.close()  # it ended after its last answer, and never saw this board
+        return self._conversation().ask(board.cells)
 
-    def _look_for_missing_flush(self, program: _Conversation, board: Board) -> None:
-        """A slow program is left alone: only one whose twin answers at once is put to the test."""
-        twin = self._start()
-        twin.ask(board)
-        twin.end_input()
-        twin_is_quick = twin.has_output(_PATIENCE)
-        twin.end()
-        if twin_is_quick and not program.has_output(2 * _PATIENCE):
-            program.end_input()
-            if program.has_output(_PATIENCE):
-                raise Unavailable(f"the program answers only once its input ends. {FLUSH_ADVICE}")
+    def _require_own(self, line: str, board: Board) -> None:
+        """Make sure that a line with no cells is this board's, and did not trail the last one's."""
+        program = self._conversation()
+        is_first = program.answers == 1
+        try:
+            program.confirm()
+        except OutOfStep:
+            if not is_first:
+                self.close()
+                if _cells(self._ask(board)) is not None:
+                    raise OutOfStep(
+                        f'the program wrote surplus output after an answer: "{line[:60]}". It must '
+                        "write one line for each board, and all else to standard error."
+                    ) from None
+        finally:
+            self.close()  # its real answer may still follow
 
 
-class _Conversation:
-    """One run of the program."""
-
-    def __init__(self, words: list[str], environment: dict[str, str]) -> None:
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(words, 0, stdin=pipe, stdout=pipe, env=environment)
-        assert self._process.stdin
-        assert self._process.stdout
-        self._input, self._output = self._process.stdin, self._process.stdout
-        self.has_answered = False
-
-    def ask(self, board: Board) -> None:
-        with suppress(BrokenPipeError):  # reading reports that it has ended
-            self._input.write(f"{board}\n".encode())
-
-    def has_output(self, within: float) -> bool:
-        return bool(select.select([self._output], [], [], within)[0])
-
-    def is_out_of_step(self) -> bool:
-        """Whether it has ended, or said more than it was asked, since its last answer."""
-        return self.has_answered and (self._input.closed or self.has_output(0))
-
-    def read_line(self) -> str:
-        line = self._output.readline(_MAX_LINE)
-        if not line:
-            status = self._process.wait()
-            ending = f"exited with status {status}" if status >= 0 else f"got signal {-status}"
-            raise EngineError(f"the program {ending} without an answer")
-        self.has_answered = True
-        return line.decode("utf-8-sig", "replace").strip()
-
-    def end_input(self) -> None:
-        self._input.close()
-
-    def end(self) -> None:
-        self.end_input()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.2)
-        self._process.kill()
-        self._process.wait()
-        self._output.close()
+def _cells(line: str) -> list[int] | None:
+    try:
+        return [int(word) for word in line.replace(",", " ").split()]
+    except ValueError:
+        return None

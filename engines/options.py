@@ -4,23 +4,35 @@ from __future__ import annotations
 
 import inspect
 import math
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
-from types import NoneType, UnionType
+from pathlib import Path, PurePath
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from engines.secrets import masked_value
 from scenarios.board import InputError
 
 REQUIRED: Any = inspect.Parameter.empty
 _WORDS = {"true": True, "false": False, "none": None}
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", NoneType: "none"}
+_UNTYPED = int | float | bool | str | None
+_DESCRIPTIONS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    NoneType: "none",
+    str: "text",
+    Path: "a path",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Option:
+    """A parameter that a spec can set."""
+
     name: str
     kind: Any  # the parameter's annotation, or else the type of its default
     default: Any = REQUIRED
@@ -29,28 +41,30 @@ class Option:
         if get_origin(self.kind) is Literal:
             choices = sorted(get_args(self.kind), key=lambda choice: choice != self.default)
             return f"{self.name}={'|'.join(map(spell, choices))}"
-        return f"{self.name}={'…' if self.default is REQUIRED else spell(self.default)}"
+        default = "…" if self.default is REQUIRED else masked_value(self.name, spell(self.default))
+        return f"{self.name}={default}"
 
     def read(self, text: str) -> Any:
-        is_union = get_origin(self.kind) in (Union, UnionType)
-        kinds = get_args(self.kind) if is_union else (self.kind,)
-        for kind in sorted(kinds, key=lambda kind: kind is not NoneType):
+        """The value that a spec's text stands for."""
+        kinds = [_plain(kind) for kind in _alternatives(self.kind)]
+        readable = [kind for kind in kinds if _is_readable(kind)]
+        for kind in sorted(readable, key=lambda kind: kind is not NoneType):
             with suppress(ValueError):
                 return _read(kind, text)
-        raise InputError(f'{self.name} must be {" or ".join(map(_name, kinds))}, not "{text}".')
+        if len(readable) < len(kinds) and set(readable) <= {NoneType}:
+            raise InputError(
+                f"{self.name} has the type {inspect.formatannotation(self.kind)}, which a spec "
+                "cannot give. Make it an int, float, bool, str, Path or Literal, and convert it "
+                "in the engine."
+            )
+        wanted = " or ".join(map(_describe, readable))
+        raise InputError(f'{self.name} must be {wanted}, not "{masked_value(self.name, text)}".')
 
 
 def options_of(factory: Callable[..., Any], skip: int = 0) -> dict[str, Option]:
     """The keyword parameters of a class or function, after its first `skip`."""
-    hints: dict[str, Any] = {}
-    # A dataclass's fields are resolved class by class, as they may come from several modules.
-    is_plain_class = isinstance(factory, type) and not is_dataclass(factory)
-    with suppress(NameError, TypeError):  # an annotation may exist for type checkers only
-        hints = get_type_hints(
-            inspect.getattr_static(factory, "__init__") if is_plain_class else factory
-        )
     return {
-        name: Option(name, hints.get(name) or _kind(parameter.default), parameter.default)
+        name: Option(name, _kind(parameter, factory), parameter.default)
         for name, parameter in list(inspect.signature(factory).parameters.items())[skip:]
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
@@ -78,8 +92,40 @@ def spell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool | NoneType) else str(value)
 
 
-def _kind(default: object) -> Any:
-    return Any if default is REQUIRED or default is None else type(default)
+def _kind(parameter: inspect.Parameter, factory: Callable[..., Any]) -> Any:
+    if parameter.annotation is not parameter.empty:
+        # Each annotation is resolved alone, because another may exist for type checkers only.
+        alone = SimpleNamespace(__annotations__={"kind": parameter.annotation})
+        for namespace in _namespaces(factory):
+            with suppress(NameError, TypeError, AttributeError, SyntaxError):
+                return get_type_hints(alone, namespace)["kind"]
+    has_no_type = parameter.default is REQUIRED or parameter.default is None
+    return Any if has_no_type else type(parameter.default)
+
+
+def _namespaces(factory: Callable[..., Any]) -> list[dict[str, Any]]:
+    """Where an annotation's names may be defined. A dataclass has fields from all its bases."""
+    is_class = isinstance(factory, type)
+    function = inspect.unwrap(inspect.getattr_static(factory, "__init__") if is_class else factory)
+    modules = [sys.modules.get(base.__module__) for base in getattr(factory, "__mro__", ())]
+    return [getattr(function, "__globals__", {}), *(vars(module) for module in modules if module)]
+
+
+def _alternatives(kind: Any) -> tuple[Any, ...]:
+    kind = _UNTYPED if kind is Any else kind
+    return get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+
+
+def _plain(kind: Any) -> Any:
+    """The type that will do for a NewType of it, for `object`, or for the class of a path."""
+    kind = getattr(kind, "__supertype__", kind)
+    if kind in (object, Any):
+        return str
+    return Path if isinstance(kind, type) and issubclass(kind, PurePath) else kind
+
+
+def _is_readable(kind: Any) -> bool:
+    return get_origin(kind) is Literal or kind in _DESCRIPTIONS
 
 
 def _read(kind: Any, text: str) -> Any:
@@ -92,14 +138,10 @@ def _read(kind: Any, text: str) -> Any:
         return word
     if kind is float and not math.isfinite(float(text)):
         raise ValueError(text)
-    if kind in (int, float, Path):
-        return kind(text)
-    if kind is Any:
-        return Option("", int | float | bool | str | None).read(text)
-    return text
+    return kind(text)
 
 
-def _name(kind: Any) -> str:
+def _describe(kind: Any) -> str:
     if get_origin(kind) is Literal:
         return " or ".join(map(spell, get_args(kind)))
-    return _KINDS.get(kind, "text")
+    return _DESCRIPTIONS[kind]

@@ -25,6 +25,7 @@ class Function(Engine):
         self._function = function
         self._options = dict(options)
         self._takes_seed = takes_seed
+        self.traits = getattr(function, "traits", self.traits)
 
     def setup(self, game: Game, seed: int) -> None:
         if self._takes_seed:
@@ -51,10 +52,11 @@ def load_from_file(path: Path, name: str | None) -> tuple[Any, list[Path]]:
     """What a file defines as `name`, and the files in its folder that it imported."""
     if not name:
         raise InputError(f"{path}: say which function or class plays, as in {path}:choose.")
-    module = _execute(path.resolve())
+    whole_path = path.resolve()  # before the file runs, since it may change folder
+    module = _execute(whole_path)
     if not hasattr(module, name):
         raise InputError(f'{path} defines no "{name}".{suggestion(name, vars(module))}')
-    return getattr(module, name), [path, *_imported_from(path.resolve().parent)]
+    return getattr(module, name), [whole_path, *_imported_from(whole_path.parent)]
 
 
 def _execute(path: Path) -> ModuleType:

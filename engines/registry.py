@@ -12,10 +12,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal
 
-from engines.base import Engine
+from engines.base import Engine, Traits
 from engines.command import Command
 from engines.options import Option, options_of, read_options, spell, suggestion
 from engines.python import Function, load_from_file, source_file
+from engines.secrets import masked, masked_value
 from engines.spec import COMMAND, Spec
 from scenarios.board import InputError
 
@@ -30,8 +31,11 @@ DEFAULT = {
     "nars-v2": "engines.nars.engine:NarsV2",
     "nengo-full": "engines.spiking.engine:NengoFull",
     "nengo-pe": "engines.spiking.engine:NengoPE",
+    "nengo-race": "engines.spiking.engine:NengoRace",
 }
 BUILT_IN = DEFAULT | {
+    "lookahead": "engines.lookahead:Lookahead",
+    "llm": "engines.llm.engine:LanguageModel",
     "opennars-v1": "engines.nars.opennars:OpenNarsV1",
     "opennars-v2": "engines.nars.opennars:OpenNarsV2",
     "openspiel-alphabeta": "engines.openspiel:AlphaBeta",
@@ -51,8 +55,9 @@ class Loaded:
 
     engine: Engine
     summary: str  # the first line of its docstring
+    traits: Traits
     options: Mapping[str, Option]
-    values: Mapping[str, str]  # of every option, defaults included
+    values: Mapping[str, str]  # of every option, defaults included, with secrets masked
     fingerprint: str  # a hash of its source and rule files
 
 
@@ -74,14 +79,23 @@ def load(spec: Spec) -> Loaded:
         engine = build(**{name: values[name] for name in values.keys() & own_options.keys()})
     except ValueError as error:
         named = str(error).startswith(spec.target)
-        raise InputError(str(error) if named else f"{spec.label}: {error}") from None
+        raise InputError(str(error) if named else f"{spec}: {error}") from None
+    spelled = {name: spell(values.get(name, option.default)) for name, option in options.items()}
     return Loaded(
         engine,
         summary=(source.__doc__ or "").strip().partition("\n")[0],
+        # An engine is free to use the name `traits` for something of its own.
+        traits=engine.traits if isinstance(engine.traits, Traits) else Traits(),
         options=options,
-        values={name: spell(values.get(name, option.default)) for name, option in options.items()},
+        values={name: masked_value(name, value) for name, value in spelled.items()},
         fingerprint=_fingerprint(spec, engine, files),
     )
+
+
+def sources_of(engine: Engine) -> list[Path]:
+    """The files that an engine names as its own. A class from a notebook has none."""
+    has_file = isinstance(engine, Function) or source_file(type(engine))
+    return [file for path in engine.sources() for file in _files(Path(path))] if has_file else []
 
 
 def _is_narsese(spec: Spec) -> bool:
@@ -108,9 +122,10 @@ def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
         return resolve_name(names[target]), (), []
     name, comma, rest = target.partition(",")
     if comma and (name in names or Path(name.partition(":")[0]).is_file()):
-        raise InputError(f'{spec.label}: "{rest}" is no option. Write {name},KEY=VALUE.')
+        raise InputError(f'{spec}: "{rest}" is no option. Write {name},KEY=VALUE.')
     raise InputError(
-        f'Unknown engine "{target}".{suggestion(target, names)} `noughts engines` lists them all.'
+        f'Unknown engine "{masked(target)}".{suggestion(target, names)} '
+        "`noughts engines` lists them all."
     )
 
 
@@ -123,10 +138,10 @@ def _factory(
         if not issubclass(source, Engine):  # whatever it lacks, it gets from the interface
             source = type(source.__name__, (source, Engine), {"__module__": source.__module__})
         if missing := sorted(source.__abstractmethods__):
-            raise InputError(f"{spec.label}: the class must define {', '.join(missing)}.")
+            raise InputError(f"{spec}: the class must define {', '.join(missing)}.")
         return partial(source, *arguments), options_of(source, skip=len(arguments))
     if not callable(source):
-        raise InputError(f"{spec.label} is neither a function nor an engine class.")
+        raise InputError(f"{spec} is neither a function nor an engine class.")
     options = options_of(source, skip=1)
     takes_seed = options.pop("seed", None) is not None
     return lambda **values: Function(source, values, takes_seed), options
@@ -141,9 +156,7 @@ def _existing(text: str) -> Path:
 
 def _fingerprint(spec: Spec, engine: Engine, files: list[Path]) -> str:
     """Hashes contents and not paths, so that it is the same wherever the files lie."""
-    has_file = isinstance(engine, Function) or source_file(type(engine))
-    paths = {*files, *(engine.sources() if has_file else ())}
-    digests = {sha256(file.read_bytes()).digest() for path in paths for file in _files(path)}
+    digests = {sha256(file.read_bytes()).digest() for file in {*files, *sources_of(engine)}}
     if spec.pickled is not None:
         # cloudpickle tags each class with a random 32-digit string, which is no part of the code.
         digests.add(sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", spec.pickled)).digest())

@@ -1,10 +1,12 @@
-"""Specs: the text that names an engine and its options, and labels it in results."""
+"""Specs: the text that names an engine and its options."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
+from engines.secrets import is_secret, masked, masked_value, secrets_in
 from scenarios.board import InputError
 
 COMMAND = "cmd:"
@@ -14,16 +16,35 @@ COMMAND = "cmd:"
 class Spec:
     """`nars-v2,steps=500`, `bot.py:choose`, `bot.pl`, `rules.nal` or `cmd:python bot.py`."""
 
-    label: str
-    pickled: bytes | None = None  # an engine given as a Python object; the label only names it
+    text: str = field(repr=False)  # as given, so it may hold secrets: show `str(spec)` instead
+    pickled: bytes | None = None  # an engine given as a Python object; the text only names it
+    given_label: str | None = None
 
     def __post_init__(self) -> None:
-        if not self.label.isprintable():
-            raise InputError(f"The engine {self.label!r} has a character that cannot be printed.")
+        for text in (self.text, self.given_label or ""):
+            if not text.isprintable():
+                raise InputError(
+                    f"The engine {masked(text)!r} has a character that cannot be printed."
+                )
+        if self.given_label is not None and not self.given_label.strip():
+            raise InputError(f"The label of {self} is empty.")
+
+    def __str__(self) -> str:
+        """The text, with secrets masked."""
+        target, *settings = self._parts
+        shown = [f"{name}={masked_value(name, value)}" for name, value in map(_split, settings)]
+        unmasked = [target, *settings]
+        parts = [masked(target), *shown]
+        return self.text if parts == unmasked else ",".join(parts)
+
+    @property
+    def label(self) -> str:
+        """Its name in results."""
+        return self.given_label or str(self)
 
     @property
     def is_command(self) -> bool:
-        return self.label.startswith(COMMAND)
+        return self.text.startswith(COMMAND)
 
     @property
     def target(self) -> str:
@@ -33,18 +54,37 @@ class Spec:
     @property
     def options(self) -> dict[str, str]:
         options: dict[str, str] = {}
-        for part in self._parts[1:]:
-            name, _, text = part.partition("=")
+        for name, value in map(_split, self._parts[1:]):
             if name in options:
-                raise InputError(f'{self.label}: the option "{name}" is given twice.')
-            options[name] = text
+                raise InputError(f'{self}: the option "{name}" is given twice.')
+            options[name] = value
         return options
 
-    def with_option(self, name: str, text: str) -> Spec:
-        options = self.options | {name: text}
-        return Spec(",".join([self.target, *map("=".join, options.items())]), self.pickled)
+    @property
+    def secrets(self) -> set[str]:
+        settings = map(_split, self._parts[1:])
+        return secrets_in(self.text) | {v for name, v in settings if is_secret(name, v)}
+
+    def with_option(self, name: str, value: str) -> Spec:
+        """One point of a sweep. A given label gets the option too, to tell the points apart."""
+        spec = self._with_options(self.options | {name: value})
+        if self.given_label is None:
+            return spec
+        return replace(spec, given_label=f"{self.given_label},{name}={masked_value(name, value)}")
+
+    def without_options(self, names: Collection[str]) -> Spec:
+        kept = {name: value for name, value in self.options.items() if name not in names}
+        return self if kept == self.options else self._with_options(kept)
+
+    def _with_options(self, options: Mapping[str, str]) -> Spec:
+        return replace(self, text=",".join([self.target, *map("=".join, options.items())]))
 
     @property
     def _parts(self) -> list[str]:
         # A command has no options, and a comma that starts none may be part of a path.
-        return [self.label] if self.is_command else re.split(r",\s*(?=[\w-]+=)", self.label)
+        return [self.text] if self.is_command else re.split(r",\s*(?=[\w-]+=)", self.text)
+
+
+def _split(setting: str) -> tuple[str, str]:
+    name, _, value = setting.partition("=")
+    return name, value

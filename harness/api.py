@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,18 +15,28 @@ from engines.options import spell
 from engines.spec import Spec
 from harness.analysis.results import Results
 from harness.execution.objects import EngineLike, as_game, as_spec
-from harness.execution.plan import Plan, choose_suite
+from harness.execution.plan import Plan
+from harness.execution.positions import choose_suite
 from harness.execution.runner import execute
-from harness.model.limits import LATENCY_SAMPLE, MAX_JOBS, Limits
+from harness.model.limits import (
+    LATENCY_SAMPLE,
+    MAX_FAILURES,
+    MAX_SEED,
+    SETUP_TIMEOUT,
+    Limits,
+    require_whole,
+)
+from harness.reporting.console import showing_log
 from harness.reporting.report import Report
 from harness.storage import exports
 from scenarios.board import STANDARD, Game, InputError
 
 Location = str | PathLike[str]
+Engines = EngineLike | Iterable[EngineLike] | Mapping[str, EngineLike]
 
 
 def run(
-    engines: EngineLike | Iterable[EngineLike] | Mapping[str, EngineLike] | None = None,
+    engines: Engines | None = None,
     *,
     suite: str | None = None,
     positions: Location | None = None,
@@ -34,32 +45,57 @@ def run(
     seeds: int = 1,
     sweep: Mapping[str, Iterable[object]] | None = None,
     jobs: int | None = None,
-    timeout: float = Limits().timeout,
+    timeout: float | None = None,
     latency_sample: int = LATENCY_SAMPLE,
     scheduler: str | None = None,
     out: Location | None = None,
+    label: str | None = None,
+    setup_timeout: float = SETUP_TIMEOUT,
+    memory: int | None = None,
+    max_failures: int = MAX_FAILURES,
+    retry_faults: bool = False,
+    no_html: bool = True,
+    board_column: str | None = None,
+    move_column: str | None = None,
+    marks: str | None = None,
+    mover: str | None = None,
 ) -> pd.DataFrame:
-    """Run engines, and return what `report` would.
+    """Run engines, and return what `report` would. The keywords are the flags of `noughts run`.
 
-    An engine is a spec, or a function, class or instance; a mapping gives labels to those that are
-    not specs. None means the default engines. The run is kept only if `out` names a folder.
+    An engine is a spec, or a function, class or instance. `label` names a single engine, and a
+    mapping from labels names several. None means the default engines. The run is kept only if `out`
+    names a folder, and gets its page and plots only with `no_html=False`.
     """
-    if suite is not None and positions is not None:
-        raise InputError("Give a suite or a file of positions, not both.")
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"jobs must be from 1 to {MAX_JOBS}.")
-    plan = Plan(
-        [] if engines is None else _specs(engines),
-        choose_suite(suite, None if positions is None else Path(positions), as_game(game), seed),
-        seed,
-        seeds,
-        {name: [spell(value) for value in values] for name, values in (sweep or {}).items()},
-        Limits(timeout),
-        latency_sample=latency_sample,
-    )
-    with TemporaryDirectory() if out is None else nullcontext(str(Path(out))) as folder:
-        execute(plan, Path(folder), "harness.run", jobs, scheduler)
-        return report(folder)
+    if out is None and not no_html:
+        raise InputError("The page is written beside the store, so no_html=False needs `out`.")
+    file = None if positions is None else Path(positions)
+    layout = {
+        "board_column": board_column,
+        "move_column": move_column,
+        "marks": marks,
+        "mover": mover,
+    }
+    require_whole("seed", seed, 0, MAX_SEED)
+    with _showing_log_by_default():
+        plan = Plan(
+            specs=_specs(engines, label),
+            suite=choose_suite(suite, file, as_game(game), int(seed), layout),
+            seed=int(seed),
+            seeds=seeds,
+            sweeps={name: list(map(spell, values)) for name, values in (sweep or {}).items()},
+            limits=Limits(timeout, setup_timeout, memory),
+            max_failures=max_failures,
+            latency_sample=latency_sample,
+            retry_faults=retry_faults,
+        )
+        with TemporaryDirectory() if out is None else nullcontext(str(Path(out))) as folder:
+            execute(plan, Path(folder), "harness.run", jobs, scheduler)
+            whole = Report(Results.load(Path(folder)))
+            if not no_html:
+                from harness.reporting.page import publish
+
+                publish(whole, Path(folder))
+            return whole.frame.set_index("engine")
 
 
 def report(folder: Location, table: str | None = None) -> pd.DataFrame:
@@ -73,15 +109,27 @@ def export(folder: Location) -> pd.DataFrame:
     return exports.with_lists(exports.frame(Results.load(Path(folder))))
 
 
-def _specs(engines: EngineLike | Iterable[EngineLike] | Mapping[str, EngineLike]) -> list[Spec]:
-    if isinstance(engines, Mapping):
-        specs = [as_spec(engine, label) for label, engine in engines.items()]
+def _specs(engines: Engines | None, label: str | None) -> list[Spec]:
+    if engines is None:
+        named: list[tuple[str | None, EngineLike]] = []
+    elif isinstance(engines, Mapping):
+        named = list(engines.items())
     elif isinstance(engines, Iterable) and not isinstance(engines, str):
-        specs = [as_spec(engine) for engine in engines]
+        named = [(None, engine) for engine in engines]
     else:
-        specs = [as_spec(engines)]
-    if not specs:
+        named = [(None, engines)]
+    if engines is not None and not named:
         raise InputError("There is no engine to run.")
+    if label is not None and len(named) != 1:
+        raise InputError(
+            "`label` names one engine. For several, give a dict from labels to engines."
+        )
+    specs = [as_spec(engine, name if label is None else label) for name, engine in named]
     if len({spec.label for spec in specs}) < len(set(specs)):
         raise InputError("Two engines have the same name. Give a dict from labels to engines.")
     return specs
+
+
+def _showing_log_by_default() -> AbstractContextManager[None]:
+    """A program that has set up logging keeps its own way."""
+    return nullcontext() if logging.getLogger("harness").hasHandlers() else showing_log()

@@ -5,14 +5,13 @@ An engine is a spec, or a function, class or instance. It runs in a process of i
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from harness import api
 from harness.checks import properties
 from harness.checks.strategies import boards, finished_boards, playable_boards, symmetries
 from harness.execution.objects import EngineLike, as_game, as_spec
+from harness.execution.session import started
 from harness.execution.workers.messages import Launch
-from harness.model.limits import EXAMPLES
+from harness.model.limits import require_whole
 from scenarios.board import STANDARD, Game, InputError
 
 __all__ = [
@@ -29,14 +28,14 @@ __tracebackhide__ = True  # pytest then points at the user's line
 
 
 def assert_legal(
-    engine: EngineLike, *, game: Game | str = STANDARD, seed: int = 0, examples: int = EXAMPLES
+    engine: EngineLike, *, game: Game | str = STANDARD, seed: int = 0, examples: int | None = None
 ) -> None:
     """Assert that the engine gives only legal moves, on boards that Hypothesis draws."""
     _assert_none(properties.find_illegal, engine, game, seed, examples)
 
 
 def assert_repeatable(
-    engine: EngineLike, *, game: Game | str = STANDARD, seed: int = 0, examples: int = EXAMPLES
+    engine: EngineLike, *, game: Game | str = STANDARD, seed: int = 0, examples: int | None = None
 ) -> None:
     """Assert that the engine's answer is the same on a repeat, and after other boards."""
     _assert_none(properties.find_unrepeatable, engine, game, seed, examples)
@@ -63,13 +62,17 @@ def assert_accuracy(
 
 
 def _assert_none(
-    search: Callable[[Launch, int], properties.Finding],
+    search: properties.Property,
     engine: EngineLike,
     game: Game | str,
     seed: int,
-    examples: int,
+    examples: int | None,
 ) -> None:
     spec = as_spec(engine)
-    finding = search(Launch(spec, as_game(game), seed), examples)
+    if examples is not None:
+        require_whole("examples", examples, 1)
+    launch = Launch(spec, as_game(game), seed)
+    with started(launch) as session:
+        finding = search(session, launch, examples)
     if finding.board:
         raise AssertionError(f'{spec.label} fails on "{finding.board}". {finding.flaw}')

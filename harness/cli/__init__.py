@@ -8,46 +8,90 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
+from engines.secrets import masked
+from engines.spec import Spec
 from harness.model.errors import RunStopped
+from harness.reporting.console import showing_log
 from scenarios.board import InputError
 
 # Each is a module of `harness.cli`, with `configure(parser)` and `main(args)`.
 _COMMANDS = (
-    *("run", "report", "export", "compare", "score"),
-    *("positions", "engines", "check", "explain", "play", "nal"),
+    "run",
+    "report",
+    "export",
+    "compare",
+    "score",
+    "positions",
+    "engines",
+    "check",
+    "explain",
+    "play",
+    "nal",
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         args = _parser().parse_args(words)
-        args.command_line = shlex.join(["noughts", *words])
-        status: int = args.main(args)
+        args.command_line = shlex.join(["noughts", *map(_without_secrets, words)])
+        with showing_log():
+            status: int = args.main(args)
         sys.stdout.flush()
     except InputError as error:
-        print(error, file=sys.stderr)
-        return 2
+        return _fail(str(error), 2)
     except RunStopped as error:
-        print(error, file=sys.stderr)
-        return 1
+        return _fail(str(error), 1)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try to flush it again
-        if isinstance(error, BrokenPipeError):
-            return _PIPE_CLOSED
-        print(f"noughts: {error}", file=sys.stderr)
-        return 1
+        _discard(1)
+        return _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _fail(f"noughts: {error}", 1)
+    finally:
+        _flush_log()
     return status
 
 
+def _prepare_streams() -> None:
+    """Give a closed stream the null device, or the next file that we open would take its number."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
+def _fail(message: str, status: int) -> int:
+    with suppress(OSError):
+        print(message, file=sys.stderr)
+    return status
+
+
+def _flush_log() -> None:
+    try:
+        sys.stderr.flush()
+    except OSError:
+        _discard(2)
+
+
+def _discard(descriptor: int) -> None:
+    """Python would try to flush a broken stream again as it exits, and change the exit status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def _without_secrets(word: str) -> str:
+    return str(Spec(word)) if word.isprintable() else masked(word)
+
+
 class _Version(argparse.Action):
+    """Looks the version up only when asked, since that is slow."""
+
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
 

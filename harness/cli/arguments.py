@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engines.spec import Spec
+from harness.cli import layout
 from harness.execution.workers.messages import Launch
-from harness.model.limits import MAX_SEED, MAX_TIMEOUT, Limits
+from harness.model.limits import MAX_COUNT, MAX_SEED, MAX_TIMEOUT, TIMEOUT, Limits
 from scenarios.board import STANDARD, Game, InputError
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ SPEC_HELP = (
 )
 
 
-def whole(least: int, most: int = 10**9) -> Callable[[str], int]:
+def whole(least: int, most: int = MAX_COUNT) -> Callable[[str], int]:
     def read(text: str) -> int:
         if not (text.isascii() and text.isdigit() and least <= int(text) <= most):
             raise ArgumentTypeError(f'"{text}" is not a whole number from {least} to {most:,}')
@@ -77,9 +78,8 @@ def add_timeout(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timeout",
         type=seconds,
-        default=Limits().timeout,
         metavar="SECONDS",
-        help="for one board (default: %(default)g)",
+        help=f"for one board (default: {TIMEOUT:g}, unless the engine declares another)",
     )
 
 
@@ -88,17 +88,19 @@ def add_positions(parser: ArgumentParser) -> None:
     source.add_argument(
         "--suite",
         metavar="S",
-        help="all (the default), decisive, canonical, sample:N or decisive:N",
+        help="all (the default), decisive, deep, canonical, train or test; "
+        "or a sample: sample:N, decisive:N, deep:N, or graded:N of each depth",
     )
     source.add_argument("--positions", type=Path, metavar="FILE", help="your own boards")
     add_game(parser)
     add_seed(parser)
+    layout.add_layout(parser)
 
 
 def suite(args: Namespace) -> Suite:
-    from harness.execution.plan import choose_suite
+    from harness.execution.positions import choose_suite
 
-    return choose_suite(args.suite, args.positions, args.game, args.seed)
+    return choose_suite(args.suite, args.positions, args.game, args.seed, layout.overrides(args))
 
 
 def add_one_engine(parser: ArgumentParser) -> None:

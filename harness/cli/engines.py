@@ -20,8 +20,8 @@ def main(args: Namespace) -> int:
     from harness.model.machine import usable_cores
 
     with LocalPool(usable_cores()) as pool:
-        labels = args.specs or installed()
-        futures = {label: pool.describe(Launch(Spec(label), args.game)) for label in labels}
+        specs = [Spec(text) for text in args.specs or installed()]
+        futures = {spec.label: pool.describe(Launch(spec, args.game)) for spec in specs}
         for label, future in futures.items():
             try:
                 about = future.result()

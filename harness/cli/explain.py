@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import io
+import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.cli import arguments
 from harness.cli.drawing import grid, numbered, side_by_side
+from harness.execution.workers.messages import Evidence
 from harness.model.outcome import FAULTS, Outcome, Status
 from scenarios.board import Board, InputError
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _VALUES = {1: "win", 0: "draw", -1: "loss"}
+_DEPTHS = {0: ": no move is wrong", 1: ": a win on the spot", 2: ": a block", 3: ": a fork"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,52 +31,96 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="where to save a network's picture, as .png, .pdf or .svg (default: a new .png here)",
     )
+    parser.add_argument(
+        "--script",
+        type=Path,
+        metavar="FILE",
+        help="write a NARS engine's rules and this board as a script for `noughts nal`",
+    )
     arguments.add_one_engine(parser)
 
 
 def main(args: Namespace) -> int:
-    from harness.execution.workers.worker import started
-    from scenarios.oracle import move_values, value
+    from harness.execution.session import started
+    from harness.reporting.output import save
 
     board = Board(args.board.lower().replace("/", ""), args.game)
     board.require_playable()
     if args.picture and args.picture.suffix not in (".png", ".pdf", ".svg"):
         raise InputError(f"{args.picture}: a picture's name must end in .png, .pdf or .svg.")
-    with started(arguments.launch(args)) as worker:
-        evidence = worker.explain(board.cells)
-    outcome, worth = evidence.outcome, move_values(board)
-    chosen = list(outcome.candidates)
-    scores = {cell: f"{score:.3g}" for cell, score in evidence.scores.items()}
-    marked = {cell: scores.get(cell, "") + "*" * (cell in chosen) for cell in board.legal_moves}
-    grids = {
-        "Cells": numbered(board),
-        "Engine's scores" if scores else "Engine's choice": grid(board, marked),
-        "True values": grid(board, {cell: _VALUES[worth[cell]] for cell in worth}),
-    }
-    print(f"{board.to_move} to move; perfect play gives a {_VALUES[value(board)]}.\n")
-    print(side_by_side(grids), end="\n\n")
-    print(f"{args.engine} {_verdict(outcome, chosen, worth)}")
-    if outcome.costs:
-        costs = outcome.costs.items()
-        print("Costs:", ", ".join(f"{name} {round(count, 3):,.12g}" for name, count in costs))
-    if evidence.text:
-        print(f"\n{evidence.text}")
+    launch = arguments.launch(args)
+    with started(launch) as engine:
+        evidence = engine.explain(board.cells)
+    print(*_paragraphs(board, launch.spec.label, evidence), sep="\n\n")
     if evidence.figure:
         print(f"\nPicture: {_save(evidence.figure, args.picture or _unused_name(board))}")
-    return int(outcome.status in FAULTS)
+    if args.script:
+        if not evidence.script:
+            raise InputError(f"{launch.spec.label} has no script to write: only NARS engines do.")
+        save(evidence.script.encode(), args.script)
+        print(f"\nScript: {args.script}")
+    return int(evidence.outcome.status in FAULTS)
 
 
-def _verdict(outcome: Outcome, chosen: list[int], worth: dict[int, int]) -> str:
-    if outcome.status != Status.OK:
-        return f"fails, with status {outcome.status}: {outcome.message or 'it has no candidate'}."
-    assert outcome.move is not None
-    best, got = max(worth.values()), worth[outcome.move]
-    effect = "is optimal" if got == best else f"turns a {_VALUES[best]} into a {_VALUES[got]}"
-    optimal = sum(worth[cell] == best for cell in chosen)
-    ties = f" Of its {len(chosen)} tied candidates (*), {optimal} keep the value." * (
-        len(chosen) > 1
+def _paragraphs(board: Board, label: str, evidence: Evidence) -> Iterator[str]:
+    from scenarios.oracle import depth, move_values, value
+
+    outcome, worth = evidence.outcome, move_values(board)
+    yield (
+        f"{board.to_move} to move; perfect play gives a {_VALUES[value(board)]}. "
+        f"The position has depth {depth(board)}{_DEPTHS.get(depth(board), '')}."
     )
-    return f"plays {outcome.move}, which {effect}.{ties}"
+    title, marked = _engines_grid(board, evidence)
+    truth = grid(board, {cell: _VALUES[worth[cell]] for cell in worth})
+    yield side_by_side({"Cells": numbered(board), title: marked, "True values": truth})
+    verdict = f"{label} {_verdict(outcome, worth)}"
+    if outcome.costs:
+        costs = (f"{name} {round(count, 3):,.12g}" for name, count in outcome.costs.items())
+        verdict += f"\nCosts: {', '.join(costs)}"
+    yield _printable(verdict)
+    if evidence.text:
+        yield _printable(evidence.text)
+    if outcome.transcript and outcome.transcript not in evidence.text:
+        yield f"Transcript:\n{_printable(outcome.transcript)}"
+
+
+def _engines_grid(board: Board, evidence: Evidence) -> tuple[str, list[str]]:
+    outcome = evidence.outcome
+    if outcome.weights and not evidence.scores:
+        shares = zip(outcome.candidates, outcome.weights, strict=True)
+        return "Engine's weights", grid(board, {cell: f"{share:.0%}" for cell, share in shares})
+    labels = {cell: f"{score:.3g}" for cell, score in evidence.scores.items()}
+    for cell in outcome.candidates:
+        labels[cell] = labels.get(cell, "") + "*"
+    return "Engine's scores" if evidence.scores else "Engine's choice", grid(board, labels)
+
+
+def _verdict(outcome: Outcome, worth: Mapping[int, int]) -> str:
+    if outcome.status != Status.OK:
+        reason = outcome.message or "it has no candidate"
+        return f"fails, with status {outcome.status}: {reason.rstrip('.')}."
+    best = max(worth.values())
+    if outcome.move is None:
+        play = "forfeits: the draw from its weights fell on no legal move."
+    elif (got := worth[outcome.move]) == best:
+        play = f"plays {outcome.move}, which is optimal."
+    else:
+        play = f"plays {outcome.move}, which turns a {_VALUES[best]} into a {_VALUES[got]}."
+    optimal = [cell for cell in outcome.candidates if worth.get(cell) == best]
+    if outcome.weights:
+        weights = dict(zip(outcome.candidates, outcome.weights, strict=True))
+        kept, legal = (sum(weights.get(cell, 0) for cell in cells) for cells in (optimal, worth))
+        return (
+            f"{play} Of its weight, {kept:.1%} keeps the value, and {legal:.1%} is on legal moves."
+        )
+    if (ties := len(outcome.candidates)) > 1:
+        return f"{play} Of its {ties} tied candidates (*), {len(optimal)} keep the value."
+    return play
+
+
+def _printable(text: str) -> str:
+    """A model's reply must not be able to move the cursor, or to command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
 
 
 def _unused_name(board: Board) -> Path:

@@ -22,10 +22,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from harness.execution.workers.worker import started
+    from harness.execution.session import started
 
     board = Board.empty(args.game)
-    with started(arguments.launch(args)) as worker:
+    launch = arguments.launch(args)
+    name = launch.spec.label
+    with started(launch) as engine:
         print(f"You are {args.side.upper()}. Type a cell's number, or q to stop.")
         while not board.is_finished:
             if board.to_move == args.side:
@@ -34,16 +36,14 @@ def main(args: Namespace) -> int:
                     print("Game abandoned.")
                     return 0
             else:
-                [outcome] = worker.decide([board.cells])
+                outcome = engine.ask(board.cells)
                 if outcome.status != Status.OK or (move := outcome.move) is None:
-                    print(
-                        f"{args.engine} forfeits: {outcome.message or 'it has no move'}. You win."
-                    )
+                    print(f"{name} forfeits: {outcome.message or 'it has no move'}. You win.")
                     return int(outcome.status in FAULTS)
-                print(f"{args.engine} plays {move}.")
+                print(f"{name} plays {move}.")
             board = board.play(move)
     _show(board)
-    print({None: "A draw.", args.side: "You win."}.get(board.winner, f"{args.engine} wins."))
+    print({None: "A draw.", args.side: "You win."}.get(board.winner, f"{name} wins."))
     return 0
 
 

@@ -2,22 +2,40 @@
 
 from __future__ import annotations
 
+import logging
 import shlex
 import signal
-import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
 
 from engines.spec import Spec
 from harness.cli import arguments
 from harness.cli.arguments import whole
 from harness.model.errors import RunStopped
-from harness.model.limits import LATENCY_SAMPLE, MAX_FAILURES, MAX_JOBS, MAX_SEEDS, Limits
+from harness.model.limits import (
+    LATENCY_SAMPLE,
+    MAX_FAILURES,
+    MAX_JOBS,
+    MAX_SEEDS,
+    SETUP_TIMEOUT,
+    Limits,
+)
 from scenarios.board import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-e", "--engine", action="append", default=[], metavar="SPEC", help=arguments.SPEC_HELP)
+    add(
+        "--label",
+        action=_Label,
+        dest="labels",
+        default={},
+        metavar="NAME",
+        help="call the engine before it this in results (default: its spec)",
+    )
     arguments.add_positions(parser)
     add(
         "--seeds",
@@ -41,7 +59,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--setup-timeout",
         type=arguments.seconds,
-        default=Limits().setup_timeout,
+        default=SETUP_TIMEOUT,
         metavar="SECONDS",
         help="for an engine's set-up (default: %(default)g)",
     )
@@ -62,6 +80,11 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="positions to time (default: %(default)s)",
     )
+    add(
+        "--retry-faults",
+        action="store_true",
+        help="on resuming, ask again where a timeout or an error is stored",
+    )
     arguments.add_out(parser)
 
 
@@ -73,7 +96,7 @@ def main(args: Namespace) -> int:
     if len(dict(args.sweep)) < len(args.sweep):
         raise InputError("Give each option to --sweep once, with all its values: KEY=A,B,C.")
     plan = Plan(
-        [Spec(label) for label in args.engine],
+        [Spec(text, given_label=args.labels.get(at)) for at, text in enumerate(args.engine)],
         arguments.suite(args),
         args.seed,
         args.seeds,
@@ -81,6 +104,7 @@ def main(args: Namespace) -> int:
         Limits(args.timeout, args.setup_timeout, args.memory),
         args.max_failures,
         args.latency_sample,
+        args.retry_faults,
     )
     folder = arguments.out(args)
     again = args.command_line + ("" if args.out else f" --out {shlex.quote(str(folder))}")
@@ -90,10 +114,22 @@ def main(args: Namespace) -> int:
         execute(plan, folder, args.command_line, args.jobs, args.scheduler)
         return summarise(folder, with_html=not args.no_html)
     except KeyboardInterrupt:
-        print(f"\nInterrupted. {resume}", file=sys.stderr)
+        logger.warning("Interrupted. %s", resume)
         raise
     except RunStopped as error:
         raise RunStopped(f"{error}\n{resume}") from None
+
+
+class _Label(Action):
+    """Keeps each label under the index of the engine that it follows."""
+
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, label: Any, flag: Any = None
+    ) -> None:
+        engine = len(args.engine) - 1
+        if engine < 0 or engine in args.labels:
+            raise ArgumentError(self, "give one after each engine to name: -e SPEC --label NAME")
+        args.labels = args.labels | {engine: label}
 
 
 def _sweep(text: str) -> tuple[str, list[str]]:

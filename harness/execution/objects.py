@@ -24,9 +24,7 @@ def as_game(game: Game | str) -> Game:
 
 def as_spec(engine: EngineLike, label: str | None = None) -> Spec:
     if isinstance(engine, str):
-        if label not in (None, engine):
-            raise InputError(f'A spec is its own label, so "{engine}" cannot be called "{label}".')
-        return Spec(engine)
+        return Spec(engine, given_label=None if label == engine else label)
     label = label or str(getattr(engine, "__name__", type(engine).__name__))
     try:
         with _by_value(sys.modules.get(getattr(engine, "__module__", ""))):

@@ -1,21 +1,19 @@
-"""Which boards go out next: the order of asking, and how much to ask at a time."""
+"""Which boards go out next: the order of asking, and whose turn it is."""
 
 from __future__ import annotations
 
 import math
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
-from harness.execution.workers.messages import Launch
-from harness.model.outcome import FAULTS, Outcome
+from harness.execution.participant import Participant
+from harness.execution.retries import Retries
 from scenarios.solution import decode_all, encode
 from scenarios.suites import Suite
-
-_TASK_SECONDS = 0.3  # long enough to hide the cost of a task, short enough to lose little
-_MOST_BOARDS = 1024
 
 
 class Order:
@@ -42,40 +40,59 @@ class Order:
         return position * pow(self._stride, -1, len(self._suite)) % len(self._suite)
 
 
-@dataclass
-class Player:
-    """How one engine is faring, over all its seeds."""
-
-    id: int
-    launch: Launch
-    is_stopped: bool = False
-    faults_in_a_row: int = 0
-    appetite: int = 1  # boards in its next task
-
-    def observe(self, outcomes: list[Outcome], batch_size: int) -> None:
-        for outcome in outcomes:
-            self.faults_in_a_row = self.faults_in_a_row + 1 if outcome.status in FAULTS else 0
-        seconds = sum(outcome.seconds or 0 for outcome in outcomes) + 1e-9
-        fitting = min(_TASK_SECONDS * len(outcomes) / seconds, 8 * self.appetite, _MOST_BOARDS)
-        self.appetite = max(1, int(fitting) // batch_size) * batch_size
-
-
-@dataclass
 class Job:
     """The turns that one engine has yet to take with one seed."""
 
-    player: Player
-    seed: int
-    turns: deque[range] = field(default_factory=deque)
+    def __init__(self, participant: Participant, seed: int, turns: Iterable[range]) -> None:
+        self.participant, self.seed = participant, seed
+        self.launch = replace(participant.launch, seed=seed, watches_files=True)
+        self.retries = Retries(participant.traits.concurrency or 1)
+        self.requests_out = 0
+        self._pending = deque(turns)
 
-    def __len__(self) -> int:
-        return sum(map(len, self.turns))
+    @property
+    def turns_left(self) -> int:
+        """Not counting those that are being asked for the first time."""
+        return (
+            0 if self.participant.is_stopped else sum(map(len, self._pending)) + len(self.retries)
+        )
+
+    @property
+    def is_finished(self) -> bool:
+        has_turns = bool(self._pending or self.retries) and not self.participant.is_stopped
+        return not (has_turns or self.requests_out)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `claim` has something to give now."""
+        if self.participant.is_stopped or self.retries.is_paused:
+            return False
+        return self.retries.next_due() is not None or (
+            bool(self._pending) and not self.retries.is_full
+        )
 
     def claim(self) -> range:
-        turns = self.turns.popleft()
-        self.put_back(turns[self.player.appetite :])
-        return turns[: self.player.appetite]
+        if (turn := self.retries.next_due()) is not None:
+            self.retries.take(turn)
+            return range(turn, turn + 1)
+        turns, size = self._pending.popleft(), self.participant.boards_per_request
+        self.put_back(turns[size:])
+        return turns[:size]
 
     def put_back(self, turns: range) -> None:
         if turns:
-            self.turns.appendleft(turns)
+            self._pending.appendleft(turns)
+
+
+def least_served(jobs: Iterable[Job]) -> Job | None:
+    """The first ready job with the fewest requests out.
+
+    So each worker keeps to one engine, and a second pays for its set-up only when it has no other.
+    """
+    best = None
+    for job in jobs:
+        if job.is_ready and (best is None or job.requests_out < best.requests_out):
+            best = job
+            if not job.requests_out:
+                break
+    return best

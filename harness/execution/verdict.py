@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import operator
 import reprlib
@@ -16,6 +17,8 @@ from engines.base import Decision, EngineError
 from harness.model.outcome import LONGEST_TRANSCRIPT, Outcome, Status
 from scenarios.board import Board
 
+logger = logging.getLogger(__name__)
+
 _MOST_CANDIDATES = 1000  # an endless iterator is rubbish too
 _LARGEST_CELL = 2**31
 _LONGEST_MESSAGE = 1000  # characters
@@ -29,7 +32,10 @@ class _Unreadable(Exception):
 def judge(answer: object, board: Board, seed: int, seconds: float | None = None) -> Outcome:
     """Judge whatever an engine returned. No move is ever put in the place of a bad one."""
     if not isinstance(answer, Decision):
-        return _judge_cells(answer, None, board, seed, seconds)
+        outcome = _judge_cells(answer, None, board, seed, seconds)
+        if isinstance(answer, Mapping) and outcome.weights:
+            _warn_unless_probabilities(answer.values())
+        return outcome
     outcome = _judge_cells(answer.candidates, answer.weights, board, seed, seconds)
     has_reason = outcome.status is Status.NO_MOVE and answer.message is not None
     return outcome._replace(
@@ -96,6 +102,14 @@ def _judge_weights(
     return Outcome(Status.OK, drawn if drawn in legal else None, cells, weights, seconds=seconds)
 
 
+def _warn_unless_probabilities(weights: Iterable[Any]) -> None:
+    if not math.isclose(sum(map(float, weights)), 1, abs_tol=0.01):
+        logger.warning(
+            "an answer's weights do not add up to 1, so each counts as its share of the sum. "
+            "If they are scores, return the cells that have the best."
+        )
+
+
 def _draw(board: Board, seed: int) -> float:
     """A number from 0 to below 1 that depends on the board and the seed alone."""
     return Random(f"{seed} {board.cells}").random()
@@ -125,6 +139,11 @@ def _tied_cells(answer: Any, board: Board) -> tuple[int, ...]:
     if None in cells or len(items) == _MOST_CANDIDATES:
         hint = f". {_POLICY_HINT}" if _is_policy_vector(items, board) else ""
         raise _Unreadable(f"answered {reprlib.repr(answer)}, which is not a cell{hint}")
+    if len(items) > max(len(cells), 2):  # two equal numbers are more likely a row and a column
+        logger.warning(
+            "an answer names a cell more than once. Tied cells count once each; to favour one, "
+            "give weights, as in {4: 0.99, 0: 0.01}."
+        )
     return tuple(sorted(cell for cell in cells if cell is not None))
 
 

@@ -1,24 +1,57 @@
 """The defaults and bounds of a run, which the command line and the Python API share."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
 
 from scenarios.board import InputError
 
+TIMEOUT = 30.0  # seconds for one board, unless the user or the engine says otherwise
+SETUP_TIMEOUT = 300.0  # seconds
 MAX_FAILURES = 20  # faults in a row that stop an engine
 LATENCY_SAMPLE = 100  # positions
 EXAMPLES = 300  # boards that Hypothesis draws for one property
+COSTLY_EXAMPLES = 10  # the same, for an engine that is costly to ask
 MAX_SEED = 2**32 - 1  # the largest that NumPy and Nengo take
 MAX_SEEDS = 10_000
 MAX_JOBS = 1024
+MAX_COUNT = 10**9  # of anything that has no tighter bound
 MAX_TIMEOUT = 1e6  # seconds
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    timeout: float = 30.0  # seconds for one board
-    setup_timeout: float = 300.0  # seconds to load an engine, and again to set it up
+    """What one engine may use."""
+
+    timeout: float | None = None  # seconds for one board; None leaves it to the engine's traits
+    setup_timeout: float = SETUP_TIMEOUT  # seconds to load an engine, and again to set it up
     memory: int | None = None  # MiB resident in one engine process and its descendants
 
     def __post_init__(self) -> None:
-        if not (0 < self.timeout <= MAX_TIMEOUT and 0 < self.setup_timeout <= MAX_TIMEOUT):
-            raise InputError(f"A timeout must be above 0 and at most {MAX_TIMEOUT:,.0f} seconds.")
+        for seconds in (self.board_seconds, self.setup_timeout):
+            if not (isinstance(seconds, Real) and 0 < seconds <= MAX_TIMEOUT):
+                raise InputError(
+                    f"A timeout must be above 0 and at most {MAX_TIMEOUT:,.0f} seconds."
+                )
+        if self.memory is not None:
+            require_whole("memory", self.memory, 1)
+
+    @property
+    def board_seconds(self) -> float:
+        return TIMEOUT if self.timeout is None else self.timeout
+
+    def settled(self, engines_timeout: float | None) -> Limits:
+        """With the time for a board fixed: the user's, or else the engine's, or else ours."""
+        if self.timeout is not None:
+            return self
+        return replace(self, timeout=min(engines_timeout or TIMEOUT, MAX_TIMEOUT))
+
+
+def require_whole(name: str, value: object, least: int, most: int = MAX_COUNT) -> None:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def over_memory(limit: int) -> str:
+    return f"the engine passed the memory limit of {limit} MiB"

@@ -40,3 +40,12 @@ class Outcome(NamedTuple):
     transcript: str | None = None
     seconds: float | None = None  # in a batch, this board's equal share of the time
     attempts: int = 1  # how often the board was asked
+
+    def describe(self) -> str:
+        """As in `2 6`, `2 (75%) 6 (25%)` or `illegal (cell 4 is taken)`."""
+        if self.status is not Status.OK:
+            return f"{self.status} ({self.message})" if self.message else str(self.status)
+        if self.weights is None:
+            return " ".join(map(str, self.candidates))
+        pairs = zip(self.candidates, self.weights, strict=True)
+        return " ".join(f"{cell} ({100 * weight:.4g}%)" for cell, weight in pairs)

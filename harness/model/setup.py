@@ -8,7 +8,7 @@ from dataclasses import dataclass
 class Setup:
     """One set-up of an engine."""
 
-    seconds: float  # to load, set up and warm up
+    seconds: float | None  # to load, set up and warm up; None if the job was suspended meanwhile
     batch_size: int
     runs_on: str
     versions: Mapping[str, str]

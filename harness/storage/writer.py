@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -79,7 +80,12 @@ class Store:
         )
 
     def enrol(
-        self, label: str, identity: Identity, seeds: int, counters: Sequence[CostCounter] = ()
+        self,
+        label: str,
+        identity: Identity,
+        seeds: int,
+        counters: Sequence[CostCounter] = (),
+        changed_files: Sequence[str] = (),
     ) -> int:
         """An engine's id. One that has decisions here must be as it was when it made them."""
         self._db.execute(
@@ -92,7 +98,7 @@ class Store:
         )
         if self.has_decisions(label):
             if identity.fingerprint is not None:
-                self._require_unchanged(label, identity)
+                self._require_unchanged(label, identity, changed_files)
             return int(engine)
         self._db.execute("DELETE FROM files WHERE engine = ?", (engine,))
         self._db.execute(
@@ -161,6 +167,14 @@ class Store:
             ),
         )
 
+    def withdraw(self, engine: int, seed: int, turns: range) -> None:
+        """Remove decisions that have turned out not to be the engine's answers."""
+        self._db.execute(
+            "DELETE FROM decisions WHERE engine = ? AND seed = ? AND turn >= ? AND turn < ?",
+            (engine, seed, turns.start, turns.stop),
+        )
+        self._db.execute("DELETE FROM latencies WHERE engine = ?", (engine,))
+
     def add_latency(
         self,
         engine: int,
@@ -218,7 +232,9 @@ class Store:
         query = "SELECT id FROM machines WHERE (host, cpu, cores, system, python) = (?, ?, ?, ?, ?)"
         return int(self._db.execute(query, machine).fetchone()[0])
 
-    def _require_unchanged(self, label: str, identity: Identity) -> None:
+    def _require_unchanged(
+        self, label: str, identity: Identity, changed_files: Sequence[str]
+    ) -> None:
         [(spec, fingerprint, options, limits)] = self._db.execute(
             "SELECT spec, fingerprint, options, limits FROM engines WHERE label = ?", (label,)
         )
@@ -236,8 +252,10 @@ class Store:
                     raise self.conflict(f"{label} had {name} {before[name]}, not {now[name]}")
         if spec != identity.spec:
             raise self.conflict(f"{label} was {spec}, not {identity.spec}")
-        if fingerprint != identity.fingerprint:
-            raise self.conflict(f"{label} ran, and its source or rule files have changed since")
+        if changed_files or fingerprint != identity.fingerprint:
+            names = textwrap.shorten(", ".join(changed_files), 500, placeholder=" …")
+            change = f"{label} ran, and its source or rule files have changed since"
+            raise self.conflict(f"{change}: {names}" if names else change)
 
 
 def _limits(identity: Identity) -> Mapping[str, object]:

@@ -8,8 +8,8 @@ from hypothesis import given
 from engines import Unavailable
 from engines.registry import BUILT_IN, DEFAULT, load
 from engines.spec import Spec
+from harness.execution.session import started
 from harness.execution.workers.messages import Launch
-from harness.execution.workers.worker import started
 from harness.testing import finished_boards
 from scenarios.board import STANDARD, InputError
 from scenarios.suites import Suite
@@ -46,15 +46,11 @@ def test_answers_are_the_same_on_a_repeat_and_in_any_order(name, noughts):
 
 
 def test_answers_and_costs_are_the_same_alone_and_in_a_batch(name):
-    def answers(worker, boards, alone):
-        outcomes = []
-        while len(outcomes) < len(boards):
-            outcomes += worker.decide(boards[len(outcomes) :], alone)
-        return {board: o._replace(seconds=None) for board, o in zip(boards, outcomes, strict=True)}
-
     boards = [board.cells for board in Suite.named("sample:6")]
-    with started(Launch(Spec(name))) as worker:
-        assert answers(worker, boards, alone=True) == answers(worker, boards[::-1], alone=False)
+    with started(Launch(Spec(name))) as engine:
+        alone = [engine.ask(board)._replace(seconds=None) for board in boards]
+        batch = [outcome._replace(seconds=None) for outcome in engine.ask_many(boards[::-1])]
+    assert alone == batch[::-1]
 
 
 @given(board=finished_boards())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -13,19 +12,24 @@ from time import monotonic
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from harness.execution.workers.messages import CannotStart, Description, Launch
-from harness.execution.workers.pool import Crew, Pool, Reply, Task
+from harness.execution.workers.crew import Crew
+from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
+from harness.execution.workers.pool import Pool
 from harness.model.errors import RunStopped
 from scenarios.board import InputError
+
+logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
 _CONNECT_TIMEOUT = 10  # seconds
 _RECOUNT = 2.0  # seconds between looks at the cluster's size
-_IDLE = 5.0  # seconds without a task after which a run's engines close: its client may be dead
+_IDLE = 5.0  # seconds without a request after which a run's engines close: its client may be dead
 
 
 class ClusterPool(Pool):
+    """The workers of the scheduler at an address."""
+
     def __init__(self, address: str) -> None:
         try:
             import distributed
@@ -50,15 +54,16 @@ class ClusterPool(Pool):
     def describe(self, launch: Launch) -> Future[Description]:
         return self._submit(Crew.describe, launch, [])
 
-    def submit(self, task: Task) -> Future[Reply]:
+    def submit(self, request: Request) -> Future[Reply]:
         # Timed boards all go to one worker while it lives, so that engines meet the same machine.
-        return self._submit(Crew.perform, task, sorted(self._workers())[:1] if task.alone else [])
+        workers = sorted(self._workers())[:1] if request.one_by_one else []
+        return self._submit(Crew.decide, request, workers)
 
-    def rest(self) -> None:
-        self._on_every_worker(Crew.rest, timeout=10)
+    def close_idle(self) -> None:
+        self._on_every_worker(Crew.close_idle, timeout=10)
 
-    def close(self) -> None:
-        self._on_every_worker(Crew.dismiss, timeout=1)
+    def kill_all(self) -> None:
+        self._on_every_worker(Crew.kill_all, timeout=1)
         with suppress(Exception):
             self._client.close(timeout=1)
 
@@ -71,7 +76,7 @@ class ClusterPool(Pool):
                 raise _lost(error) from None
             self._counted = monotonic()
             if not self._threads and not self._has_warned:
-                print("The cluster has no workers. Waiting for one.", file=sys.stderr)
+                logger.warning("The cluster has no workers. Waiting for one.")
             self._has_warned = not self._threads
         return self._threads
 
@@ -136,7 +141,7 @@ def _call_crew(run: str, method: Callable[[Crew, Any], Result], argument: _Opaqu
         with _lock:
             if timer := _idle_timers.get(run):
                 timer.cancel()
-            timer = _idle_timers[run] = Timer(_IDLE, crew.rest)
+            timer = _idle_timers[run] = Timer(_IDLE, crew.close_idle)
             timer.daemon = True
             timer.start()
 

@@ -12,6 +12,8 @@ import signal
 import sys
 from contextlib import suppress
 
+from harness.model.limits import over_memory
+
 _POLL = 0.02  # seconds
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -35,7 +37,7 @@ def main(channel: int, memory_limit: int) -> None:
 def _become_engine(channel: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what an engine prints must not mix with the results
+    os.dup2(2, 1)  # standard output is kept for the keeper's last word
     os.set_inheritable(channel, False)
     try:
         from harness.execution.workers.child import serve
@@ -56,10 +58,6 @@ def _watch(child: int, memory_limit: int) -> str:
         if memory_limit and _resident_bytes() > memory_limit << 20:
             return over_memory(memory_limit)
     return "the engine's process was stopped"
-
-
-def over_memory(limit: int) -> str:
-    return f"the engine passed the memory limit of {limit} MiB"
 
 
 def _resident_bytes() -> int:

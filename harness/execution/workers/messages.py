@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from engines.base import Traits
 from engines.spec import Spec
 from harness.model.limits import Limits
+from harness.model.machine import Machine, this_machine
 from harness.model.outcome import Outcome
+from harness.model.setup import Setup
 from scenarios.board import STANDARD, Game
 
 if TYPE_CHECKING:
@@ -26,7 +30,8 @@ class Launch:
     seed: int = 0
     limits: Limits = field(default_factory=Limits)
     fingerprint: str | None = None  # if given, an engine with other sources is refused
-    warm_up: str | None = None  # a board to decide after set-up, before any is timed
+    warm_up: str | None = None  # a board to decide as the last part of set-up
+    watches_files: bool = False  # watching slows Python a little, so a timed process does not
     folder: Path = field(default_factory=Path.cwd)  # where the spec's paths start
     import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
 
@@ -38,9 +43,74 @@ class Description:
     summary: str
     usage: tuple[str, ...]  # each option as `name=default`
     options: Mapping[str, str]  # the value of each option, defaults included
+    traits: Traits
     fingerprint: str
     unsupported: str | None  # why it cannot play this game
     unavailable: str | None  # why it cannot run on this machine
+
+
+class Access(Enum):
+    """How an engine came by a file."""
+
+    SET_UP = auto()  # read it while loading or setting up
+    READ = auto()  # read it while deciding
+    PASSED = auto()  # named it to another program, which may read it or write it
+    WRITTEN = auto()
+
+
+class FileUse(NamedTuple):
+    """One of the user's files that an engine has used."""
+
+    access: Access
+    digest: str | None  # None for a file that the engine writes
+
+
+class Cause(Enum):
+    """Why an engine process did not do what it was asked."""
+
+    ERROR = auto()  # the engine raised or died: a result for the board in hand
+    TIMEOUT = auto()  # likewise
+    BAD_INPUT = auto()  # the user must mend the spec or the engine's file
+    UNAVAILABLE = auto()  # another board would fare no better
+    TRANSIENT = auto()  # the same board may fare better later
+    OUT_OF_STEP = auto()  # its earlier answers cannot be trusted either
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """What an engine process says in place of an answer."""
+
+    cause: Cause
+    message: str = ""
+    retry_after: float | None = None  # seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A warning that was logged in an engine's process."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Boards for one engine to decide."""
+
+    launch: Launch
+    boards: Sequence[str]
+    one_by_one: bool = False  # never in a batch, so that each has its own time
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What came of a request."""
+
+    outcomes: Sequence[Outcome]  # of the request's first boards; the others are still to do
+    setup: Setup | None  # None if the engine could not start
+    refusal: Refusal | None = None  # why the next board has no outcome, if it was asked
+    files: Mapping[str, FileUse] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    machine: Machine = field(default_factory=this_machine)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +121,7 @@ class Evidence:
     scores: Mapping[int, float] = field(default_factory=dict)
     text: str = ""
     figure: Figure | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Refusal:
-    """The engine process cannot do what it was asked."""
-
-    message: str
-    is_bad_input: bool = False
-    is_final: bool = False  # another board would fare no better
+    script: str = ""
 
 
 class CannotStart(Exception):

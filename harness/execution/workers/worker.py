@@ -1,48 +1,48 @@
-"""The harness's handle on one engine process."""
+"""The harness's handle on one engine: a process that is replaced whenever it fails."""
 
 from __future__ import annotations
 
-import os
-import pickle
-import signal
-import socket
-import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from dataclasses import replace
 from threading import Lock
 from typing import Any, Self
 
-from engines.command import FLUSH_ADVICE
+from engines.base import Traits
+from engines.secrets import Redactor
+from harness.execution.workers.clock import SHORTEST_SUSPENSION, clock
 from harness.execution.workers.messages import (
     CannotStart,
+    Cause,
     Description,
     Evidence,
+    FileUse,
     Launch,
     Refusal,
+    Reply,
 )
-from harness.model.errors import RunStopped
+from harness.execution.workers.output import Relay
+from harness.execution.workers.process import GRACE, EngineProcess, Refused
 from harness.model.outcome import Outcome, Status
 from harness.model.setup import Setup
 from scenarios.board import InputError
 
-# One thread to a worker, and no hash order that differs between workers, unless the user says so.
-_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",
-}
-_GRACE = 1.0  # seconds that an idle engine gets to close
+_RESULTS = (Cause.ERROR, Cause.TIMEOUT, Cause.BAD_INPUT)  # these count against the board in hand
 
 
 class Worker:
-    """An engine in a process of its own, which is started on demand and replaced after a fault."""
+    """An engine in a process of its own, which is started on demand."""
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self.setup: Setup | None = None  # of the running process
-        self._process: _Process | None = None
+        self.traits = Traits()  # the engine's own, once it is loaded
+        self.has_started = False  # whether any process of it has been set up
+        self._redact = Redactor(launch.spec.secrets)
+        self._relay = Relay(launch.spec.label, self._redact)
+        self._process: EngineProcess | None = None
+        self._files: dict[str, FileUse] = {}
+        self._warnings: list[str] = []
         self._largest_batch = sys.maxsize
         self._is_killed = False
         self._lock = Lock()
@@ -51,56 +51,95 @@ class Worker:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
-        self.close(grace=0 if error else _GRACE)
+        self.close(grace=0 if error else GRACE)
+
+    @property
+    def timeout(self) -> float:
+        """Seconds for one board."""
+        return self.launch.limits.settled(self.traits.timeout).board_seconds
+
+    @property
+    def process(self) -> EngineProcess:
+        """The running process, set up. Raises `InputError` for a bad spec, and `CannotStart`."""
+        self.start()
+        assert self._process
+        return self._process
 
     def describe(self) -> Description:
         """Load the engine. Raises `InputError` for a bad spec, and `CannotStart`."""
-        return self._load()[1]
+        self.close()
+        with self._lock:
+            if self._is_killed:
+                raise CannotStart("the run was stopped")
+            self._process = EngineProcess(self.launch, self._relay, self._warnings)
+        description: Description = self._prepare("load", self.launch)
+        self.traits = description.traits
+        return replace(description, unavailable=self._redacted(description.unavailable))
 
     def start(self) -> Setup:
         """Load the engine and set it up, unless it is running."""
         if self.setup is None:
-            process, description = self._load()
+            suspended = clock().suspended()
+            description = self.describe()
             if reason := description.unsupported:
                 raise InputError(f"{self.launch.spec.label} cannot play this game: {reason}")
             if description.unavailable:
                 raise CannotStart(description.unavailable)
             if self.launch.fingerprint not in (None, description.fingerprint):
                 raise CannotStart("its source or rule files are not those that the run began with")
-            self.setup = self._prepare(process, "setup")
+            setup: Setup = self._prepare("setup")
+            if self.launch.watches_files:
+                self._files = self._prepare("confirm")
+            self.setup = setup if clock().suspended() == suspended else replace(setup, seconds=None)
+            self.has_started = True
         return self.setup
 
-    def decide(self, boards: Sequence[str], alone: bool = False) -> list[Outcome]:
-        """Outcomes for the first boards: at least one, and up to a fault or about a second."""
-        batch_size = 1 if alone else min(self.start().batch_size, len(boards), self._largest_batch)
+    def decide(self, boards: Sequence[str], one_by_one: bool = False) -> Reply:
+        """Decide the first boards, up to a fault or for about a second."""
         outcomes: list[Outcome] = []
+        setup = None
         try:
-            process = self._ask("decide", boards, batch_size)
-            while (reply := process.receive(self.launch.limits.timeout)) is not None:
-                outcome = Outcome(*reply)
-                if (outcome.seconds or 0) > self.launch.limits.timeout:
-                    raise _Fault(Status.TIMEOUT)
-                outcomes.append(outcome)
-        except _Fault as fault:
-            failure = self._failure(fault)
-            if len(outcomes) == len(boards):
-                return outcomes
-            if batch_size == 1:
-                return [*outcomes, failure]
-            # Any board of the batch may be to blame, so each of them now goes alone. Or none
-            # may be, and the batch too large for the limits, so later ones are smaller.
-            self._largest_batch = batch_size // 2
-            return outcomes + self.decide(boards[len(outcomes) :][:batch_size], alone=True)
-        return outcomes
+            setup = self.start()
+            batch_size = 1 if one_by_one else min(setup.batch_size, self._largest_batch)
+            refusal = self._decide(boards, batch_size, outcomes)
+        except (CannotStart, InputError) as error:
+            refusal = Refusal(Cause.UNAVAILABLE, str(error))
+        return self.reply(outcomes, setup, refusal)
 
-    def explain(self, board: str) -> Evidence:
+    def explain(self, board: str) -> Evidence | Refusal:
         try:
-            evidence: Evidence = self._ask("explain", board).receive(self.launch.limits.timeout)
-        except _Fault as fault:
-            return Evidence(self._failure(fault))
-        return evidence
+            self.process.send("explain", board)
+            evidence: Evidence = self.process.receive(self.timeout)
+        except Refused as refused:
+            outcomes: list[Outcome] = []
+            refusal = self._recover(refused.refusal, outcomes)
+            return self._redacted_refusal(refusal) or Evidence(self._shown(outcomes[0]))
+        return self._confirm() or replace(
+            evidence, outcome=self._shown(evidence.outcome), text=self._redact(evidence.text)
+        )
 
-    def close(self, grace: float = _GRACE) -> None:
+    def reply(
+        self, outcomes: Sequence[Outcome], setup: Setup | None, refusal: Refusal | None = None
+    ) -> Reply:
+        """A reply with no secret in it, and with the warnings since the last one."""
+        shown = [self._shown(outcome) for outcome in outcomes]
+        refusal = self._redacted_refusal(refusal)
+        return Reply(shown, setup, refusal, self._files, self.take_warnings())
+
+    def take_warnings(self) -> list[str]:
+        taken = self._warnings[:]
+        del self._warnings[: len(taken)]
+        return [self._redact(warning) for warning in taken]
+
+    def fault(self, refusal: Refusal) -> Outcome | None:
+        """The outcome that a refusal amounts to. None if it is not the board's to bear."""
+        if refusal.cause is Cause.TIMEOUT:
+            advice = f". {self.traits.timeout_advice}" if self.traits.timeout_advice else ""
+            message = f"no answer within {self.timeout:g} s{advice}"
+            return Outcome(Status.TIMEOUT, message=message, seconds=self.timeout)
+        return Outcome(Status.ERROR, message=refusal.message) if refusal.cause in _RESULTS else None
+
+    def close(self, grace: float = GRACE) -> None:
         """End the process, and all that it started. A later call starts another."""
         process, self._process, self.setup = self._process, None, None
         if process:
@@ -113,123 +152,85 @@ class Worker:
             if process := self._process:
                 process.cut_lifeline()
 
-    def _load(self) -> tuple[_Process, Description]:
-        self.close()
-        with self._lock:
-            if self._is_killed:
-                raise CannotStart("the run was stopped")
-            process = self._process = _Process(self.launch)
-        return process, self._prepare(process, "load", self.launch)
+    def _decide(
+        self, boards: Sequence[str], batch_size: int, outcomes: list[Outcome]
+    ) -> Refusal | None:
+        """Add to `outcomes`, so that they outlast whatever goes wrong next."""
+        before = len(outcomes)
+        try:
+            self._receive_outcomes(boards, batch_size, outcomes)
+        except Refused as refused:
+            batch = boards[len(outcomes) - before :][:batch_size]
+            fault = self.fault(refused.refusal)
+            if fault is None or len(batch) == 1:
+                return self._recover(refused.refusal, outcomes)
+            self.close(grace=0)
+            # Any board of the batch may be to blame, so each of them now goes alone. Or none
+            # may be, and the batch too large for the limits, so later ones are smaller.
+            self._largest_batch = max(1, len(batch) // 2)
+            self._warnings.append(
+                f"decide_many failed, so its boards were asked one by one: {fault.message}"
+            )
+            return self._decide(batch, 1, outcomes)
+        return self._confirm()
 
-    def _prepare(self, process: _Process, method: str, *arguments: object) -> Any:
+    def _receive_outcomes(
+        self, boards: Sequence[str], batch_size: int, outcomes: list[Outcome]
+    ) -> None:
+        process, timeout = self.process, self.timeout
+        suspended = clock().suspended()
+        process.send("decide", boards, batch_size)
+        while (outcome := process.receive(timeout)) is not None:
+            is_long = outcome.seconds * batch_size > SHORTEST_SUSPENSION / 2
+            if is_long and clock().suspended() > suspended:
+                outcome = outcome._replace(seconds=None)
+            elif outcome.seconds > timeout:
+                raise Refused(Refusal(Cause.TIMEOUT))
+            outcomes.append(outcome)
+
+    def _confirm(self) -> Refusal | None:
+        """Learn which files the answers rest on, or that the answers do not stand."""
+        try:
+            self.process.send("confirm")
+            self._files = self.process.receive(self.launch.limits.setup_timeout)
+        except Refused as refused:
+            self.close(grace=0)
+            return None if self.fault(refused.refusal) else refused.refusal  # no board is in hand
+        return None
+
+    def _recover(self, refusal: Refusal, outcomes: list[Outcome]) -> Refusal | None:
+        """Book a refusal against the board in hand, or else return it."""
+        if refusal.cause is not Cause.TRANSIENT:
+            self.close(grace=0)
+        if fault := self.fault(refusal):
+            outcomes.append(fault)
+            return None
+        return refusal
+
+    def _prepare(self, method: str, *arguments: object) -> Any:
+        assert self._process
         limit = self.launch.limits.setup_timeout
         try:
-            process.send(method, arguments)
-            return process.receive(limit)
-        except _Fault as fault:
+            self._process.send(method, *arguments)
+            return self._process.receive(limit)
+        except Refused as refused:
             self.close(grace=0)
-            if fault.refusal.is_bad_input:
-                raise InputError(fault.refusal.message) from None
-            late = f"set-up took more than {limit:g} s (see --setup-timeout)"
-            raise CannotStart(fault.refusal.message or late) from None
+            cause, message = refused.refusal.cause, self._redact(refused.refusal.message)
+            if cause is Cause.BAD_INPUT:
+                raise InputError(message) from None
+            if cause is Cause.TIMEOUT:
+                message = f"set-up took more than {limit:g} s (see --setup-timeout)"
+            raise CannotStart(message) from None
 
-    def _ask(self, method: str, *arguments: object) -> _Process:
-        self.start()
-        assert self._process
-        self._process.send(method, arguments)
-        return self._process
-
-    def _failure(self, fault: _Fault) -> Outcome:
-        self.close(grace=0)
-        if fault.refusal.is_final:
-            raise CannotStart(fault.refusal.message) from None
-        if fault.status == Status.ERROR:
-            return Outcome(Status.ERROR, message=fault.refusal.message)
-        limit = self.launch.limits.timeout
-        advice = f". Is it slow, or silent? {FLUSH_ADVICE}" if self.launch.spec.is_command else ""
-        return Outcome(
-            Status.TIMEOUT, message=f"no answer within {limit:g} s{advice}", seconds=limit
+    def _shown(self, outcome: Outcome) -> Outcome:
+        if outcome.message is None and outcome.transcript is None:
+            return outcome
+        return outcome._replace(
+            message=self._redacted(outcome.message), transcript=self._redacted(outcome.transcript)
         )
 
+    def _redacted_refusal(self, refusal: Refusal | None) -> Refusal | None:
+        return replace(refusal, message=self._redact(refusal.message)) if refusal else None
 
-@contextmanager
-def started(launch: Launch) -> Iterator[Worker]:
-    """One engine, set up, for a command that has no other engine to go on with."""
-    with Worker(launch) as worker:
-        try:
-            worker.start()
-            yield worker
-        except CannotStart as error:
-            raise RunStopped(f"{launch.spec.label} could not start: {error}") from None
-
-
-class _Fault(Exception):
-    def __init__(self, status: str, refusal: Refusal | None = None) -> None:
-        self.status = status
-        self.refusal = refusal or Refusal("")
-
-
-class _Process:
-    """A keeper, and the channel to the engine process under it."""
-
-    def __init__(self, launch: Launch) -> None:
-        self._channel, theirs = socket.socketpair()
-        self._replies = self._channel.makefile("rb")
-        # A new interpreter, not a fork: SWI-Prolog's alarms and the JVM do not survive forking.
-        # -P keeps a user's `engines.py` from shadowing ours; -B leaves no bytecode in their folder.
-        command = [sys.executable, "-P", "-B", "-u", "-m", "harness.execution.workers.keeper"]
-        with theirs:
-            self._keeper = subprocess.Popen(
-                [*command, str(theirs.fileno()), str(launch.limits.memory or 0)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                cwd=launch.folder if launch.folder.is_dir() else None,
-                env=_ENVIRONMENT | dict(os.environ),
-                start_new_session=True,  # Ctrl-C is the harness's to handle
-            )
-
-    def send(self, method: str, arguments: tuple[object, ...]) -> None:
-        with suppress(OSError):  # receiving reports that it has ended
-            self._channel.sendall(pickle.dumps((method, arguments)))
-
-    def receive(self, timeout: float) -> Any:
-        if self._channel.gettimeout() != timeout:
-            self._channel.settimeout(timeout)
-        try:
-            reply = pickle.load(self._replies)
-        except TimeoutError:
-            raise _Fault(Status.TIMEOUT) from None
-        except (EOFError, OSError, pickle.UnpicklingError):
-            raise _Fault(Status.ERROR, Refusal(self._ending())) from None
-        if isinstance(reply, Refusal):
-            raise _Fault(Status.ERROR, reply)
-        return reply
-
-    def cut_lifeline(self) -> None:
-        assert self._keeper.stdin
-        self._keeper.stdin.close()
-
-    def end(self, grace: float) -> None:
-        self._replies.close()
-        self._channel.close()
-        self._wait(grace)
-        assert self._keeper.stdout
-        self._keeper.stdout.close()
-
-    def _ending(self) -> str:
-        self._wait(_GRACE)
-        assert self._keeper.stdout
-        return self._keeper.stdout.read().decode() or "the engine's process was killed"
-
-    def _wait(self, grace: float) -> None:
-        try:
-            with suppress(subprocess.TimeoutExpired):
-                self._keeper.wait(grace)
-        finally:
-            self.cut_lifeline()
-        try:
-            self._keeper.wait(5 * _GRACE)
-        except subprocess.TimeoutExpired:  # the engine has stopped its whole process group
-            os.killpg(self._keeper.pid, signal.SIGKILL)
-            self._keeper.wait()
+    def _redacted(self, text: str | None) -> str | None:
+        return None if text is None else self._redact(text)

@@ -84,7 +84,7 @@ def test_a_sweep_runs_the_engines_that_have_the_option(cli, run, write):
 
 
 def test_an_engine_that_cannot_play_is_left_out_of_a_default_run(cli, run, monkeypatch):
-    monkeypatch.setattr("harness.execution.plan.DEFAULT", ["rules", "nengo-pe"])
+    monkeypatch.setattr("harness.execution.entrants.DEFAULT", ["rules", "nengo-pe"])
     ran = run("--game", "3,4,4", "--suite", "sample:5")
     assert ran.status == 0
     assert "Left out: nengo-pe cannot play game 3,4,4" in ran.err

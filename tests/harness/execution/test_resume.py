@@ -7,6 +7,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from harness.execution.resuming import BOARDS_ASKED_AGAIN
+
 # It stalls on its hundredth board, with a detached child, for as long as the file `stall` exists.
 BOT = """
 import ctypes, os, pathlib, subprocess, time
@@ -103,20 +105,20 @@ def first_run(run, write):
 def test_adding_an_engine_runs_only_that_engine(first_run, run, exported):
     ran = run("-e", "bot.py:choose", "-e", "rules", "--suite", "sample:20")
     assert ran.status == 0
-    assert len(Path("asked").read_text().split()) == 20
+    assert len(Path("asked").read_text().split()) == 20 + BOARDS_ASKED_AGAIN
     assert len(exported()) == 40
 
 
 def test_adding_seeds_runs_only_those_seeds(first_run, run):
     assert run("-e", "bot.py:choose", "--suite", "sample:20", "--seeds", 3).status == 0
-    assert len(Path("asked").read_text().split()) == 60
+    assert len(Path("asked").read_text().split()) == 60 + BOARDS_ASKED_AGAIN
 
 
 @pytest.mark.parametrize(
     ("edit", "words", "cause"),
     [
-        (("bot.py", COUNTING + "# edited"), (), "source or rule files have changed"),
-        (("helper.py", "INDEX =-1"), (), "source or rule files have changed"),
+        (("bot.py", COUNTING + "# edited"), (), "files have changed since: bot.py"),
+        (("helper.py", "INDEX =-1"), (), "files have changed since: helper.py"),
         (("bot.py", COUNTING.replace("depth=1", "depth=2")), (), "had depth 1, not 2"),
         (None, ("--timeout", 5), "had timeout 30.0, not 5.0"),
         (None, ("--seed", 1), "the seed is 0, not 1"),

@@ -1,0 +1,135 @@
+"""One run of a program that answers each line of its input with a line of output.
+
+The protocol has no numbers on its lines, so one line too many would hand every later answer to the
+wrong question. This module keeps count.
+"""
+
+from __future__ import annotations
+
+import array
+import fcntl
+import os
+import select
+import subprocess
+import termios
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from time import monotonic
+
+from engines.base import EngineError, OutOfStep
+
+_LONGEST_LINE = 4096  # bytes
+_LOOK_EVERY = 0.002  # seconds between looks at whether the program has taken its question
+_LEAST_SILENCE = 0.05  # seconds that show that no further line is on its way
+_MOST_SILENCE = 1.0  # seconds to wait beyond that, where little is in doubt
+_EXIT_GRACE = 0.2  # seconds
+
+
+class Ended(EngineError):
+    """The program ended without an answer."""
+
+
+class Conversation:
+    """A running program."""
+
+    def __init__(self, words: Sequence[str], environment: Mapping[str, str]) -> None:
+        # We keep the program's end of its input too, to see whether it has read what we wrote.
+        self._its_input, self._input = os.pipe()
+        try:
+            self._process = subprocess.Popen(
+                words, stdin=self._its_input, stdout=subprocess.PIPE, env=environment
+            )
+        except OSError:
+            os.close(self._its_input)
+            os.close(self._input)
+            raise
+        assert self._process.stdout
+        self._output = self._process.stdout
+        self._unread = b""
+        self._has_ended = False
+        self._thinking = 0.0  # seconds, over all answers but the first
+        self._silence_needed = 0.0  # seconds, before the last answer is beyond doubt
+        self.answers = 0
+
+    def ask(self, question: str) -> str:
+        self._require_silence(0)
+        asked = monotonic()
+        os.write(self._input, f"{question}\n".encode())
+        was_seen_thinking = self._wait_for_output()
+        line = self._read_line()
+        self._note_timing(monotonic() - asked, was_seen_thinking)
+        self.answers += 1
+        return line
+
+    def confirm(self) -> None:
+        """Raise `OutOfStep` if the last line was a surplus one, with the true answer behind it."""
+        self._require_silence(self._silence_needed)
+        self._silence_needed = 0.0
+
+    def has_unread_question(self) -> bool:
+        count = array.array("i", [0])
+        fcntl.ioctl(self._its_input, termios.FIONREAD, count)
+        return count[0] > 0
+
+    def end(self) -> None:
+        os.close(self._input)
+        os.close(self._its_input)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_GRACE)
+        self._process.kill()
+        self._process.wait()
+        self._output.close()
+
+    def _wait_for_output(self) -> bool:
+        """Whether the program was seen to have taken the question, with nothing left to say.
+
+        It had then finished with all earlier questions, and had written one line for each.
+        """
+        while True:
+            is_taken = not self.has_unread_question()
+            if self._has_output(0 if is_taken else _LOOK_EVERY):
+                return False
+            if is_taken:
+                return True
+
+    def _note_timing(self, seconds: float, was_seen_thinking: bool) -> None:
+        if not self.answers:  # the first time includes the program's start
+            self._silence_needed = _LEAST_SILENCE + min(seconds, _MOST_SILENCE)
+            return
+        self._thinking += seconds
+        usual = self._thinking / self.answers
+        # If it was seen thinking, only another thread of it could have slipped a line in early.
+        further = min(max(usual - seconds, 0), _MOST_SILENCE) if was_seen_thinking else 2 * usual
+        self._silence_needed = _LEAST_SILENCE + further
+
+    def _require_silence(self, seconds: float) -> None:
+        if self._has_output(seconds) and self._unread:
+            surplus = self._unread.partition(b"\n")[0][:60].decode(errors="replace").strip()
+            shown = f'"{surplus}"' if surplus else "an empty line"
+            raise OutOfStep(
+                f"the program wrote surplus output: more lines than it was given boards (the last "
+                f"was {shown}). It must write one line for each board, and all else to standard "
+                "error."
+            )
+
+    def _has_output(self, within: float | None) -> bool:
+        """Whether there is anything to read, be it only the end of the output."""
+        return bool(self._unread) or self._has_ended or self._receive(within)
+
+    def _receive(self, within: float | None) -> bool:
+        if not select.select([self._output], [], [], within)[0]:
+            return False
+        data = os.read(self._output.fileno(), _LONGEST_LINE)
+        self._unread += data
+        self._has_ended = not data
+        return True
+
+    def _read_line(self) -> str:
+        while not (b"\n" in self._unread or self._has_ended or len(self._unread) > _LONGEST_LINE):
+            self._receive(None)
+        if not self._unread:
+            status = self._process.wait()
+            ending = f"exited with status {status}" if status >= 0 else f"got signal {-status}"
+            raise Ended(f"the program {ending} without an answer")
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line.decode("utf-8-sig", "replace").strip()

@@ -1,0 +1,122 @@
+"""The engines of a run: loaded, checked, swept and labelled before anything is stored."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from itertools import product
+
+from engines.base import Traits
+from engines.registry import DEFAULT
+from engines.spec import Spec
+from harness.execution.plan import Plan
+from harness.execution.workers.messages import CannotStart, Description, Launch
+from harness.execution.workers.pool import Pool
+from harness.model.identity import Identity
+from scenarios.board import InputError
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """An engine of the run."""
+
+    spec: Spec
+    description: Description | None  # None if it could not be loaded
+    problem: str | None  # why it cannot start
+
+    @property
+    def traits(self) -> Traits:
+        return self.description.traits if self.description else Traits()
+
+    @property
+    def options(self) -> Mapping[str, str]:
+        return self.description.options if self.description else {}
+
+    @property
+    def label(self) -> str:
+        return self._essential_spec.label
+
+    def identity(self, plan: Plan) -> Identity:
+        incidental = self.traits.incidental_options
+        return Identity(
+            spec=str(self._essential_spec),
+            fingerprint=self.description.fingerprint if self.description else None,
+            options={name: v for name, v in self.options.items() if name not in incidental},
+            limits=plan.limits.settled(self.traits.timeout),
+        )
+
+    def launch(self, plan: Plan) -> Launch:
+        spec = replace(self.spec, given_label=self.label)
+        fingerprint = self.identity(plan).fingerprint
+        return Launch(spec, plan.suite.game, plan.seed, plan.limits, fingerprint)
+
+    @property
+    def _essential_spec(self) -> Spec:
+        return self.spec.without_options(self.traits.incidental_options)
+
+
+def entrants(plan: Plan, pool: Pool) -> list[Entrant]:
+    """Load each engine in a worker. Raises `InputError` for anything that the user must mend."""
+    found = _able_to_play(_describe(plan.specs or list(map(Spec, DEFAULT)), plan, pool), plan)
+    for name in plan.sweeps:
+        if not any(name in entrant.options for entrant in found):
+            raise InputError(
+                f'No engine of this run has an option "{name}" to sweep. '
+                "`noughts engines` lists their options."
+            )
+    if plan.sweeps:
+        found = _describe([spec for e in found for spec in _swept(e, plan)], plan, pool)
+    labels = [entrant.label for entrant in found]
+    if twice := next((label for label in labels if labels.count(label) > 1), None):
+        raise InputError(f'Two engines would be called "{twice}". Give each its own --label.')
+    return found
+
+
+def _able_to_play(described: Sequence[Entrant], plan: Plan) -> list[Entrant]:
+    able = []
+    for entrant in described:
+        if entrant.description and (reason := entrant.description.unsupported):
+            refusal = f"{entrant.label} cannot play game {plan.suite.game}: {reason}"
+            if plan.specs:
+                raise InputError(refusal)
+            logger.warning("Left out: %s", refusal)
+        else:
+            able.append(entrant)
+    return able
+
+
+def _swept(entrant: Entrant, plan: Plan) -> list[Spec]:
+    """One spec for each combination of the swept options that this engine has."""
+    sweeps = {name: values for name, values in plan.sweeps.items() if name in entrant.options}
+    if both := sorted(sweeps.keys() & entrant.spec.options.keys()):
+        raise InputError(f'{entrant.spec} sets "{both[0]}", which --sweep sets too.')
+    base = entrant.spec
+    if sweeps.keys() & set(entrant.traits.incidental_options):  # the labels must then show it
+        base = replace(base, given_label=entrant.label)
+    specs = []
+    for values in product(*sweeps.values()):
+        spec = base
+        for name, value in zip(sweeps, values, strict=True):
+            spec = spec.with_option(name, value)
+        specs.append(spec)
+    return specs
+
+
+def _describe(specs: Sequence[Spec], plan: Plan, pool: Pool) -> list[Entrant]:
+    futures = {
+        spec: pool.describe(Launch(spec, plan.suite.game, plan.seed, plan.limits))
+        for spec in dict.fromkeys(specs)
+    }
+    return [_entrant(spec, future) for spec, future in futures.items()]
+
+
+def _entrant(spec: Spec, future: Future[Description]) -> Entrant:
+    try:
+        description = future.result()
+    except CannotStart as error:
+        return Entrant(spec, None, str(error))
+    return Entrant(spec, description, description.unavailable)

@@ -1,0 +1,120 @@
+"""How one engine is faring in a run, over all its seeds."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+
+from harness.execution.dependencies import Dependencies
+from harness.execution.entrants import Entrant
+from harness.execution.plan import Plan
+from harness.execution.workers.messages import Cause, Reply
+from harness.model.outcome import FAULTS, Outcome
+from harness.storage.writer import DecisionRow, Store
+
+logger = logging.getLogger(__name__)
+
+_REQUEST_SECONDS = 0.3  # long enough to hide the cost of a request, short enough to lose little
+_MOST_BOARDS = 1024  # in one request
+_MOST_WARNINGS = 20
+
+
+class Participant:
+    """An engine that is enrolled in a store. Everything that it sends passes through `accepts`."""
+
+    def __init__(self, entrant: Entrant, plan: Plan, store: Store) -> None:
+        self.label, self.traits, self.launch = entrant.label, entrant.traits, entrant.launch(plan)
+        changed = Dependencies(store.files(self.label)).changed_on_disk()
+        identity = entrant.identity(plan)
+        self.id = store.enrol(self.label, identity, plan.seeds, self.traits.counters, changed)
+        self.dependencies = Dependencies(store.files(self.label))
+        self.is_stopped = False
+        self.boards_per_request = 1
+        self.setup_seconds = 0.0
+        self._store, self._max_failures = store, plan.max_failures
+        self._added: list[tuple[int, range]] = []  # the seeds and turns that this command stored
+        self._is_withdrawn = False
+        self._faults_in_a_row = 0
+        self._boards, self._seconds = 0, 0.0
+        self._warnings: set[str] = set()
+        if entrant.problem:
+            self.stop(f"could not start: {entrant.problem}")
+
+    @property
+    def seconds_per_board(self) -> float | None:
+        return self._seconds / self._boards if self._boards else None
+
+    def accepts(self, reply: Reply, is_alone: bool = False) -> bool:
+        """Whether the reply's outcomes may be stored. It may also stop the engine."""
+        for warning in reply.warnings:
+            self.warn(warning)
+        if reply.refusal and reply.refusal.cause is Cause.OUT_OF_STEP:
+            self._withdraw(reply.refusal.message)
+        elif reply.refusal and reply.refusal.cause is Cause.UNAVAILABLE:
+            verb = "was stopped" if reply.setup else "could not start"
+            self.stop(f"{verb}: {reply.refusal.message}")
+        if changed := self.dependencies.changed(reply.files):
+            self.stop(
+                f"was stopped: its files are not those that the run began with ({changed[0]})"
+            )
+            return False
+        if self._is_withdrawn or reply.setup is None:
+            return False
+        self._store.add_files(self.id, self.dependencies.update(reply.files))
+        self._store.add_setup(self.id, reply.machine, reply.setup, is_alone)
+        self.setup_seconds = reply.setup.seconds or 0
+        return True
+
+    def add_decisions(self, seed: int, rows: Sequence[DecisionRow], batch_size: int) -> None:
+        """Store the decisions of consecutive turns."""
+        self._store.add_decisions(self.id, seed, rows)
+        self._added.append((seed, range(rows[0].turn, rows[-1].turn + 1)))
+        self._count_faults(rows)
+        self._adapt_request_size([row.outcome for row in rows], batch_size)
+
+    def note_written_files(self) -> None:
+        """Call this once its processes have ended."""
+        written = self.dependencies.written_by_programs()
+        self._store.add_files(self.id, self.dependencies.update(written))
+
+    def warn(self, text: str) -> None:
+        """Log a warning, unless it was logged before."""
+        if text not in self._warnings and len(self._warnings) < _MOST_WARNINGS:
+            self._warnings.add(text)
+            last = " (No more are shown.)" if len(self._warnings) == _MOST_WARNINGS else ""
+            logger.warning("%s: %s%s", self.label, text, last)
+
+    def stop(self, reason: str) -> None:
+        if not self.is_stopped:
+            self.is_stopped = True
+            self._store.note(self.id, reason)
+
+    def _withdraw(self, message: str) -> None:
+        for seed, turns in self._added:
+            self._store.withdraw(self.id, seed, turns)
+        self._added.clear()
+        self._is_withdrawn = True
+        self.stop(f"was stopped, and its answers were discarded: {message}")
+
+    def _count_faults(self, rows: Sequence[DecisionRow]) -> None:
+        for row in rows:
+            is_fault = row.outcome.status in FAULTS
+            self._faults_in_a_row = self._faults_in_a_row + 1 if is_fault else 0
+        message = rows[-1].outcome.message
+        if self._faults_in_a_row == self._boards + len(rows) == 1:  # it may be a long wait
+            self.warn(f'failed on its first board, "{rows[-1].board}": {message}')
+        if 0 < self._max_failures <= self._faults_in_a_row:
+            reason = f"was stopped after {self._max_failures} failures in a row"
+            self.stop(f"{reason} (see --max-failures): {message}")
+
+    def _adapt_request_size(self, outcomes: Sequence[Outcome], batch_size: int) -> None:
+        seconds = sum(outcome.seconds or 0 for outcome in outcomes)
+        self._boards += len(outcomes)
+        self._seconds += seconds
+        if self.traits.concurrency:
+            return
+        fitting = _REQUEST_SECONDS * len(outcomes) / max(seconds, 1e-9)
+        # What a costly engine has answered must be stored before it is asked anything else.
+        most = 1 if self.traits.costly else min(8 * self.boards_per_request, _MOST_BOARDS)
+        batches = max(1, int(min(fitting, most)) // batch_size)
+        self.boards_per_request = batches * batch_size

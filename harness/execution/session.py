@@ -1,0 +1,77 @@
+"""One engine, asked board by board, for the commands that store nothing."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import sleep
+
+from harness.execution.retries import LONGEST_PAUSE, MOST_ATTEMPTS, pause_after
+from harness.execution.workers.messages import CannotStart, Cause, Evidence, Launch, Refusal
+from harness.execution.workers.worker import Worker
+from harness.model.errors import RunStopped
+from harness.model.outcome import Outcome
+
+logger = logging.getLogger(__name__)
+
+
+class Session:
+    """A running engine. Its methods raise `RunStopped` if it cannot go on."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self.batch_size = worker.start().batch_size
+        self.traits = worker.traits
+        self.warnings: list[str] = []  # each is logged too
+        self._warn(worker.take_warnings())
+
+    def ask(self, board: str) -> Outcome:
+        return self.ask_many([board])[0]
+
+    def ask_many(self, boards: Sequence[str]) -> list[Outcome]:
+        """In batches, if the engine takes them."""
+        outcomes: list[Outcome] = []
+        attempts = 0
+        while len(outcomes) < len(boards):
+            reply = self._worker.decide(boards[len(outcomes) :])
+            self._warn(reply.warnings)
+            outcomes += reply.outcomes
+            if reply.refusal:
+                attempts += 1
+                self._wait_or_stop(reply.refusal, attempts)
+        return outcomes
+
+    def explain(self, board: str) -> Evidence:
+        attempts = 0
+        while isinstance(evidence := self._worker.explain(board), Refusal):
+            attempts += 1
+            self._wait_or_stop(evidence, attempts)
+        self._warn(self._worker.take_warnings())
+        return evidence
+
+    def _wait_or_stop(self, refusal: Refusal, attempts: int) -> None:
+        pause = pause_after(attempts, refusal)
+        if (
+            refusal.cause is not Cause.TRANSIENT
+            or attempts >= MOST_ATTEMPTS
+            or pause > LONGEST_PAUSE
+        ):
+            raise RunStopped(f"{self._worker.launch.spec.label} stopped: {refusal.message}")
+        self._warn([f"will be asked again: {refusal.message}"])
+        sleep(pause)
+
+    def _warn(self, warnings: Sequence[str]) -> None:
+        for warning in warnings:
+            if warning not in self.warnings:
+                self.warnings.append(warning)
+                logger.warning("%s: %s", self._worker.launch.spec.label, warning)
+
+
+@contextmanager
+def started(launch: Launch) -> Iterator[Session]:
+    with Worker(launch) as worker:
+        try:
+            yield Session(worker)
+        except CannotStart as error:
+            raise RunStopped(f"{launch.spec.label} could not start: {error}") from None

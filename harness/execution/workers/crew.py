@@ -1,0 +1,68 @@
+"""The workers of one machine."""
+
+from __future__ import annotations
+
+from threading import Lock
+
+from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
+from harness.execution.workers.worker import Worker
+
+
+class Crew:
+    """Keeps engines set up between requests. Each calling thread gets a worker to itself."""
+
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+        self._busy: set[Worker] = set()
+        self._is_killed = False
+        self._lock = Lock()
+
+    def describe(self, launch: Launch) -> Description:
+        worker = self._take(launch)
+        try:
+            return worker.describe()
+        finally:
+            self._release(worker)
+
+    def decide(self, request: Request) -> Reply:
+        worker = self._take(request.launch)
+        try:
+            return worker.decide(request.boards, request.one_by_one)
+        finally:
+            self._release(worker)
+
+    def close_idle(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for worker in idle:
+            worker.close()
+
+    def kill_all(self) -> None:
+        with self._lock:
+            self._is_killed = True
+            for worker in [*self._busy, *self._idle]:
+                worker.kill()
+        self.close_idle()
+
+    def _take(self, launch: Launch) -> Worker:
+        """An idle worker for this launch, or else a new one in the place of the longest idle."""
+        with self._lock:
+            if self._is_killed:
+                raise CannotStart("the run was stopped")
+            matching = [worker for worker in self._idle if worker.launch == launch]
+            worker = matching[0] if matching else Worker(launch)
+            taken = next(iter(matching or self._idle), None)
+            if taken:
+                self._idle.remove(taken)
+            self._busy.add(worker)
+        if taken and taken is not worker:
+            taken.close()
+        return worker
+
+    def _release(self, worker: Worker) -> None:
+        with self._lock:
+            self._busy.remove(worker)
+            if worker.has_started and not self._is_killed:
+                self._idle.append(worker)
+                return
+        worker.close(grace=0)
