@@ -28,7 +28,6 @@ logger = logging.getLogger(__name__)
 
 Vocabulary = Literal["v1", "v2"]
 Edition = Literal["completed", "printed"]
-Reading = Edition
 
 MAX_JUDGMENTS = 5_000  # in one file, with those that it includes
 MAX_WARNINGS = 10
@@ -72,10 +71,6 @@ class RuleSet:
     def rules(self, game: Game) -> tuple[PlacedRule, ...]:
         """The judgments for this game, in the order in which they are written."""
         return tuple(rule for path in self.files for rule in _rules(RuleFile.read(path), game))
-
-    def judgments(self, game: Game) -> tuple[str, ...]:
-        """The text of each of `rules`."""
-        return tuple(rule.text for rule in self.rules(game))
 
     def describe(self, board: Board) -> tuple[list[str], list[str]]:
         """One fact for each cell, and one question for each empty cell in ascending order."""

@@ -53,10 +53,9 @@ class _OutOfTime(BaseException):
 
 def expand(file: RuleFile, names: Mapping[str, object]) -> Expansion:
     """The Narsese that a file stands for, given the values of the names that it may use."""
-    templated = [line for line in file.lines if line.is_template]
-    if not templated:
+    if not any(line.is_template for line in file.lines):
         return [(line, line.text) for line in file.lines]
-    if all(line.origin.is_built_in for line in templated):
+    if all(line.origin.is_built_in for line in file.lines):
         return _render(file, names)
     return _render_in_child(file, names)
 

@@ -9,9 +9,9 @@ from typing import Any
 import jpype
 
 from engines.base import Unavailable
+from engines.nars.answers import Answers
 from engines.nars.opennars.jars import HOW_TO_BUILD
 from engines.nars.opennars.java import find_java
-from engines.nars.player import Answers
 from engines.nars.reasoner.truth import Truth
 from scenarios.board import InputError
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from engines.base import Traits, Unavailable
 from engines.counters import STANDARD_COUNTERS
+from engines.nars.answers import Answers
 from engines.nars.opennars import jars
 from engines.nars.opennars.java import find_java, require_jpype
-from engines.nars.player import Answers, FilePlayer, PaperPlayer, Player
+from engines.nars.player import FilePlayer, PaperPlayer, Player
 from scenarios.board import Board, Game
 
 MAX_CYCLES = 2**31 - 1  # a Java int

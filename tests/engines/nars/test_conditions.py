@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from engines.nars.engine import NarsFile
 from engines.nars.ruleset import MAX_WARNINGS, RuleSet
 from scenarios.board import STANDARD, Game
 
@@ -93,6 +94,14 @@ def test_a_conclusion_that_is_read_by_way_of_a_syllogism_passes(warnings):
 def test_a_line_in_a_loop_is_named_once_and_included_built_in_lines_never(warnings):
     loop = f"@ for cell in cells\n{rule('<{`cell`} --> [emtpy]>')}@ endfor\n"
     assert [warning[:7] for warning in warnings(f'@ include "v2"\n{loop}')] == ["line 3:"]
+
+
+def test_an_engine_warns_as_it_is_set_up(tmp_path, caplog):
+    path = tmp_path / "mine.nal"
+    path.write_text(f'@ include "nars-tactics"\n{rule("<{$c} --> [emtpy]>")}')
+    NarsFile(path).setup(STANDARD, 0)
+    (warning,) = caplog.messages
+    assert warning.startswith(f"{path}, line 2:")
 
 
 def test_warnings_have_a_limit(warnings):

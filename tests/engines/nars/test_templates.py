@@ -37,7 +37,8 @@ def test_a_file_includes_built_in_rules_and_takes_their_vocabulary(write, includ
     rule_set = RuleSet.of_file(write(f"{includes}\n<a --> b>.\n"))
     game = Game(3, 4, 3)
     assert rule_set.vocabulary == "v2"
-    assert rule_set.judgments(game) == (*V2.judgments(game), "<a --> b>. %1.0;0.9%")
+    *included, own = rule_set.rules(game)
+    assert (tuple(included), own.text) == (V2.rules(game), "<a --> b>. %1.0;0.9%")
 
 
 def test_an_added_rule_changes_the_play_of_the_included_ones(write):
@@ -55,7 +56,7 @@ def test_a_users_file_is_found_beside_its_includer_and_is_a_source(write):
     rules = rules_of(path)
     assert (rules[0].path, rules[0].line, rules[0].sentence.term) == (inner, 1, "<a --> b>")
     assert (rules[-1].path, rules[-1].line, rules[-1].sentence.term) == (path, 3, "<c --> d>")
-    assert {path, outer, inner, RULES / "v2.nal"} <= set(RuleSet.of_file(path).sources())
+    assert {path, outer, inner, RULES / "v2.nal"} <= set(NarsFile(path).sources())
 
 
 def test_an_edit_to_an_included_file_is_seen(write):
