@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from itertools import cycle, islice
+from typing import Any, Literal
 from zlib import crc32
 
-from engines.base import Decision, Engine, Explanation, Unavailable
+from engines.base import Decision, Engine, Explanation, Traits, Unavailable
+from engines.counters import CostCounter
 from scenarios.board import STANDARD, Board, Game
 
 # As in OpenSpiel's MCTS example.
@@ -17,6 +19,8 @@ MAX_MEMORY_MB = 1000
 
 
 class _OpenSpiel(Engine):
+    """What both searches share: OpenSpiel's game, and its state for a board."""
+
     def check(self, game: Game) -> None:
         if not find_spec("pyspiel"):
             raise Unavailable(
@@ -44,10 +48,12 @@ class _OpenSpiel(Engine):
     def _state(self, board: Board) -> Any:
         """Replay the marks. Any order will do, since no line is complete."""
         board.require_playable()
-        cells = [[cell for cell, held in enumerate(board) if held == mark] for mark in "xo"]
+        remaining = {
+            mark: iter([cell for cell, held in enumerate(board) if held == mark]) for mark in "xo"
+        }
         state = self._game.new_initial_state()
-        for ply in range(board.ply):
-            state.apply_action(cells[ply % 2][ply // 2])
+        for mover in islice(cycle("xo"), board.ply):
+            state.apply_action(next(remaining[mover]))
         return state
 
 
@@ -71,6 +77,8 @@ class AlphaBeta(_OpenSpiel):
 class Mcts(_OpenSpiel):
     """OpenSpiel's Monte Carlo tree search, with random rollouts."""
 
+    traits = Traits(counters=[CostCounter("simulations", "Simulations", "simulations")])
+
     simulations: int = 1000
     solve: bool = True  # back up proven results, and stop once the root is proven
 
@@ -83,7 +91,8 @@ class Mcts(_OpenSpiel):
 
     def explain(self, board: Board) -> Explanation:
         root = self._tree(board)
-        visited = sorted((c for c in root.children if c.explore_count), key=lambda c: c.action)
+        visited = [child for child in root.children if child.explore_count]
+        visited.sort(key=lambda child: child.action)
         means = {child.action: child.total_reward / child.explore_count for child in visited}
         lines = ["cell  visits  mean reward  proven"]
         for child in visited:
@@ -98,10 +107,7 @@ class Mcts(_OpenSpiel):
 
         state = self._state(board)
         # A new bot for each board, because a bot's generator runs on from one search to the next.
-        bot_seed, rollout_seed = (
-            crc32(f"{use} {self._seed} {board}".encode()) >> 1 for use in "br"
-        )
-        evaluator = pyspiel.RandomRolloutEvaluator(ROLLOUTS, rollout_seed)
+        evaluator = pyspiel.RandomRolloutEvaluator(ROLLOUTS, self._seed_for("rollouts", board))
         bot = pyspiel.MCTSBot(
             self._game,
             evaluator,
@@ -109,10 +115,14 @@ class Mcts(_OpenSpiel):
             max_simulations=self.simulations,
             max_memory_mb=MAX_MEMORY_MB,
             solve=self.solve,
-            seed=bot_seed,
+            seed=self._seed_for("bot", board),
             verbose=False,
         )
         return bot.mcts_search(state)
+
+    def _seed_for(self, use: Literal["bot", "rollouts"], board: Board) -> int:
+        """A seed of 31 bits, since OpenSpiel takes a signed integer."""
+        return crc32(f"{use[0]} {self._seed} {board}".encode()) >> 1
 
 
 def _decision(root: Any) -> Decision:
