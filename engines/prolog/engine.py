@@ -3,23 +3,24 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from zlib import crc32
 
-from engines.base import Decision, Engine, EngineError, Explanation
-from engines.prolog import install
-from engines.prolog.program import UNLIMITED, Program, Solutions, version
+from engines.base import Decision, Engine, EngineError, Explanation, Traits
+from engines.counters import STANDARD_COUNTERS
+from engines.prolog import install, runtime
+from engines.prolog.program import UNLIMITED, Program, Solutions
 from scenarios.board import Board, Game, InputError
 
 HERE = Path(__file__).parent
-WARM_UP = 100_000  # inferences, spent in setup so that no board's time includes loading a library
 
 
 @dataclass(kw_only=True)
 class _PrologEngine(Engine):
     """Each solution of the program's `best_move(+Board, +Player, -Cell)` is a candidate."""
+
+    traits = Traits(counters=[STANDARD_COUNTERS["inferences"]])
 
     tabling: bool = False  # remember positions within one decision
     inferences: int | None = None  # the budget for one decision
@@ -34,6 +35,10 @@ class _PrologEngine(Engine):
     def _file(self) -> Path:
         """The program."""
 
+    def _entry(self) -> str:
+        """The name of the predicate that gives the moves."""
+        return "best_move"
+
     def check(self, game: Game) -> None:
         self._require_file()
         install.check()
@@ -41,23 +46,16 @@ class _PrologEngine(Engine):
     def setup(self, game: Game, seed: int) -> None:
         self._require_file()
         self.close()
-        self._program, self._seed = Program(self._file(), game, self.tabling), seed
-        if not self._program.defines("best_move/3"):
-            self.close()
-            raise InputError(
-                f"{self._file()} does not define best_move/3. "
-                "It needs a predicate best_move(+Board, +Player, -Cell)."
-            )
-        with suppress(EngineError):  # the same fault will be reported with the board that meets it
-            self._program.solve("best_move", ["Cell"], Board.empty(game), 0, WARM_UP)
+        self._program = Program(self._file(), self._entry(), game, self.tabling)
+        self._seed = seed
 
     def decide(self, board: Board) -> Decision:
         board.require_playable()
-        found = self._solve("best_move", ["Cell"], board)
+        found = self._solve(self._entry(), ["Cell"], board)
         for answer in found.answers:
             if not re.fullmatch(r"-?[0-9]+", answer):
                 raise EngineError(
-                    f'{self._file()}: best_move/3 gave {answer[:40]} for "{board}", '
+                    f'{self._file()}: {self._entry()}/3 gave {answer[:40]} for "{board}", '
                     "which is not a cell number."
                 )
         cells = tuple(sorted(set(map(int, found.answers))))
@@ -77,7 +75,9 @@ class _PrologEngine(Engine):
             self._program = None
 
     def sources(self) -> Iterable[Path]:
-        return [self._file(), HERE / "host.pl", HERE / "program.py", HERE / "engine.py"]
+        code = [HERE / "engine.py", HERE / "program.py", HERE / "runtime.py", runtime.HOST]
+        files = [self._file().absolute(), *(self._program.files() if self._program else [])]
+        return [*dict.fromkeys(files), *code]
 
     def runs_on(self) -> str:
         return "SWI-Prolog"
@@ -85,7 +85,7 @@ class _PrologEngine(Engine):
     def versions(self) -> Mapping[str, str]:
         from importlib import metadata
 
-        return {"SWI-Prolog": version(), "pyswip": metadata.version("pyswip")}
+        return {"SWI-Prolog": runtime.version(), "pyswip": metadata.version("pyswip")}
 
     def _require_file(self) -> None:
         try:
@@ -104,7 +104,7 @@ class _PrologEngine(Engine):
         return None
 
     def _scores(self, board: Board) -> dict[int, float]:
-        if not (self._program and self._program.defines("move_score/4")):
+        if not (self._program and self._program.defines("move_score", 4)):
             return {}
         found = self._solve("move_score", ["Cell", "Score"], board)
         try:
@@ -130,11 +130,17 @@ class _PrologEngine(Engine):
         return "\n".join(["Principal line, with the program playing both sides:", *steps, ending])
 
 
+@dataclass(kw_only=True)
 class Prolog(_PrologEngine):
     """Exhaustive search in SWI-Prolog: quickest win, slowest loss."""
 
+    pruning: bool = False  # alpha-beta
+
+    def sources(self) -> Iterable[Path]:
+        return {*super().sources(), HERE / "board.pl"}
+
     def _file(self) -> Path:
-        return HERE / "minimax.pl"
+        return HERE / ("alphabeta.pl" if self.pruning else "minimax.pl")
 
 
 class PrologSafe(_PrologEngine):
@@ -149,9 +155,21 @@ class PrologFile(_PrologEngine):
     """Your own Prolog program, which defines best_move/3."""
 
     path: Path
+    entry: str = field(default="best_move", kw_only=True)  # the predicate that gives the moves
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.entry = self.entry.removesuffix("/3")
+        if not re.fullmatch(r"[a-z][A-Za-z0-9_]*", self.entry):
+            raise ValueError(
+                f'entry must be the name of a predicate of three arguments, not "{self.entry}".'
+            )
 
     def _file(self) -> Path:
         return Path(self.path)
+
+    def _entry(self) -> str:
+        return self.entry
 
     def _random_seed(self, board: Board) -> int:
         return crc32(f"{self._seed} {board}".encode())

@@ -1,20 +1,25 @@
 """Finds SWI-Prolog, and installs conda-forge's into the user's cache where there is none."""
 
+import logging
 import os
 import platform
 import shutil
-import sys
 from pathlib import Path
 
 from engines.base import Unavailable
 
-SERIES = "9.2"  # the newest that pyswip is tested with here
+SERIES = "9.2"  # of the SWI-Prolog that is installed
+MACOS_APP = Path("/Applications/SWI-Prolog.app")
+
+logger = logging.getLogger(__name__)
 
 
 def find() -> Path | None:
-    """The `swipl` on PATH, or else the one installed earlier."""
+    """The `swipl` on PATH, or else that of the macOS app, or else the one installed earlier."""
     if on_path := shutil.which("swipl"):
         return Path(on_path)
+    if in_app := shutil.which("swipl", path=MACOS_APP / "Contents/MacOS"):
+        return Path(in_app)
     return _folder() / "env/bin/swipl" if (_folder() / "complete").exists() else None
 
 
@@ -51,10 +56,11 @@ def obtain() -> Path:
 def _install(folder: Path) -> None:
     import asyncio
 
-    print(
-        f"There is no swipl on PATH. Installing SWI-Prolog {SERIES} from conda-forge (50 MB) "
-        f"into {folder}. NOUGHTS_NO_INSTALL=1 turns this off.",
-        file=sys.stderr,
+    logger.warning(
+        "There is no swipl on PATH. Installing SWI-Prolog %s from conda-forge (50 MB) "
+        "into %s. NOUGHTS_NO_INSTALL=1 turns this off.",
+        SERIES,
+        folder,
     )
     # A conda environment has its own path built in, so it cannot be renamed into place. Instead
     # the marker is written last, and a folder without one is the remains of an interrupted try.

@@ -1,18 +1,20 @@
-"""A Prolog program, loaded into this process's SWI-Prolog through pyswip."""
+"""A Prolog program, loaded into this process's SWI-Prolog."""
 
-import os
+import logging
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-from engines.base import EngineError, Unavailable
-from engines.prolog import install
+from engines.base import EngineError
+from engines.prolog.runtime import QueryError, from_codes, query, to_codes
 from scenarios.board import EMPTY, Board, Game, InputError
 
 UNLIMITED = 2**62  # inferences
+WARM_UP = 100_000  # inferences
+MAX_MESSAGES = 5  # errors, or warnings, that are shown for one program
 
+logger = logging.getLogger(__name__)
 _module_numbers = count(1)
 
 
@@ -25,85 +27,114 @@ class Solutions:
 
 
 class Program:
-    """One copy of a program, in a module of its own, with the facts of one game."""
+    """One copy of a program, in a module of its own, with the facts of one game.
 
-    def __init__(self, path: Path, game: Game, tabling: bool) -> None:
+    `entry` names the predicate that gives the moves.
+    """
+
+    def __init__(self, path: Path, entry: str, game: Game, tabling: bool) -> None:
         self.path = path
+        self._entry = entry
         self._module = f"player_{next(_module_numbers)}"
-        lines = [list(line) for line in game.lines]
-        errors = _query(
-            f"load({self._module}, {_codes(path.absolute())}, game({game}), {lines}, "
-            f"{str(tabling).lower()}, Errors)"
-        )["Errors"]
-        if errors:
+        try:
+            self._load(game, tabling)
+            self._warm_up(game)
+        except BaseException:
             self.close()
-            raise InputError("\n".join(self._describe(*error) for error in errors[:5]))
+            raise
 
-    def defines(self, indicator: str) -> bool:
-        """Whether the program has a predicate, such as `best_move/3`."""
-        found = _query(f"findall(1, current_predicate({self._module}:{indicator}), Found)")
+    def defines(self, name: str, arity: int) -> bool:
+        """Whether the program has a predicate, such as `move_score/4`."""
+        found = query(f"findall(1, current_predicate({self._module}:({name})/{arity}), Found)")
         return bool(found["Found"])
 
     def solve(
         self, predicate: str, outputs: list[str], board: Board, seed: int | None, budget: int
     ) -> Solutions:
         """Call `predicate(Board, Player, *outputs)`. An answer is the outputs, joined by colons."""
+        result = query(self._solve_goal(predicate, outputs, board, seed, budget))
+        if result["Error"]:
+            raise EngineError(f'{self.path} failed on "{board}": {self._text(result["Error"])}')
+        answers = [
+            from_codes(answer) if isinstance(answer, list) else str(answer)
+            for answer in result["Answers"]
+        ]
+        return Solutions(answers, result["Inferences"])
+
+    def files(self) -> list[Path]:
+        """The files that it read while loading and warming up, apart from SWI-Prolog's own."""
+        paths = query(f"files_read({self._module}, Paths)")["Paths"]
+        return [Path(from_codes(codes)) for codes in paths]
+
+    def close(self) -> None:
+        query(f"unload({self._module})")
+
+    def _load(self, game: Game, tabling: bool) -> None:
+        lines = [list(line) for line in game.lines]
+        path = to_codes(self.path.absolute())
+        try:
+            query(f"load({self._module}, {path}, game({game}), {lines}, {str(tabling).lower()})")
+        except QueryError as error:
+            errors = self._take_messages()[0] or [f"{self.path}: {error}"]
+            raise InputError(_first_few(errors)) from None
+        errors, warnings = self._take_messages()
+        if errors:
+            raise InputError(_first_few(errors))
+        if warnings:
+            logger.warning("%s", _first_few(warnings))
+        if not self.defines(self._entry, 3):
+            raise InputError(
+                f"{self.path} does not define {self._entry}/3. "
+                f"It needs a predicate {self._entry}(+Board, +Player, -Cell), or the option "
+                "entry=NAME to name another. docs/prolog.md shows how to adapt a program."
+            )
+
+    def _take_messages(self) -> tuple[list[str], list[str]]:
+        """The errors and the warnings of the load, each with its file and line."""
+        errors, warnings = [], []
+        for kind, file, line, codes in query("load_messages(Messages)")["Messages"]:
+            place, text = self._place(from_codes(file), line), self._text(codes)
+            if kind == "error":
+                errors.append(f"{place}: {text}")
+            elif kind == "warning":
+                warnings.append(f"{place}: {text}")
+            elif text == f"{self._entry}/3":
+                errors.append(
+                    f"{place}: {text} is also defined in another file, and one would replace the "
+                    "other. Rename the one that gives the move, say to choose/3, and add "
+                    ",entry=choose to the engine's spec."
+                )
+            else:
+                warnings.append(f"{place}: {text} replaces the {text} of another file.")
+        return errors, warnings
+
+    def _warm_up(self, game: Game) -> None:
+        """Start one search, so that no board's time includes loading a library."""
+        goal = self._solve_goal(self._entry, ["Cell"], Board.empty(game), 0, WARM_UP)
+        with suppress(QueryError):  # a fault will be reported with the board that meets it
+            query(f"watching_files({self._module}, {goal})")
+
+    def _solve_goal(
+        self, predicate: str, outputs: list[str], board: Board, seed: int | None, budget: int
+    ) -> str:
         cells = ",".join("empty" if mark == EMPTY else mark for mark in board)
         goal = f"{self._module}:{predicate}([{cells}], {board.to_move}, {', '.join(outputs)})"
-        result = _query(
+        return (
             f"solve({':'.join(outputs)}, {goal}, {'none' if seed is None else seed}, {budget}, "
             "Answers, Inferences, Error)"
         )
-        if result["Error"]:
-            raise EngineError(f'{self.path} failed on "{board}": {self._message(result["Error"])}')
-        answers = [_text(a) if isinstance(a, list) else str(a) for a in result["Answers"]]
-        return Solutions(answers, result["Inferences"])
 
-    def close(self) -> None:
-        _query(f"unload({self._module})")
+    def _place(self, file: str, line: int) -> str:
+        name = str(self.path) if file in ("", str(self.path.absolute())) else file
+        return f"{name}, line {line}" if line else name
 
-    def _describe(self, file: list[int], line: int, message: list[int]) -> str:
-        name = self.path if _text(file) in ("", str(self.path.absolute())) else _text(file)
-        return f"{name}{f', line {line}' if line else ''}: {self._message(message)}"
-
-    def _message(self, codes: list[int]) -> str:
-        return _text(codes).replace(f"{self._module}:", "").strip()
+    def _text(self, codes: list[int]) -> str:
+        return from_codes(codes).replace(f"{self._module}:", "").strip()
 
 
-def version() -> str:
-    """SWI-Prolog's, such as 9.2.9."""
-    number = _query("current_prolog_flag(version, Number)")["Number"]
-    return f"{number // 10_000}.{number // 100 % 100}.{number % 100}"
-
-
-def _query(goal: str) -> dict[str, Any]:
-    # A query left open breaks the next one and crashes at exit, so each is run to its end.
-    [bindings] = _prolog().query(f"once(noughts_host:({goal}))")
-    return dict(bindings)
-
-
-@cache
-def _prolog() -> Any:
-    """Start SWI-Prolog, once for the life of the process."""
-    swipl = install.obtain()
-    # On import, pyswip starts the first swipl on PATH, unless these settings point elsewhere.
-    saved = {name: os.environ.pop(name, None) for name in ("PATH", "SWI_HOME_DIR", "LIBSWIPL_PATH")}
-    os.environ["PATH"] = os.pathsep.join([str(swipl.parent), saved["PATH"] or os.defpath])
-    try:
-        from pyswip import Prolog
-    except Exception as error:  # pyswip's own exception classes cannot be imported either
-        raise Unavailable(f"pyswip could not start {swipl}: {error}") from error
-    finally:
-        del os.environ["PATH"]
-        os.environ.update({name: value for name, value in saved.items() if value is not None})
-    host = _codes(Path(__file__).with_name("host.pl"))
-    list(Prolog.query(f"atom_codes(File, {host}), use_module(File)"))
-    return Prolog
-
-
-def _codes(path: Path) -> list[int]:
-    return [ord(character) for character in str(path)]
-
-
-def _text(codes: list[int]) -> str:
-    return "".join(map(chr, codes))
+def _first_few(messages: list[str]) -> str:
+    distinct = list(dict.fromkeys(messages))
+    shown = distinct[:MAX_MESSAGES]
+    if len(distinct) > MAX_MESSAGES:
+        shown.append(f"… and {len(distinct) - MAX_MESSAGES:,} more.")
+    return "\n".join(shown)

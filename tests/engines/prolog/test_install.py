@@ -32,6 +32,7 @@ def downloads(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / name)
     monkeypatch.setattr(platform, "system", lambda: "Linux")
     monkeypatch.setattr(platform, "machine", lambda: "x86_64")
+    monkeypatch.setattr(install, "MACOS_APP", tmp_path / "SWI-Prolog.app")
     monkeypatch.setattr(install, "_create_environment", create)
     return calls
 
@@ -43,17 +44,25 @@ def test_the_swipl_on_path_is_preferred(downloads, tmp_path):
     assert not downloads
 
 
+def test_the_macos_app_is_found_though_it_is_not_on_path(downloads, monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    swipl = install.MACOS_APP / "Contents/MacOS/swipl"
+    swipl.parent.mkdir(parents=True)
+    swipl.touch(0o755)
+    assert install.obtain() == swipl
+
+
 def test_check_installs_nothing(downloads):
     Prolog().check(STANDARD)
     assert not downloads
 
 
-def test_two_at_once_install_once_and_say_so(downloads, capsys):
+def test_two_at_once_install_once_and_say_so(downloads, caplog):
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(lambda _: install.obtain(), range(2))
     assert first == second == install.find()
     assert len(downloads) == 1
-    assert capsys.readouterr().err.count("Installing SWI-Prolog") == 1
+    assert caplog.text.count("Installing SWI-Prolog") == 1
 
 
 def test_a_failed_install_is_reported_and_then_started_afresh(downloads, monkeypatch):
