@@ -90,7 +90,7 @@ def _is_credible(sheet: Sheet, fit: Fit) -> bool:
     game = fit.notation.game
     if fit.signs & {"x", "o"}:
         return True
-    if not fit.possible and len(fit.signs) > 3:
+    if not fit.possible and len(fit.signs - {""}) > 3:
         return False
     if len(fit.columns) == 1 or _could_name_cells(sheet, fit.columns, game):
         return True

@@ -123,10 +123,11 @@ def _is_data(row: Row, notation: Notation) -> bool:
 
 
 def _holds_game(row: Row, game: Game) -> bool:
-    """Whether a row or a field lists cells. `0,1,2` is more likely to name columns."""
+    """Whether a row or a field lists cells. `0,1,2` and `x1,o1` more likely name columns."""
     if re.search(r"\d{4}[-/.]\d|\d[-/.]\d{4}|\d:\d\d", row[0]) and _filled_width(row) == 1:
         return False  # a date or a time, as a title
-    for fields in (row.fields, *([field] for field in row.fields if not field.isdecimal())):
+    numbers = ["" if re.match(r"\s*[xXoO]\w*\s*$", field) else field for field in row.fields]
+    for fields in (numbers, *([field] for field in numbers if not field.isdecimal())):
         cells = [cell for move in game_moves(fields, 0, game) for cell in move.cells]
         cells = [cell for cell in cells if 0 <= cell <= game.size]
         least = 2 if len(fields) == len(row.fields) and not _is_text(row) else 3

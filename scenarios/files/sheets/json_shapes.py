@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from scenarios.files import names
+from scenarios.files.moves import real_number
 from scenarios.files.notation import Notation
 from scenarios.files.rows import FileError, quoted
 from scenarios.files.sheets.keys import split_key
@@ -57,7 +58,8 @@ def _all(values: list[Any], kind: type) -> bool:
 def _is_values(value: dict[str, Any]) -> bool:
     """Whether a map gives each of some actions a value."""
     are_actions = all(re.fullmatch(r"[\d\s,_()\[\]-]+", action) for action in value)
-    return are_actions and all(isinstance(each, int | float | None) for each in value.values())
+    texts = [field_text(each) for each in value.values() if each is not None]
+    return are_actions and 2 * sum(real_number(text) is not None for text in texts) >= len(texts)
 
 
 def _is_board(value: Any, notation: Notation) -> bool:

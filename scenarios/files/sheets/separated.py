@@ -33,7 +33,7 @@ def _merit(lines: list[str], separator: str, notation: Notation) -> tuple[int, .
         filled = (row for row in _split(lines, separator) if not row.is_blank)
         for row in islice(filled, HEAD_ROWS):
             rows.append(row)  # one by one, to keep those before a fault
-    if not rows:
+    if not rows or (separator == " " and _overflows_header(rows)):
         return 0, 0, 0, 0, 0
     cells = cells_found(rows, notation)
     # `x;o;...` is also one field that holds a board. It is columns unless a header says otherwise.
@@ -45,6 +45,12 @@ def _merit(lines: list[str], separator: str, notation: Notation) -> tuple[int, .
     is_one_column = widths[-1] == 1 or any(len(row.fields) == 1 for row in named)
     even_rows = 0 if cells or is_one_column else widths.count(widths[-1])
     return names.is_own(rows[0].fields), cells, is_cell_columns, known_names, even_rows
+
+
+def _overflows_header(rows: list[Row]) -> bool:
+    """Whether rows are wider than their header, as when a field's own spaces are split at."""
+    is_header = bool(names.find(rows[0].fields, names.SEQUENCE))
+    return is_header and any(len(row.fields) > len(rows[0].fields) + 1 for row in rows)
 
 
 def _split(lines: list[str], separator: str) -> Iterator[Row]:

@@ -222,6 +222,12 @@ class TestPlanes:
         rows = [[*planes(b, ".ox").transpose(1, 2, 0).flat, m] for b, m in TURNS]
         assert decisions(save(as_csv(rows, [*header, "move"]))) == expected(TURNS)
 
+    def test_they_need_no_moves(self, save):
+        path = save(as_csv([planes(b, "xo").flat for b, _ in TURNS], numbered("x") + numbered("o")))
+        assert [each.board for each in read_positions(path, STANDARD).records] == [
+            b for b, _ in TURNS
+        ]
+
     def test_marks_number_the_planes(self, save):
         path = save(as_csv([*planes(board, "ox").flat, move] for board, move in TURNS))
         assert decisions(path, marks="2,1,0") == expected(TURNS)
@@ -259,6 +265,9 @@ Q_TABLES = {
             str(tuple(coded(b, (1, -1, 0)))): {str(divmod(c, 3)): q for c, q in values(b).items()}
             for b in POLICY
         }
+    ),
+    "numbers as text": json.dumps(
+        {str(b): {c: str(q) for c, q in values(b).items()} for b in POLICY}
     ),
     "map of lists": json.dumps({str(b): dense(b) for b in POLICY}),
     "map of grids": json.dumps({str(b): np.reshape(dense(b), (3, 3)).tolist() for b in POLICY}),
@@ -343,6 +352,9 @@ GAME_FILES = {
         )
         for separator in [" ", ",", "-", " -> ", ""]
     },
+    "spaces between tabs": as_csv(
+        [[1, joined(m, " "), "none"] for m in SEQUENCES], ["id", "moves", "winner"], "\t"
+    ),
     "pairs": as_csv([["draw", pairs] for pairs in PAIRS], ["result", "Zugfolge"], "\t"),
     "beside the final board": as_csv(
         [[t[-1][0].play(t[-1][1]), m] for t, m in zip(GAMES, SEQUENCES, strict=True)],
