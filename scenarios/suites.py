@@ -96,7 +96,7 @@ def _whole_suite(name: str, game: Game) -> Codes:
         return codes[solution.depths[codes] >= LEAST_DEPTH[name]]
     classes = canonical(codes, game)
     if name == "canonical":
-        return codes[codes == classes]
+        return np.extract(codes == classes, codes)
     is_held_out = np.isin(classes, _test_classes(codes[codes == classes], game), kind="table")
     return codes[is_held_out] if name == "test" else codes[~is_held_out]
 
@@ -121,7 +121,7 @@ def _scrambled(codes: Codes) -> NDArray[np.uint64]:
     bits = codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ bits >> np.uint64(31)
+    return np.asarray(bits ^ bits >> np.uint64(31))
 
 
 def _graded(game: Game, count: int, seed: int) -> Codes:

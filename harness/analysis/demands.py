@@ -21,7 +21,7 @@ DEMANDS = {
 }
 
 
-def demands(codes: Codes, game: Game) -> pd.Categorical:
+def demands(codes: Codes, game: Game) -> pd.Categorical[str]:
     """The first of `DEMANDS` that applies to each position.
 
     A fork is a move that leaves two cells to win on. There is one to stop if the opponent could

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
 from harness.analysis.sampling import Sampling
+from harness.storage.frames import distinct
 
 _UPPER = 0.975
 _ALL = slice(None)
@@ -49,7 +50,9 @@ class Estimator:
         self._seeds = positions["seed"].to_numpy()
         self._plies, self._depths = positions["ply"].to_numpy(), positions["depth"].to_numpy()
         if sampling.is_estimate:
-            codes, self._position = np.unique(positions["code"], return_inverse=True)
+            codes = distinct(positions["code"].to_numpy())
+            self._position = codes.searchsorted(positions["code"].to_numpy())
+            self._has_every_stratum = not sampling.unsampled(codes)
             self._weights = sampling.weights(codes)
             self._strata = sampling.stratum_of(codes)
             self._units = sampling.units(codes)
@@ -69,7 +72,10 @@ class Estimator:
         return _with_seeds(mean, below, above, by_seed.values(), is_share=True)
 
     def amount(self, values: ArrayLike) -> Estimate:
-        """The mean of values of any size, such as a cost."""
+        """The mean of values of any size, such as a cost.
+
+        It has no interval if a stratum has no position, since nothing bounds the values there.
+        """
         values = np.asarray(values, float)
         rows = np.isfinite(values)
         # Sums and squares of values near the largest float would overflow. A power of 2 is exact.
@@ -130,9 +136,9 @@ class Estimator:
     def _stratified_margin(self, deviations: Floats) -> float:
         """Student's margin for a weighted mean, from each position's part in its error."""
         parts = np.bincount(self._units, deviations)
-        if len(parts) < 2:
+        if len(parts) < 2 or not self._has_every_stratum:
             return math.nan
-        stratum_of_unit = np.zeros(len(parts), np.intp)
+        stratum_of_unit = np.zeros(len(parts), np.int8)
         stratum_of_unit[self._units] = self._strata
         strata = self._sampling.strata
         variances, freedoms = [], []

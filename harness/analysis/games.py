@@ -96,7 +96,7 @@ class GameGraph:
                 step = self._step(policy if is_ours else opponent, layer[rows], ply)
                 flow = reach[rows][step.origins] * step.chances
                 is_over, is_won = self._endings(step.after)
-                won, forfeited = flow[is_won].sum(), reach[rows] @ step.forfeits
+                won, forfeited = flow[is_won].sum(), float(reach[rows] @ step.forfeits)
                 win += won if is_ours else forfeited
                 loss += forfeited if is_ours else won
                 draw += flow[is_over & ~is_won].sum()

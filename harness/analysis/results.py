@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from engines.counters import CostCounter, describe_counters
 from harness.analysis.depths import chance_by_depth
@@ -19,6 +17,7 @@ from harness.model.header import Header
 from harness.model.machine import Machine
 from harness.model.outcome import FAULTS
 from harness.storage.decisions import COST, cost_columns
+from harness.storage.frames import distinct
 from harness.storage.reader import read_run
 from harness.storage.stored import Latency, StoredEngine, StoredRun
 from scenarios.board import Game
@@ -79,7 +78,7 @@ class Results:
 
     def codes_of(self, label: str) -> Codes:
         """The positions that an engine has answered, each once."""
-        return _distinct(self.engine(label).decisions["code"].to_numpy())
+        return distinct(self.engine(label).decisions["code"].to_numpy())
 
     def estimator_of(self, label: str) -> Estimator:
         """For means over the rows of `positions_of`."""
@@ -99,7 +98,7 @@ class Results:
     @cached_property
     def codes(self) -> Codes:
         """The positions that any engine has answered."""
-        return _distinct(np.concatenate([np.zeros(0, np.int32), *map(self.codes_of, self.labels)]))
+        return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.codes_of, self.labels)]))
 
     @cached_property
     def positions_by_depth(self) -> dict[int, int]:
@@ -167,7 +166,7 @@ class Results:
         for engine in self.run.engines:
             keys = engine.decisions["seed"].to_numpy(np.int64) << 31
             keys |= engine.decisions["code"].to_numpy()
-            counts[engine.label] = len(_distinct(keys))
+            counts[engine.label] = len(distinct(keys))
         return counts
 
     @cached_property
@@ -176,11 +175,3 @@ class Results:
         return frozenset(
             e.label for e in self.run.engines if self._made(e.label) < len(e.decisions)
         )
-
-
-def _distinct(numbers: NDArray[Any]) -> NDArray[Any]:
-    """As `np.unique`, whose hash table takes ten times the memory."""
-    ordered = np.sort(numbers)
-    is_first = np.ones(len(ordered), bool)
-    is_first[1:] = ordered[1:] != ordered[:-1]
-    return np.asarray(ordered[is_first])

@@ -61,12 +61,12 @@ class Sampling:
             )
         return cls(game, True, Strata("ply", population, population.sum(axis=1)))
 
-    def stratum_of(self, codes: Codes) -> NDArray[np.intp]:
+    def stratum_of(self, codes: Codes) -> NDArray[np.int8]:
         if self.strata is None:
-            return np.zeros(len(codes), np.intp)
+            return np.zeros(len(codes), np.int8)
         if self.strata.by == "ply":
-            return plies_of(codes, self.game).astype(np.intp)
-        return solve(self.game).depths[codes].astype(np.intp)
+            return plies_of(codes, self.game).astype(np.int8)
+        return solve(self.game).depths[codes]
 
     def weights(self, codes: Codes) -> NDArray[np.float64]:
         """What each of some distinct positions counts for, in a mean over just those."""
@@ -77,11 +77,13 @@ class Sampling:
 
     def units(self, codes: Codes) -> NDArray[np.intp]:
         """Number the independent observations, and give the one that each position is part of."""
-        keys = canonical(codes, self.game) if self.by_class else codes
-        return np.unique(keys, return_inverse=True)[1]
+        if not self.by_class:
+            return np.arange(len(codes))
+        return np.unique(canonical(codes, self.game), return_inverse=True)[1]
 
     def unsampled(self, codes: Codes) -> list[int]:
         """The strata that have positions, but none among these."""
         if self.strata is None:
             return []
-        return np.setdiff1d(np.flatnonzero(self.strata.masses), self.stratum_of(codes)).tolist()
+        drawn = np.unique(self.stratum_of(codes))
+        return [at for at, mass in enumerate(self.strata.masses) if mass and at not in drawn]

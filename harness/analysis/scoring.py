@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from harness.model.outcome import Status
 from harness.storage.decisions import answers_of, has_weights, in_chunks, weights_of
+from harness.storage.frames import collect
 from scenarios.board import Game
 from scenarios.solution import Masks, marked, plies_of, solve
 
@@ -58,15 +59,8 @@ def _by_chunk(
     decisions: pd.DataFrame,
     game: Game,
 ) -> pd.DataFrame:
-    columns: dict[str, NDArray[Any]] = {}
-    start = 0
-    for chunk in in_chunks(decisions):
-        for name, values in figures(chunk, game).items():
-            if name not in columns:
-                columns[name] = np.empty(len(decisions), values.dtype)
-            columns[name][start : start + len(chunk)] = values
-        start += len(chunk)
-    return pd.DataFrame(columns, decisions.index, copy=False)
+    chunks = (pd.DataFrame(figures(chunk, game)) for chunk in in_chunks(decisions))
+    return collect(chunks, len(decisions)).set_axis(decisions.index)
 
 
 def _scores(decisions: pd.DataFrame, game: Game) -> dict[str, NDArray[Any]]:
@@ -114,7 +108,7 @@ def _mass_on(cells: Masks, decisions: pd.DataFrame, game: Game) -> Shares:
     if not has_weights(decisions):
         return np.asarray(tied)
     weighted = (move_probabilities(decisions, game) * _bits(cells, game)).sum(axis=1)
-    return np.where(decisions["weight_0"].isna(), tied, weighted)
+    return np.asarray(np.where(decisions["weight_0"].isna(), tied, weighted))
 
 
 def _playable(decisions: pd.DataFrame, game: Game) -> Masks:

@@ -63,7 +63,7 @@ def accuracy(results: Results) -> Table:
 def failures(results: Results) -> Table:
     def row(label: str) -> Row:
         decisions = results.decisions_of(label)
-        figures = {
+        figures: dict[Any, Any] = {
             "decisions": len(decisions),
             **{status: (decisions["status"] == status).sum() for status in FAILURES},
             "retried": (decisions["attempts"] > 1).sum(),

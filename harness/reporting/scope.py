@@ -59,8 +59,8 @@ def _unsampled(results: Results) -> Iterator[str]:
     for gap, labels in labels_by_gap.items():
         who = "The sample" if labels == results.labels else "; ".join(labels)
         yield (
-            f"{who} has no position of {gap}. Intervals on shares allow for any result there, "
-            "but means and costs leave those out, and so do not estimate the whole."
+            f"{who} has no position of {gap}. Means leave those out, and so do not estimate the "
+            "whole. Intervals on shares allow for any result there, and costs can have none."
         )
 
 

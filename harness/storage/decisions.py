@@ -41,7 +41,7 @@ from scenarios.solution import (
 )
 
 COST = "cost_"  # starts the name of each cost counter's column
-CHUNK = 25_000  # rows that are worked on at one time, which bounds the memory beside the frame
+CHUNK = 10_000  # rows that are worked on at one time, which bounds the memory beside the frame
 
 _STATUSES = [status.value for status in Status]
 _LARGEST = 2**31 - 1
@@ -205,7 +205,7 @@ def _numbers(rows: pd.DataFrame, column: str, least: float = -np.inf) -> pd.Seri
         numbers = rows[column].astype(float)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{column} holds something that is no number: {error}") from None
-    _require(~(np.isinf(numbers) | (numbers < least)), rows[column])
+    _require(~((numbers.abs() == np.inf) | (numbers < least)), rows[column])
     return numbers
 
 

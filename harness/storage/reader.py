@@ -20,8 +20,9 @@ from harness.model.header import Header
 from harness.model.limits import MAX_SEED, MAX_SEEDS
 from harness.model.machine import Machine
 from harness.storage import database
-from harness.storage.decisions import CHUNK, COST, compact, concatenate, position_codes
+from harness.storage.decisions import CHUNK, COST, compact, position_codes
 from harness.storage.encoding import decode_costs, decode_counters, decode_status
+from harness.storage.frames import collect, reordered
 from harness.storage.stored import Command, Latency, StoredEngine, StoredRun, StoredSetup
 from scenarios.board import Game
 from scenarios.solution import solve
@@ -168,26 +169,29 @@ class _Reader:
             )
 
     def _decisions(self, engine: int, seeds: int, is_recorded: bool) -> pd.DataFrame:
-        # In the order of the table's key: to have SQLite sort millions of rows is slow.
-        query = f"SELECT {', '.join(_DECISION_COLUMNS)} FROM decisions WHERE engine = ?"
-        cursor = self._db.execute(query, (engine,))
-        chunks = [self._chunk([])]
-        while rows := cursor.fetchmany(CHUNK):
-            chunks.append(self._chunk(rows))
-        decisions = concatenate(chunks)
-        del chunks
+        [(size,)] = self._db.execute("SELECT count(*) FROM decisions WHERE engine = ?", (engine,))
+        decisions = collect(self._chunks(engine), size)
         seed, position = decisions["seed"].to_numpy(), decisions.pop("position").to_numpy()
         if ((seed < self._header.seed) | (seed >= self._header.seed + seeds)).any():
             raise ValueError("its seed is not one of the run's")
         order = np.lexsort((position, seed))
         if not is_recorded:  # a file of moves numbers its own rows, and may repeat a board
             self._note_boards(seed[order], position[order], decisions["code"].to_numpy()[order])
-        return decisions.take(order).reset_index(drop=True)
+        return reordered(decisions, order)
+
+    def _chunks(self, engine: int) -> Iterator[pd.DataFrame]:
+        # In the order of the table's key: to have SQLite sort millions of rows is slow.
+        query = f"SELECT {', '.join(_DECISION_COLUMNS)} FROM decisions WHERE engine = ?"
+        cursor = self._db.execute(query, (engine,))
+        yield self._chunk(cursor.fetchmany(CHUNK))  # even if it is empty
+        while rows := cursor.fetchmany(CHUNK):
+            yield self._chunk(rows)
 
     def _chunk(self, rows: list[tuple[Any, ...]]) -> pd.DataFrame:
         text = pd.DataFrame(rows, columns=_DECISION_COLUMNS, dtype=object)
-        encoded = text.pop("costs").dropna()
-        costs = pd.DataFrame(list(map(decode_costs, encoded)), encoded.index, dtype=float)
+        which, distinct = pd.factorize(text.pop("costs"))
+        costs = pd.DataFrame(list(map(decode_costs, distinct)), dtype=float)
+        costs = costs.reindex(which).reset_index(drop=True)
         decisions = compact(text.join(costs.add_prefix(COST)), self._game)
         try:
             return decisions.assign(position=text["position"].to_numpy(np.int32))

@@ -1,0 +1,61 @@
+"""A yardstick for depth: a plain search that sees a set number of plies ahead."""
+
+from engines.base import Decision, Engine, Explanation, Traits
+from engines.counters import CostCounter
+from scenarios.board import Board, Game
+
+
+class Lookahead(Engine):
+    """Full-width search to `plies`: a win scores 1, a loss -1, and all else 0."""
+
+    traits = Traits(
+        counters=[CostCounter("nodes", "Nodes", "nodes")],
+        timeout_advice="Each further ply multiplies the work by the number of free cells.",
+    )
+
+    def __init__(self, plies: int = 2) -> None:
+        if plies < 0:
+            raise ValueError("plies must be 0 or more")
+        self.plies = plies
+
+    def setup(self, game: Game, seed: int) -> None:
+        # A set of cells is an integer, with bit n set for cell n.
+        self._lines_through = [
+            [line for line in game.line_masks if line >> cell & 1] for cell in range(game.size)
+        ]
+        self._nodes = 0
+
+    def decide(self, board: Board) -> Decision:
+        return self.explain(board).decision
+
+    def explain(self, board: Board) -> Explanation:
+        board.require_playable()
+        own, other = _cells_held(board, board.to_move), _cells_held(board, board.opponent)
+        free = board.legal_moves
+        self._nodes = 0
+        scores = {cell: self._score(cell, own, other, free, self.plies) for cell in free}
+        best = max(scores.values())
+        candidates = tuple(cell for cell in free if scores[cell] == best)
+        evidence = (
+            f"Looking {self.plies} ahead, a move scores 1 if it forces a win, -1 if it allows "
+            "a forced loss, and 0 otherwise."
+        )
+        return Explanation(Decision(candidates, {"nodes": self._nodes}), scores, evidence)
+
+    def _score(self, cell: int, own: int, other: int, free: tuple[int, ...], plies: int) -> int:
+        """What taking `cell` is worth to the side that takes it. Each move tried is a node."""
+        if plies == 0:
+            return 0
+        self._nodes += 1
+        own |= 1 << cell
+        for line in self._lines_through[cell]:
+            if line & own == line:
+                return 1
+        if plies == 1 or len(free) == 1:
+            return 0
+        rest = tuple([reply for reply in free if reply != cell])
+        return -max([self._score(reply, other, own, rest, plies - 1) for reply in rest])
+
+
+def _cells_held(board: Board, mark: str) -> int:
+    return sum(1 << cell for cell, held in enumerate(board) if held == mark)

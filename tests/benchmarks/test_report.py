@@ -1,0 +1,71 @@
+"""The memory that a report takes on very large runs."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness.model.header import Header
+from harness.model.identity import Identity
+from harness.model.limits import Limits
+from harness.model.outcome import Outcome, Status
+from harness.storage import database
+from harness.storage.writer import DecisionRow, Store
+from scenarios.board import Game
+from scenarios.solution import decode_all
+from scenarios.suites import Suite
+
+pytestmark = pytest.mark.benchmark(group="report")
+
+NOUGHTS = Path(sys.executable).with_name("noughts")
+# A fresh Python starts the command, since a child inherits the peak of the process that forks it.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(peak if sys.platform == "darwin" else 1024 * peak)
+"""
+
+
+def peak_megabytes(*words):
+    """Of the largest process that a command of noughts makes."""
+    command = [sys.executable, "-c", PEAK, NOUGHTS, *map(str, words)]
+    return int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout) / 1e6
+
+
+def store_random_play(suite, folder):
+    """What a run of `random` would store, with a cost added, in a fraction of the time."""
+
+    def rows():
+        boards = (cells for block in suite.blocks() for cells in decode_all(block, suite.game))
+        for turn, cells in enumerate(boards):
+            free = tuple(cell for cell, mark in enumerate(cells) if mark == ".")
+            outcome = Outcome(Status.OK, free[0], free, costs={"nodes": len(free)}, seconds=1e-5)
+            yield DecisionRow(turn, turn, cells, outcome)
+
+    header = Header(str(suite.game), suite.name, len(suite), suite.digest, suite.is_sample, 0, 0)
+    with database.writing(folder) as connection:
+        store = Store(connection, folder)
+        store.begin(header, "benchmark")
+        engine = store.enrol("random", Identity("random", "", limits=Limits()), seeds=1)
+        store.add_decisions(engine, 0, rows())
+        store.commit()
+
+
+def test_a_report_on_a_million_decisions(benchmark, ratio, tmp_path):
+    store_random_play(Suite.named("sample:1000000", Game(3, 5, 3)), tmp_path)
+    peak = benchmark.pedantic(peak_megabytes, ("report", tmp_path, "--format", "json"))
+    ratio("MB at the peak, for every table on a million decisions", peak, target="< 400")
+    assert peak < 400
+
+
+@pytest.mark.skipif(
+    "NOUGHTS_LARGE" not in os.environ, reason="takes ten minutes: set NOUGHTS_LARGE=1 to run it"
+)
+def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, tmp_path):
+    run = ("run", "-e", "random", "--game", "4,4,4", "--jobs", 1, "--out", tmp_path)
+    peak = benchmark.pedantic(peak_megabytes, run)
+    ratio("MB at the peak, running random on all of 4,4,4, with its page", peak, target="< 2000")
+    assert peak < 2000
