@@ -29,6 +29,7 @@ DEFAULT = {
     "prolog-safe": "engines.prolog.engine:PrologSafe",
     "nars-v1": "engines.nars.engine:NarsV1",
     "nars-v2": "engines.nars.engine:NarsV2",
+    "nars-tactics": "engines.nars.engine:NarsTactics",
     "nengo-full": "engines.spiking.engine:NengoFull",
     "nengo-pe": "engines.spiking.engine:NengoPE",
     "nengo-race": "engines.spiking.engine:NengoRace",

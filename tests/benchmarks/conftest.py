@@ -1,7 +1,12 @@
 """Collects the ratios that the benchmarks measure, and prints them beside their targets."""
 
+import subprocess
+import tarfile
+from pathlib import Path
+
 import pytest
 
+RELEASE = "f432377"
 RATIOS = pytest.StashKey()
 
 
@@ -13,6 +18,18 @@ def ratio(request):
         request.config.stash.setdefault(RATIOS, []).append((what, value, target))
 
     return report
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """The release's source, for the PYTHONPATH of a process that is to run it."""
+    folder = tmp_path_factory.mktemp("released")
+    command = ["git", "archive", "--output", folder / "source.tar", RELEASE]
+    if subprocess.run(command, cwd=Path(__file__).parents[2]).returncode:
+        pytest.skip(f"needs a clone whose history has {RELEASE}")
+    with tarfile.open(folder / "source.tar") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -1,5 +1,6 @@
 import csv
 import io
+import signal
 import subprocess
 import time
 
@@ -60,6 +61,11 @@ def is_gone():
     return check
 
 
+def hear_interrupts():
+    """A shell starts a background job, such as `make test &`, with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def spawn():
     """Start a real process, which is ended with the test."""
@@ -67,7 +73,8 @@ def spawn():
 
     def start(*words, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        processes.append(subprocess.Popen(list(map(str, words)), **(pipes | options)))
+        options = pipes | {"preexec_fn": hear_interrupts} | options
+        processes.append(subprocess.Popen(list(map(str, words)), **options))
         return processes[-1]
 
     yield start

@@ -1,5 +1,7 @@
-"""The Python API, `noughts check`, and the pytest plugin."""
+"""The Python API, and the pytest plugin."""
 
+import inspect
+import re
 import subprocess
 import sys
 import threading
@@ -77,30 +79,41 @@ def test_mistakes_raise_input_errors():
             harness.run(engines)
 
 
-class TestCheck:
-    def test_a_sound_engine_passes(self, cli):
-        ran = cli("check", "rules")
-        assert (ran.status, ran.out.count("passed")) == (0, 2)
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"latency_sample": -1},
+        {"seeds": 1.5},
+        {"seed": -1},
+        {"jobs": 0},
+        {"memory": 0},
+        {"max_failures": -1},
+        {"timeout": float("nan")},
+        {"setup_timeout": "5"},
+        {"sweep": {"steps": []}},
+        {"marks": "1,0,-1"},
+        {"label": " "},
+    ],
+    ids=str,
+)
+def test_a_bad_keyword_is_refused_before_any_work(tmp_path, keywords):
+    with pytest.raises(harness.InputError):
+        harness.run("rules", out=tmp_path / "out", **keywords)
+    assert not (tmp_path / "out").exists()
 
-    def test_the_smallest_failing_board_is_printed(self, cli, write):
-        write("bot.py", "def choose(board): return 4")
-        ran = cli("check", "bot.py:choose")
-        assert ran.status == 1
-        assert "....x...." in ran.out
-        assert "cell 4 is taken" in ran.out
 
-    @pytest.mark.parametrize(
-        "body",
-        [
-            "return random.choice(board.legal_moves)",
-            "return seen.setdefault(board, random.choice(board.legal_moves))",
-        ],
-    )
-    def test_an_answer_that_varies_fails(self, cli, write, body):
-        write("bot.py", f"import random\nseen = {{}}\ndef choose(board): {body}")
-        ran = cli("check", "bot.py:choose")
-        assert ran.status == 1
-        assert "repeatable: FAILED" in ran.out
+@pytest.mark.parametrize("command", ["run", "report"])
+def test_every_flag_is_a_keyword(cli, command):
+    flags = set(re.findall(r"^  (?:-\w.*?, )?--([\w-]+)", cli(command, "--help").out, re.M))
+    keywords = {*inspect.signature(getattr(harness, command)).parameters, "help", "engine"}
+    assert len(flags) > 5
+    assert {flag.replace("-", "_") for flag in flags} <= keywords
+
+
+def test_a_spec_can_be_labelled():
+    quick = {"suite": "sample:5", "latency_sample": 0}
+    assert list(harness.run("rules", label="Mine", **quick).index) == ["Mine"]
+    assert list(harness.run({"A": "rules", "B": "rules"}, **quick)["spec"]) == ["rules", "rules"]
 
 
 class TestPlugin:

@@ -43,6 +43,9 @@ def test_help_imports_no_heavy_library():
         ("-e nars-v2,steps=9 --sweep steps=1,2", "--sweep sets too"),
         ("-e nars-v2 --sweep steps=1,x", 'not "x"'),
         ("-e board.nal,reasoner=ona", "builtin or opennars"),
+        ("--label A --label B", "one after each engine"),
+        ("--label A -e rules --label A", 'Two engines would be called "A"'),
+        ("--mover o", "needs --positions"),
         ("--out site", "has a report.html but no run"),
         ("--out board.txt", "it is a file"),
         ("--out board.txt/run", "Cannot write to board.txt/run"),
@@ -81,6 +84,27 @@ def test_a_sweep_runs_the_engines_that_have_the_option(cli, run, write):
     )
     rows = cli("report", "out", "--format", "json").by_engine
     assert list(rows) == ["bot.py:choose,spare=a,pick=0", "bot.py:choose,spare=a,pick=-1", "rules"]
+
+
+def test_a_label_names_the_engine_before_it(cli, run):
+    engines = (
+        "-e",
+        "random",
+        "-e",
+        "lookahead",
+        "--label",
+        "Search",
+        "-e",
+        "rules",
+        "--label",
+        "R",
+    )
+    run(*engines, "--sweep", "plies=1,2", "--suite", "sample:5")
+    rows = cli("report", "out", "--format", "json").by_engine
+    assert list(rows) == ["random", "Search,plies=1", "Search,plies=2", "R"]
+    assert rows["Search,plies=2"]["spec"] == "lookahead,plies=2"
+    ran = run("-e", "random", "--label", "R", "--suite", "sample:5")
+    assert (ran.status, "R was rules, not random" in ran.err) == (2, True)
 
 
 def test_an_engine_that_cannot_play_is_left_out_of_a_default_run(cli, run, monkeypatch):
@@ -163,6 +187,19 @@ class TestExplain:
     def test_a_mistake_is_named(self, cli, write):
         write("bot.py", "def choose(board): return 8")
         assert "turns a draw into a loss" in cli("explain", "-e", "bot.py:choose", "o...x.x..").out
+
+    def test_depth_weights_and_transcript(self, cli, write):
+        decision = "Decision([], weights={2: 3, 4: 1}, transcript='I say \\x1b[2J2')"
+        write("bot.py", f"from engines import Decision\ndef choose(board): return {decision}")
+        out = cli("explain", "-e", "bot.py:choose", "o...x.x..").out
+        assert "The position has depth 2" in out
+        assert "75.0% keeps the value, and 75.0% is on legal moves" in out
+        assert "Transcript:\nI say \ufffd[2J2" in out
+
+    def test_a_board_is_written_out_as_a_script(self, cli, write):
+        assert cli("explain", "-e", "nars-v2", "o...x.x..", "--script", "board.nal").status == 0
+        assert "Answer: " in cli("nal", "--answers", "board.nal").out
+        assert cli("explain", "-e", "rules", "o...x.x..", "--script", "board.nal").status == 2
 
     def test_a_network_draws_a_picture(self, cli, write):
         assert cli("explain", "-e", "nengo-pe", "xx.oo....").status == 0

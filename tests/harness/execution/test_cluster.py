@@ -21,7 +21,7 @@ def choose(board):
         pathlib.Path(f"stalled-{os.getpid()}").touch()
         while os.path.exists("stall"):
             time.sleep(0.05)
-    return board.legal_moves
+    return int(next(iter({str(cell) for cell in board.legal_moves})))
 """
 ARGUMENTS = ("-e", "bot.py:choose", "-e", "rules", "--suite", "sample:200", "--latency-sample", 9)
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -35,9 +35,10 @@ def cluster(spawn, write, until, tmp_path):
     file.parent.mkdir()
 
     def dask(*words):
+        environment = os.environ | {"PYTHONHASHSEED": "6640"}  # as Dask's nanny sets it
         with (file.parent / "log").open("a") as log:
             command = (sys.executable, "-m", "dask", *words, *LOOPBACK, "--scheduler-file", file)
-            return spawn(*command, stdout=log, stderr=log, cwd=file.parent)
+            return spawn(*command, stdout=log, stderr=log, cwd=file.parent, env=environment)
 
     scheduler = dask("scheduler", "--port", 0)
     workers = [dask("worker", "--nthreads", 1, "--no-nanny") for _ in range(2)]

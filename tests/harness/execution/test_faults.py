@@ -169,6 +169,51 @@ def test_a_timeout_counts_in_the_latency_table(cli, run, write):
     assert (row["latency_timeouts"], row["latency_worst_ms"]) == (1, 1000)
 
 
+def test_finished_answers_outlast_an_engine_that_becomes_unavailable(run, write, exported):
+    write(
+        "bot.py",
+        """
+        import itertools, engines
+        asked = itertools.count()
+
+        def choose(board):
+            if next(asked) == 25:
+                raise engines.Unavailable("the licence has run out")
+            return board.legal_moves
+        """,
+    )
+    ran = run("-e", "bot.py:choose", "--jobs", 1)
+    assert (ran.status, len(exported())) == (1, 25)
+    assert "the licence has run out" in ran.err
+
+
+def test_faults_are_asked_again_only_on_request(run, write, exported):
+    write("bot.py", BOT.format("assert os.path.exists('mended')"))
+    assert run("-e", "bot.py:choose", *SUITE, "--latency-sample", 12).status == 1
+    write("mended", "")
+    assert run("-e", "bot.py:choose", *SUITE, "--latency-sample", 12).status == 1
+    assert run("-e", "bot.py:choose", *SUITE, "--latency-sample", 12, "--retry-faults").status == 0
+    rows = exported()
+    assert sorted(row["attempts"] for row in rows) == ["1"] * 11 + ["2"]
+    assert all(row["status"] == "ok" and row["latency_seconds"] for row in rows)
+
+
+def test_a_fault_in_decide_many_alone_is_shown_once(run, write):
+    write(
+        "bot.py",
+        """
+        class Batched:
+            batch_size = 8
+            def decide(self, board): return board.legal_moves
+            def decide_many(self, boards): raise IndexError("shape")
+        """,
+    )
+    ran = run("-e", "bot.py:Batched", "--suite", "sample:40")
+    assert ran.status == 0
+    assert ran.err.count("bot.py:Batched: decide_many failed") == 1
+    assert "IndexError: shape (bot.py, line 4)" in ran.err
+
+
 def test_an_engine_is_closed(run, write):
     write(
         "bot.py",

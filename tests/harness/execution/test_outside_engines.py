@@ -99,6 +99,37 @@ def test_options_are_typed_by_annotation_or_default(cli, run, write):
     )
 
 
+@pytest.mark.parametrize(
+    "parameter", ["layers=(8, 8)", "layers: list[int] | None = None", "layers: dict = None"]
+)
+def test_an_option_of_an_unsupported_type_is_refused(run, write, parameter):
+    write("bot.py", f"def choose(board, {parameter}): return board.legal_moves")
+    ran = run("-e", "bot.py:choose,layers=16", *SUITE)
+    assert ran.status == 2
+    assert "layers has the type" in ran.err
+
+
+def test_an_annotation_for_type_checkers_leaves_the_others_in_force(run, write):
+    write(
+        "bot.py",
+        """
+        from __future__ import annotations
+        from pathlib import Path
+
+        def choose(board: Unknown, rate: float = 1, book=Path("a")):
+            assert (rate, book) == (0.5, Path("b"))
+            return board.legal_moves
+        """,
+    )
+    assert run("-e", "bot.py:choose,rate=0.5,book=b", *SUITE).status == 0
+
+
+def test_a_file_may_change_folder_as_it_loads(run, write):
+    source = "import os\nos.chdir(os.path.dirname(__file__))\ndef choose(board): return 0"
+    write("bots/bot.py", source)
+    assert run("-e", "bots/bot.py:choose", *SUITE).status == 0
+
+
 def test_an_installed_package_adds_an_engine(cli, run, monkeypatch, tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"]
     subprocess.run([*install, "--target", "site", EXAMPLES / "package"], check=True)

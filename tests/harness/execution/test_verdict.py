@@ -5,6 +5,7 @@ import pytest
 
 from engines import Decision, EngineError
 from harness.execution.verdict import judge
+from harness.model.outcome import LONGEST_TRANSCRIPT
 from scenarios.board import Board
 
 BOARD = Board("o...x.x..")
@@ -36,6 +37,59 @@ BOARD = Board("o...x.x..")
 def test_what_an_answer_amounts_to(answer, status, candidates):
     outcome = judge(answer, BOARD, seed=0)
     assert (outcome.status, outcome.candidates) == (status, tuple(map(int, candidates.split())))
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "weights"),
+    [
+        ({3: 0.25, 2: 0.75}, "ok", {2: 0.75, 3: 0.25}),
+        ({np.int64(2): np.float32(3), 3: 1, 5: 0}, "ok", {2: 0.75, 3: 0.25}),
+        ({2: 0.5, 4: 0.5}, "ok", {2: 0.5, 4: 0.5}),
+        (Decision([2], weights={2: 1, None: 3}), "ok", {2: 0.25}),
+        (Decision([3, 2, 3], weights=np.array([1, 2, 1])), "ok", {2: 0.5, 3: 0.5}),
+        ({4: 0.5, 9: 0.5}, "illegal", {4: 0.5, 9: 0.5}),
+        ({2: 0}, "no_move", {}),
+        ({}, "no_move", {}),
+    ],
+)
+def test_weights_become_probabilities(answer, status, weights):
+    outcome = judge(answer, BOARD, seed=0)
+    assert outcome.status == status
+    assert dict(zip(outcome.candidates, outcome.weights or (), strict=True)) == weights
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ({2: -0.1, 3: 1.1}, "gave cell 2 the weight -0.1"),
+        ({2: float("nan")}, "gave cell 2 the weight nan"),
+        ({2: "0.5"}, "must be a finite number"),
+        ({2: 1e308, 3: 1e308}, "too large"),
+        ({"2": 1}, "which is not a cell"),
+        (Decision([2, 3], weights=[1]), "1 weights for 2 candidates"),
+        (np.full(9, 1 / 9), "dict(enumerate(vector))"),
+        (np.full((3, 3), 1 / 9), "policy vector"),
+        (np.full((1, 9), 1 / 9), "policy vector"),
+    ],
+)
+def test_bad_weights_are_illegal_and_say_why(answer, cause):
+    outcome = judge(answer, BOARD, seed=0)
+    assert outcome.status == "illegal"
+    assert cause in outcome.message
+
+
+def test_the_move_follows_the_weights_and_an_illegal_draw_is_not_replaced():
+    answer = {2: 0.6, 3: 0.1, 4: 0.3}
+    moves = Counter(judge(answer, BOARD, seed).move for seed in range(2000))
+    shares = {move: count / 2000 for move, count in moves.items()}
+    assert shares == pytest.approx({2: 0.6, 3: 0.1, None: 0.3}, abs=0.03)
+
+
+def test_a_long_transcript_keeps_both_ends():
+    transcript = judge(Decision([2], transcript=f"Q{'.' * 10**6}A\ud800"), BOARD, 0).transcript
+    assert len(transcript) <= LONGEST_TRANSCRIPT
+    assert (transcript[0], transcript[-2:]) == ("Q", "A?")
+    assert "900,103 characters are left out" in transcript
 
 
 def test_ties_are_broken_evenly_by_the_seed():

@@ -1,0 +1,135 @@
+"""A changed engine never gets, or adds to, its old results. An unchanged one resumes."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+PYTHON = f"cmd:{shlex.quote(sys.executable)}"
+SUITE = ("--suite", "sample:20")
+PICKER = """
+import sys
+for board in sys.stdin:
+    print([cell for cell, mark in enumerate(board) if mark == "."][{}], flush=True)
+"""
+IN_SETUP = """
+import glob
+
+class Bot:
+    def setup(self, game, seed): {}
+    def decide(self, board): return board.legal_moves
+"""
+LAZY = """
+import functools, pathlib
+table = functools.cache(pathlib.Path("weights.txt").read_text)
+def choose(board): return table() and board.legal_moves
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "spec", "changed"),
+    [
+        (IN_SETUP.format("open('weights.txt').read()"), "bot.py:Bot", "weights.txt"),
+        (IN_SETUP.format("import helper"), "bot.py:Bot", "helper.py"),
+        (LAZY, "bot.py:choose", "weights.txt"),
+        ("", f"{PYTHON} bot.script", "bot.script"),
+        (PICKER.format(0), f"{PYTHON} bot.py --weights=weights.txt", "weights.txt"),
+    ],
+    ids=["data", "import", "lazy data", "script", "argument"],
+)
+def test_the_refusal_names_the_changed_file(run, write, source, spec, changed):
+    for name in ("weights.txt", "helper.py", "bot.script"):
+        write(name, PICKER.format(0) if name == "bot.script" else "1")
+    write("bot.py", source)
+    assert run("-e", spec, *SUITE).status == run("-e", spec, *SUITE).status == 0
+    before = Path("out/run.sqlite").read_bytes()
+    write(changed, Path(changed).read_text() + "\n# the answers are as they were")
+    ran = run("-e", spec, *SUITE)
+    assert ran.status == 2
+    assert f"have changed since: {changed}." in ran.err
+    assert Path("out/run.sqlite").read_bytes() == before
+
+
+def test_a_later_checkpoint_is_noticed(run, write):
+    write("bot.py", IN_SETUP.format("open(max(glob.glob('*.ckpt'))).read()"))
+    write("1.ckpt", "early")
+    run("-e", "bot.py:Bot", *SUITE)
+    write("2.ckpt", "late")
+    ran = run("-e", "bot.py:Bot", *SUITE)
+    assert (ran.status, "did not read 2.ckpt" in ran.err) == (2, True)
+
+
+def test_a_change_inside_another_program_shows_in_its_answers(run, write, exported):
+    write("bot.py", "import hidden")
+    write("hidden.py", PICKER.format(0))
+    run("-e", f"{PYTHON} -B bot.py", *SUITE)
+    write("hidden.py", PICKER.format(-1))
+    ran = run("-e", f"{PYTHON} -B bot.py", *SUITE, "--seeds", 2)
+    assert (ran.status, len(exported())) == (2, 20)
+    assert 'answered "........." with 0. It now answers 8' in ran.err
+
+
+def test_a_program_that_plays_at_random_resumes_with_a_warning(run, write, exported):
+    write("bot.py", "import random" + PICKER.format("random.randrange(board.count('.'))"))
+    run("-e", f"{PYTHON} bot.py", *SUITE)
+    ran = run("-e", f"{PYTHON} bot.py", *SUITE, "--seeds", 2)
+    assert (ran.status, len(exported())) == (0, 40)
+    assert "its answers vary" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("source", "spec"),
+    [
+        (IN_SETUP.format("open('log').read(); print(seed, file=open('log', 'a'))"), "bot.py:Bot"),
+        (
+            PICKER.format(0) + "    print(board, file=open(sys.argv[1], 'a'))",
+            f"{PYTHON} bot.py log",
+        ),
+        (PICKER.format(0) + "print('bye', file=open(sys.argv[1], 'a'))", f"{PYTHON} bot.py log"),
+    ],
+    ids=["in Python", "in a program", "as the program ends"],
+)
+def test_an_engines_own_log_does_not_count(run, write, source, spec):
+    write("log", "An earlier line.\n")
+    write("bot.py", source)
+    assert [run("-e", spec, *SUITE, "--seeds", seeds).status for seeds in (1, 2)] == [0, 0]
+    assert Path("log").read_text() != "An earlier line.\n"
+
+
+def test_a_project_can_move_with_its_run(run, write, monkeypatch):
+    write("here/bot.py", IN_SETUP.format("open('weights.txt').read()"))
+    write("here/weights.txt", "1")
+    monkeypatch.chdir("here")
+    run("-e", "bot.py:Bot", *SUITE)
+    monkeypatch.chdir(shutil.copytree(".", "../there"))
+    write("here/weights.txt", "2")
+    assert run("-e", "bot.py:Bot", *SUITE, "--seeds", 2).status == 0
+
+
+def test_weights_that_change_during_the_run_are_not_mixed_in(run, write, exported):
+    write("weights.txt", "1")
+    write("retrained.txt", "2")
+    write(
+        "bot.py",
+        """
+        import os
+        open("weights.txt").read()
+
+        def choose(board):
+            os.system("cp -p retrained.txt weights.txt")
+            os._exit(1)
+        """,
+    )
+    ran = run("-e", "bot.py:choose", "--jobs", 1)
+    assert "not those that the run began with (weights.txt)" in ran.err
+    assert len(exported()) == 1
+
+
+def test_the_shells_hash_seed_changes_no_move(run, write, exported, monkeypatch):
+    write("bot.py", "def choose(board): return int(next(iter(set(map(str, board.legal_moves)))))")
+    for seed in ("1", "2"):
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        run("-e", "bot.py:choose", *SUITE, "--out", seed)
+    assert exported("1") == exported("2")

@@ -1,0 +1,122 @@
+"""`cmd:` engines: a line of output is never credited to the wrong board."""
+
+import os
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+BOT = f"cmd:{shlex.quote(sys.executable)} bot.py"
+SUITE = ("--suite", "sample:30")  # with one board of ply 1
+PROGRAM = """
+import os, pathlib, sys, threading, time
+{start}
+for board in sys.stdin:
+    is_special = board.count(".") == 8
+    {before}
+    print(board.index("."), flush=True)
+    {after}
+"""
+
+
+@pytest.fixture
+def program_with(write):
+    def write_program(start="", before="", after=""):
+        write("bot.py", PROGRAM.format(start=start, before=before, after=after))
+
+    return write_program
+
+
+def is_own_answer(row):
+    return (row["status"], row["move"]) == ("ok", str(row["board"].index(".")))
+
+
+@pytest.mark.parametrize(
+    ("act", "status", "message"),
+    [
+        ("sys.exit(0)", "error", "exited with status 0"),
+        ("time.sleep(600)", "timeout", "flush"),
+        ("print('thinking...')", "illegal", "thinking..."),
+        ("print('banana', flush=True); continue", "illegal", "banana"),
+        ("print(flush=True); continue", "no_move", ""),
+    ],
+)
+def test_a_fault_costs_one_board(run, program_with, exported, act, status, message):
+    program_with(before=f"if is_special: {act}")
+    run("-e", BOT, *SUITE, "--timeout", 3)
+    [failed] = [row for row in exported() if not is_own_answer(row)]
+    assert (failed["board"].count("."), failed["status"], len(exported())) == (8, status, 30)
+    assert message in failed["message"]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"after": "print(flush=True)"},
+        {"after": "time.sleep(0.1); print(0, flush=True)"},
+        {"after": "if is_special: time.sleep(0.3); print(0, flush=True)"},
+        {"after": "if is_special: time.sleep(0.3); print('done', flush=True)"},
+        {"before": "time.sleep(0.1)", "after": "if is_special: time.sleep(0.1); print(7)"},
+        {
+            "before": "time.sleep(0.1)",
+            "start": "threading.Timer(1, os.write, (1, b'0\\n')).start()",
+        },
+        {"before": "time.sleep(0.02)", "start": "print(0, flush=True)"},
+    ],
+    ids=str,
+)
+def test_a_surplus_line_is_reported_and_credited_to_no_board(run, program_with, exported, parts):
+    program_with(**parts)
+    ran = run("-e", BOT, *SUITE, "--jobs", 1)
+    assert ran.status == 1
+    assert "surplus output" in ran.err
+    assert [row for row in exported() if row["board"]] == []
+
+
+def test_a_program_may_end_after_each_answer(run, program_with, exported):
+    program_with(after="break")
+    assert run("-e", BOT, "--suite", "sample:10").status == 0
+    assert list(map(is_own_answer, exported())) == [True] * 10
+
+
+def test_a_missing_flush_is_named_at_the_first_timeout(run, write, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    write("bot.py", "import sys\nfor board in sys.stdin: print(board.index('.'))")
+    ran = run("-e", BOT, "--timeout", 0.5, "--max-failures", 1)
+    assert ran.status == 1
+    assert "It must flush" in ran.err.splitlines()[0]
+
+
+def test_a_slow_start_needs_one_copy_and_one_question_for_each_board(run, program_with):
+    log = "log = open('log', 'a', buffering=1); print('start', file=log); time.sleep(3.6)"
+    program_with(start=log, before="log.write(board)")
+    assert run("-e", BOT, *SUITE, "--jobs", 1).status == 0
+    lines = Path("log").read_text().split()
+    assert len(lines) == len(set(lines)) == 31
+
+
+def test_set_up_includes_the_programs_start(cli, run, program_with):
+    program_with(start="time.sleep(1)")
+    run("-e", BOT, "--suite", "sample:3", "--latency-sample", 3, "--jobs", 1)
+    assert cli("report", "out", "--format", "json").by_engine[BOT]["setup_seconds"] >= 1
+
+
+def test_there_is_no_shell(run, program_with):
+    program_with()
+    assert run("-e", f"{BOT} ; touch a $(touch b) > c", *SUITE).status == 0
+    assert sorted(path.name for path in Path().iterdir()) == ["bot.py", "out"]
+
+
+def test_a_program_ends_when_its_keeper_is_killed(program, spawn, program_with, until, is_gone):
+    stall = "pathlib.Path(f'stalled-{os.getpid()}').touch(); time.sleep(600)"
+    program_with(start="os.setsid()", before=f"if is_special: {stall}")
+    run = spawn(program, "run", "-e", BOT, *SUITE, "--no-html", "--latency-sample", 0)
+    stalled = int(until(lambda: next(Path().glob("stalled-*"), None)).name.removeprefix("stalled-"))
+    keeper = psutil.Process(stalled).parent().parent()
+    assert keeper.ppid() == run.pid
+    os.kill(keeper.pid, signal.SIGKILL)
+    run.communicate()
+    until(lambda: is_gone(stalled))
