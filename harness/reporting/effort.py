@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from engines.counters import CostCounter
@@ -92,8 +93,9 @@ def _timings(results: Results, label: str) -> Row:
     engine, timed = results.engine(label), results.latencies
     timed = timed[timed["engine"] == label]
     is_alone = timed["is_alone"].all()
-    answered = (~engine.decisions["status"].isin(FAULTS)).sum()
-    busy = engine.decisions["seconds"].astype(float).sum()
+    seconds = engine.decisions["seconds"]
+    answered = (seconds.notna() & ~engine.decisions["status"].isin(FAULTS)).sum()
+    busy = np.nansum(seconds.to_numpy(), dtype=float)
     setups = [setup.seconds for setup in engine.setups if setup.seconds is not None]
     row = {
         "runs_on": results.runs_on(label),

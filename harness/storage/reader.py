@@ -19,13 +19,14 @@ from engines.counters import CostCounter
 from harness.model.header import Header
 from harness.model.limits import MAX_SEED, MAX_SEEDS
 from harness.model.machine import Machine
+from harness.model.outcome import Status
 from harness.storage import database
-from harness.storage.decisions import CHUNK, COST, compact, position_codes
+from harness.storage.decisions import CHUNK, COST, as_text, compact, position_codes
 from harness.storage.encoding import decode_costs, decode_counters, decode_status
 from harness.storage.frames import collect, reordered
 from harness.storage.stored import Command, Latency, StoredEngine, StoredRun, StoredSetup
 from scenarios.board import Game
-from scenarios.solution import solve
+from scenarios.solution import marked, solve
 from scenarios.suites import Suite
 
 _TEXT_OR_NULL = (str, NoneType)
@@ -193,10 +194,22 @@ class _Reader:
         costs = pd.DataFrame(list(map(decode_costs, distinct)), dtype=float)
         costs = costs.reindex(which).reset_index(drop=True)
         decisions = compact(text.join(costs.add_prefix(COST)), self._game)
+        self._require_true_failures(decisions)
         try:
             return decisions.assign(position=text["position"].to_numpy(np.int32))
         except (ValueError, TypeError, OverflowError):
             raise ValueError("its place in the suite is no number") from None
+
+    def _require_true_failures(self, decisions: pd.DataFrame) -> None:
+        """The harness never fails an answer whose candidates are all legal."""
+        failed = decisions[(decisions["status"] != Status.OK) & (decisions["mask"] != 0)]
+        if "off_board" in failed:
+            failed = failed[failed["off_board"].isna()]
+        free = marked(failed["code"].to_numpy(), self._game, ".")
+        if len(legal := failed[failed["mask"] & ~free == 0]):
+            row = as_text(legal.head(1), self._game).iloc[0]
+            finding = '"{candidates}" is a legal answer to "{board}", though it is marked {status}'
+            raise ValueError(finding.format_map(row))
 
     def _note_boards(
         self, seeds: NDArray[np.uint32], positions: NDArray[np.int32], codes: NDArray[np.int32]

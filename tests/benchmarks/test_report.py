@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -19,7 +18,6 @@ from scenarios.suites import Suite
 
 pytestmark = pytest.mark.benchmark(group="report")
 
-NOUGHTS = Path(sys.executable).with_name("noughts")
 # A fresh Python starts the command, since a child inherits the peak of the process that forks it.
 PEAK = """
 import resource, subprocess, sys
@@ -30,8 +28,8 @@ print(peak if sys.platform == "darwin" else 1024 * peak)
 
 
 def peak_megabytes(*words):
-    """Of the largest process that a command of noughts makes."""
-    command = [sys.executable, "-c", PEAK, NOUGHTS, *map(str, words)]
+    """Of the largest process that a command makes."""
+    command = [sys.executable, "-c", PEAK, *map(str, words)]
     return int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout) / 1e6
 
 
@@ -54,9 +52,9 @@ def store_random_play(suite, folder):
         store.commit()
 
 
-def test_a_report_on_a_million_decisions(benchmark, ratio, tmp_path):
+def test_a_report_on_a_million_decisions(benchmark, ratio, program, tmp_path):
     store_random_play(Suite.named("sample:1000000", Game(3, 5, 3)), tmp_path)
-    peak = benchmark.pedantic(peak_megabytes, ("report", tmp_path, "--format", "json"))
+    peak = benchmark.pedantic(peak_megabytes, (program, "report", tmp_path, "--format", "json"))
     ratio("MB at the peak, for every table on a million decisions", peak, target="< 400")
     assert peak < 400
 
@@ -64,8 +62,8 @@ def test_a_report_on_a_million_decisions(benchmark, ratio, tmp_path):
 @pytest.mark.skipif(
     "NOUGHTS_LARGE" not in os.environ, reason="takes ten minutes: set NOUGHTS_LARGE=1 to run it"
 )
-def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, tmp_path):
-    run = ("run", "-e", "random", "--game", "4,4,4", "--jobs", 1, "--out", tmp_path)
+def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, program, tmp_path):
+    run = (program, "run", "-e", "random", "--game", "4,4,4", "--jobs", 1, "--out", tmp_path)
     peak = benchmark.pedantic(peak_megabytes, run)
     ratio("MB at the peak, running random on all of 4,4,4, with its page", peak, target="< 2000")
     assert peak < 2000

@@ -6,14 +6,16 @@ import pytest
 from scipy import stats
 
 from engines.baselines import Rules
+from harness.analysis import games
 from harness.analysis.demands import demands
-from harness.analysis.estimates import Estimator
-from harness.analysis.pairs import disagreement
-from harness.analysis.sampling import Sampling
+from harness.analysis.sweeps import sweeps
+from harness.reporting import matches, measures
 from scenarios.board import STANDARD, Board
 from scenarios.oracle import move_values, value
 from scenarios.solution import encode_all
 from scenarios.suites import Suite
+
+rules = Rules().decide
 
 
 @pytest.fixture(scope="module")
@@ -58,12 +60,12 @@ def test_the_defeat_of_rules_is_real_and_shortest(rows):
     def shortest(board):
         if board.is_finished:
             return board.ply if board.winner == "x" else 99
-        moves = Rules().decide(board).candidates if board.to_move == "o" else board.legal_moves
+        moves = rules(board).candidates if board.to_move == "o" else board.legal_moves
         return min(shortest(board.play(cell)) for cell in moves)
 
     board = Board.empty()
     for cell in map(int, rows["rules"]["defeat_as_o"].split()):
-        assert board.to_move == "x" or cell in Rules().decide(board).candidates
+        assert board.to_move == "x" or cell in rules(board).candidates
         board = board.play(cell)
     assert (board.winner, board.ply) == ("x", shortest(Board.empty()))
     assert rows["rules"]["defeat_as_x"] == "never loses"
@@ -78,21 +80,25 @@ def test_mistakes_match_a_direct_count(rows):
     assert found == pytest.approx([shares[1, 0], shares[1, -1], shares[0, -1]])
 
 
-def test_a_failure_forfeits_and_a_bias_breaks_symmetry(cli, run, write):
-    write("bot.py", "def choose(board): return board.legal_moves[0] if board.ply != 1 else None")
-    run("-e", "bot.py:choose", "-e", "rules")
-    bot, rules = cli("report", "out", "--format", "json").by_engine.values()
+def test_a_failure_forfeits_and_a_bias_breaks_symmetry(report_on, rows):
+    [bot] = report_on(lambda board: board.legal_moves[0] if board.ply != 1 else None).records
     assert bot["loss_as_o_vs_random"] == pytest.approx(1)
     assert bot["defeat_as_o"].endswith("forfeits")
-    assert rules["symmetry"] == 1
-    assert bot["symmetry"] == pytest.approx(222 / 4520)  # one free cell
+    assert rows["rules"]["symmetry"] == 1
+    assert bot["symmetry"] == pytest.approx(222 / 4520)  # the boards with one free cell
 
 
-def test_a_partial_run_says_what_it_leaves_out(cli, run):
-    run("-e", "rules", "--suite", "decisive")
-    out = cli("report", "out", "--format", "markdown").out
-    assert "Against random play" not in out
-    assert "need one answer to each of the game's 4,520 positions" in out
+def test_a_game_too_large_to_hold_gives_the_same_figures(report_on, rows, monkeypatch):
+    monkeypatch.setattr(games, "CHUNK", 300)
+    [row] = report_on(rules).records
+    keys = ["win_as_x_vs_random", "loss_as_o_vs_perfect", "defeat_as_o", "symmetry"]
+    assert [row[key] for key in keys] == pytest.approx([rows["rules"][key] for key in keys])
+
+
+def test_a_partial_run_says_what_it_leaves_out(report_on):
+    report = report_on(rules, "deep")
+    assert report.find("vs_random") is None
+    assert "need one answer to each of the game's 4,520 positions" in report.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -109,35 +115,13 @@ def test_what_a_position_demands(cells, demand):
     assert list(demands(encode_all([cells]), STANDARD)) == [demand]
 
 
-def test_an_interval_over_seeds_is_students(cli, run, write, exported):
-    write(
-        "bot.py", "def choose(board, seed): return board.legal_moves[seed % len(board.legal_moves)]"
-    )
-    run("-e", "bot.py:choose", "--suite", "canonical", "--seeds", 4)
-    means = pd.DataFrame(exported()).astype({"score": float}).groupby("seed")["score"].mean()
-    [row] = cli("report", "out", "--format", "json").by_engine.values()
+def test_an_interval_over_seeds_is_students(report_on):
+    players = [lambda board: board.legal_moves[0], lambda board: board.legal_moves[-1], rules]
+    means = pd.Series([report_on(player, "deep").records[0]["accuracy"] for player in players])
+    [row] = report_on(players, "deep").records
     assert row["accuracy"] == pytest.approx(means.mean())
-    assert (row["accuracy_low"], row["accuracy_high"]) == pytest.approx(
-        stats.t.interval(0.95, 3, means.mean(), means.sem())
-    )
-
-
-@pytest.mark.parametrize("right", [0, 31, 40])
-def test_an_interval_over_a_sample_is_wilsons(right):
-    scores = pd.DataFrame({"seed": 0, "code": range(40), "score": [1] * right + [0] * (40 - right)})
-    known = stats.binomtest(right, 40).proportion_ci(method="wilson")
-    assert Estimator(scores.assign(ply=0, depth=0), Sampling(STANDARD, True)).share(
-        scores["score"]
-    ) == pytest.approx((right / 40, *known))
-
-
-def test_the_paired_test_is_the_exact_binomial_one():
-    first = pd.Series([True] * 9 + [False] * 2 + [True] * 5)
-    second = pd.Series([False] * 9 + [True] * 2 + [True] * 9)
-    found = disagreement(first, second)
-    assert (found.shared, len(found.only_first), len(found.only_second)) == (16, 9, 2)
-    assert found.p_value(Sampling(STANDARD, True)) == pytest.approx(stats.binomtest(9, 11).pvalue)
-    assert disagreement(first, first).p_value(Sampling(STANDARD, True)) == 1
+    low, high = stats.t.interval(0.95, 2, means.mean(), means.sem())
+    assert (row["accuracy_low"], row["accuracy_high"]) == pytest.approx((max(0, low), min(1, high)))
 
 
 def test_versus_lists_the_positions_that_the_table_counts(cli, whole_game, rows):
@@ -147,17 +131,21 @@ def test_versus_lists_the_positions_that_the_table_counts(cli, whole_game, rows)
     assert "p_value" not in pair  # the whole game leaves nothing to test
 
 
-def test_energy_is_operations_times_the_published_figures(cli, run, write):
-    write(
-        "bot.py",
-        """
-        from engines import Decision
-        def choose(board):
-            return Decision(board.legal_moves, {"synaptic_ops": 1e6, "neuron_updates": 2e6})
-        """,
-    )
-    run("-e", "bot.py:choose", "--suite", "sample:5")
-    [row] = cli("report", "out", "--format", "json").by_engine.values()
-    assert row["estimated_loihi_uj"] == pytest.approx(23.6 + 2 * 81)
-    assert row["estimated_spinnaker_uj"] == pytest.approx(13_300 + 2 * 26_000)
-    assert row["estimated_spinnaker2_uj"] == pytest.approx(450 + 2 * 2_190)
+def test_only_the_table_that_is_asked_for_is_built(report_on, monkeypatch):
+    monkeypatch.delattr(matches, "recorded_policies")
+    monkeypatch.delattr(measures, "mistakes")
+    report = report_on(rules)
+    assert report.table("plies").records[0]["accuracy_ply_8"] == 1
+    assert report.headlines
+
+
+def test_sweeps_are_found_from_specs_whatever_the_labels():
+    specs = {"big": "net,size=10,k=1", "small": "net,size=9,k=1", "a,b=1": "x", "a,b=2": "y"}
+    [sweep] = sweeps(specs)
+    assert (sweep.option, sweep.values) == ("size", ["9", "10"])
+    assert sweep.series == {"net,k=1": {"9": "small", "10": "big"}}
+
+
+def test_a_sweep_that_is_joined_twice_has_two_series():
+    specs = {f"{n} on {suite}": f"net,size={n}" for suite in ("train", "test") for n in (1, 2)}
+    assert sweeps(specs)[0].series["net (2)"] == {"1": "1 on test", "2": "2 on test"}

@@ -1,0 +1,101 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engines import Decision
+from engines.counters import CostCounter
+from harness.analysis.costs import quantiles
+from harness.analysis.results import Results
+from harness.model.outcome import Status
+from harness.reporting.report import Report
+from harness.storage.stored import Latency
+from scenarios.board import Board
+from scenarios.suites import Suite
+
+
+def costing(**costs):
+    return lambda board: Decision(board.legal_moves, costs)
+
+
+def test_energy_is_operations_times_the_published_figures(report_on):
+    [row] = report_on(costing(synaptic_ops=1e6, neuron_updates=2e6), "sample:9").records
+    assert row["estimated_loihi_uj"] == pytest.approx(23.6 + 2 * 81)
+    assert row["estimated_spinnaker_uj"] == pytest.approx(13_300 + 2 * 26_000)
+    assert row["estimated_spinnaker2_uj"] == pytest.approx(450 + 2 * 2_190)
+
+
+def test_titles_shares_and_energies_come_from_the_engine(report_on):
+    counters = (
+        CostCounter("hits", "Cache hits", is_share=True),
+        CostCounter("flops", "FLOPs", joules={"My chip": 2e-6}),
+    )
+    report = report_on(costing(odd_jobs=1, flops=5, hits=0.5), "deep:9", counters=counters)
+    assert [(column.title, column.kind) for column in report.table("costs").columns[1:]] == [
+        ("Cache hits", "share"),
+        ("FLOPs", "number"),
+        ("Odd jobs", "number"),
+    ]
+    assert report.records[0]["estimated_mychip_uj"] == pytest.approx(10)
+
+
+@pytest.mark.parametrize("suite", ["deep", "sample:30"])
+@pytest.mark.parametrize("other", [1.7e308, -1.7e308])
+def test_the_largest_costs_give_a_table_and_valid_json(report_on, suite, other):
+    report = report_on([costing(synaptic_ops=1.7e308), costing(synaptic_ops=other)], suite)
+    [row] = json.loads(json.dumps(report.records, allow_nan=False))
+    assert row["cost_synaptic_ops"] == pytest.approx(0.85e308 + other / 2)
+    assert all(table.panels() for table in report.tables)
+
+
+def test_equal_weights_give_numpys_quantiles():
+    values, levels = np.array([5.0, 1, 9, 2, 30]), [0, 0.5, 0.95, 1]
+    assert quantiles(values, np.full(5, 7.0), levels) == pytest.approx(np.quantile(values, levels))
+
+
+def timed(boards, **fields):
+    """Slow in the first three plies, which hold 82 of the 4,520 positions."""
+    return tuple(Latency(b.cells, Status.OK, 1 if b.ply < 3 else 0.001, **fields) for b in boards)
+
+
+def test_latency_quantiles_do_not_overweight_the_openings(report_on):
+    latencies = timed(Suite.named("sample:200").sample(30, seed=0))
+    [row] = report_on(costing(), "sample:200", latencies=latencies).table("latency").records
+    assert np.quantile([latency.seconds for latency in latencies], 0.95) == 1
+    assert (row["latency_p95_ms"], row["latency_worst_ms"]) == pytest.approx((1, 1000))
+
+
+def test_latencies_from_an_engines_own_requests_are_marked(report_on):
+    latencies = timed(Suite.named("deep:9"), is_alone=False)
+    table = report_on(costing(), "deep:9", latencies=latencies).table("latency")
+    assert table.rows[0]["latency_median_ms"].text.endswith(" in run")
+    assert "own requests" in table.caption
+    assert "same 9 positions" not in table.caption
+
+
+def test_throughput_leaves_out_a_decision_whose_time_is_unknown(report_on):
+    report = report_on(costing(), "deep:9", latencies=timed([Board.empty()]))
+    report.results.engine("bot").decisions.loc[:3, "seconds"] = 0.5
+    assert report.table("latency").records[0]["boards_per_second"] == 2
+
+
+def test_a_join_says_where_latencies_and_suites_differ(report_on):
+    runs = [
+        report_on({name: costing()}, name, latencies=timed([board], machine=name)).results.run
+        for name, board in (("test", Board.empty()), ("train", Board("x........")))
+    ]
+    engines = tuple(replace(run.engines[0], header=run.header) for run in runs)
+    report = Report(Results(replace(runs[0], engines=engines, notes=("Joined.",))))
+    table = report.table("latency")
+    assert [row["latency_machine"] for row in table.records] == ["test", "train"]
+    assert "not on the same positions" in table.caption
+    assert "902 positions (test) and 3,618 positions (train)" in report.scope
+    assert (report.shortfalls, report.find("pairs")) == (["Joined."], None)
+
+
+def test_attempts_above_one_are_said(report_on):
+    report = report_on(costing(), "deep:9")
+    report.results.engine("bot").decisions.loc[:1, "attempts"] = np.int32([2, 4])
+    assert report.table("failures").records[0]["retried"] == 2
+    assert "bot was asked more than once for 2 of its decisions, up to 4" in report.shortfalls[-1]
