@@ -1,22 +1,16 @@
-"""Make tables, or a web page, from a stored run."""
+"""Make tables, or a web page, from stored runs."""
 
 from __future__ import annotations
 
-import json
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from harness.cli import arguments
-from scenarios.board import InputError
-
-if TYPE_CHECKING:
-    from harness.reporting.report import Report
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR")
+    parser.add_argument("folders", nargs=1, type=Path, metavar="DIR")
     parser.add_argument(
         "--format",
         choices=("markdown", "latex", "csv", "json", "html"),
@@ -28,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="only this table, such as accuracy or plies; repeat it for several",
+        help="only this table, such as summary, depths or provenance; repeat it for several",
     )
     part.add_argument(
         "--versus",
@@ -36,51 +30,54 @@ def configure(parser: ArgumentParser) -> None:
         metavar="ENGINE",
         help="only the positions where one of two engines is right and the other is not",
     )
+    parser.add_argument(
+        "--columns",
+        action="extend",
+        type=_keys,
+        default=[],
+        metavar="KEY,KEY",
+        help="one table of these columns, named as in JSON, such as accuracy,horizon",
+    )
+    parser.add_argument(
+        "--bare", action="store_true", help="with --format latex: tabulars, without floats"
+    )
     parser.add_argument("--plots", type=Path, metavar="DIR", help="also save plots as PDF and SVG")
     arguments.add_output(parser)
 
 
 def main(args: Namespace) -> int:
     from harness.analysis.results import Results
+    from harness.reporting.document import Choices, write_report
     from harness.reporting.report import Report
 
-    if args.format == "html" and (args.table or args.versus):
-        raise InputError("The HTML page is made whole: leave out --table and --versus.")
-    if args.format in ("csv", "json") and len(args.table) > 1:
-        raise InputError(f"{args.format.upper()} holds one table: give --table once or not at all.")
-    report = Report(Results.load(args.folder))
-    if args.plots:
-        from harness.reporting.plots import figures, save_figures
-
-        save_figures(figures(report), args.plots)
-    output = args.output
-    if args.format == "html" and not output and sys.stdout.isatty():
-        output = args.folder / "report.html"
-        print(f"Writing {output}.", file=sys.stderr)
-    arguments.write(_render(report, args).encode(), output)
+    is_page_for_terminal = args.format == "html" and not args.output and sys.stdout.isatty()
+    choices = Choices(
+        format=args.format,
+        tables=args.table,
+        versus=args.versus,
+        columns=args.columns,
+        bare=args.bare,
+        plots=args.plots,
+        output=_page_path(args) if is_page_for_terminal else args.output,
+        run_name="-".join(path.resolve().name for path in args.folders),
+    )
+    document = write_report(Report(Results.load(args.folders[0])), choices)
+    for note in document.unshown_notes:
+        print(note, file=sys.stderr)
+    if is_page_for_terminal:
+        print(f"The page is {choices.output}.", file=sys.stderr)
+    elif not choices.output:
+        sys.stdout.buffer.write(document.text.encode(errors="replace"))
     return 0
 
 
-def _render(report: Report, args: Namespace) -> str:
-    from harness.reporting import formats, latex, measures
+def _keys(text: str) -> list[str]:
+    return [key.strip() for key in text.split(",")]
 
-    if args.format == "html":
-        from harness.reporting.page import render
-        from harness.reporting.plots import figures
 
-        return render(report, figures(report))
-    chosen = [report.table(name) for name in args.table]
-    if args.versus:
-        chosen = [measures.versus(report.results, *args.versus)]
-    notes = report.shortfalls if chosen else report.notes
-    if args.format in ("csv", "json"):
-        for note in notes:
-            print(note, file=sys.stderr)
-        source = chosen[0] if chosen else report
-        if args.format == "csv":
-            return formats.csv(source.frame)
-        return json.dumps(source.records, indent=2, allow_nan=False) + "\n"
-    if args.format is None:
-        return formats.terminal(report.scope, chosen or report.headlines, notes)
-    write = formats.markdown if args.format == "markdown" else latex.floats
-    return write(f"{report.scope} {report.hardware}".strip(), chosen or report.tables, notes)
+def _page_path(args: Namespace) -> Path:
+    """A run's own page is remade. Any other page overwrites nothing."""
+    first: Path = args.folders[0]
+    if len(args.folders) == 1 and first.is_dir():
+        return first / "report.html"
+    return arguments.unused(Path("report.html"))

@@ -13,6 +13,7 @@ from harness.reporting import escaping
 from harness.reporting.fitting import LONGEST_LABEL, fit
 from harness.reporting.labels import ShortLabels, key_lines
 from harness.reporting.table import Cell, Column, Panel, Table, labels_in
+from harness.storage.csv_text import to_csv
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped
@@ -47,15 +48,7 @@ def markdown(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
 
 
 def csv(frame: pd.DataFrame) -> str:
-    texts = [column for column in frame.columns if not pd.api.types.is_numeric_dtype(frame[column])]
-    safe = frame.assign(**{column: frame[column].map(escaping.csv_field) for column in texts})
-    return safe.to_csv(index=False, lineterminator="\n")
-
-
-def shorten(text: str, most: int = 60) -> str:
-    """A long label loses its middle, since its name and options are at its ends."""
-    head = most // 4
-    return text if len(text) <= most else f"{text[:head]}…{text[head + 1 - most :]}"
+    return to_csv(frame)
 
 
 def _lay_out(panel: Panel, style: str, write: Callable[[str], str]) -> str:

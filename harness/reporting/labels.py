@@ -39,6 +39,12 @@ def key_lines(key: Mapping[int, str]) -> list[str]:
     return [f"({number}) {label}" for number, label in sorted(key.items())]
 
 
+def split_at_options(label: str) -> list[str]:
+    """The pieces between which a line may break. Each but the last ends in its comma."""
+    *pieces, last = _BEFORE_OPTION.split(label)
+    return [*(f"{piece}," for piece in pieces), last]
+
+
 def cut_middle(text: str, longest: int) -> str:
     """A name is at the start of a label and an option's value at its end, so both are kept."""
     if len(text) <= longest:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Qualified(NamedTuple):
     value: float | None  # what it sorts by, and its value in records
     text: str  # what a cell shows, such as "≤ 2" or "none"
     qualifier: str  # `KEY_qualifier` in records
+    interval: str = ""  # as in `Cell`
 
 
 class Cell(NamedTuple):
@@ -64,7 +66,7 @@ class Table:
     name: str
     title: str
     caption: str
-    columns: Sequence[Column]  # those of kind "engine" come first
+    columns: Sequence[Column]  # those that identify a row come first
     rows: Sequence[Mapping[str, Any]]  # a figure may be an `Estimate`, `Qualified` or missing
     incomplete: frozenset[str] = field(default_factory=frozenset)  # engines to mark as such
     is_sparse: bool = False  # engines fill different columns, so show like with like
@@ -72,7 +74,8 @@ class Table:
     @property
     def keys(self) -> Sequence[Column]:
         """The columns that identify a row."""
-        return [column for column in self.columns if column.kind == "engine"] or self.columns[:1]
+        engines = takewhile(lambda column: column.kind == "engine", self.columns)
+        return list(engines) or list(self.columns[:1])
 
     @property
     def labels(self) -> list[str]:
@@ -119,7 +122,7 @@ class Table:
             mark = " (incomplete)" if value in self.incomplete else ""
             return Cell(shown(str(value)) + mark)
         if isinstance(value, Qualified):
-            return Cell(value.text)
+            return Cell(value.text, value.interval)
         if column.kind == "text":
             return Cell(str(value))
         return write_figure(value, column.kind)

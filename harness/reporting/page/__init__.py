@@ -1,0 +1,5 @@
+"""The report as one web page that needs no network."""
+
+from harness.reporting.page.rendering import publish, render
+
+__all__ = ["publish", "render"]

@@ -1,0 +1,143 @@
+"""What the explorer holds: boards, their true values, and every engine's answers to them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+from harness.reporting.labels import ShortLabels, split_at_options
+from harness.reporting.page.answers import distinct_answers
+from harness.reporting.page.galleries import galleries
+from harness.reporting.page.transcripts import BYTES_IN_ALL, chosen_transcripts, has_transcripts
+from harness.reporting.report import Report
+from harness.reporting.summary import losing_games
+from scenarios.board import Board
+from scenarios.solution import NO_POSITION, Codes, decode_all, encode_all, solve
+
+MOST_BOARDS = 5000  # in one page, besides the examples; enough for the whole of 3,3,3
+
+
+class LosingGame(NamedTuple):
+    """A game that an engine can lose."""
+
+    side: str  # the engine's
+    boards: list[str]  # from the empty one to the last
+    address: str  # that opens it in the explorer
+
+
+class Explorer:
+    """The explorer's part of a report."""
+
+    def __init__(self, report: Report, short: ShortLabels) -> None:
+        self._results, self._short = report.results, short
+        self._game, self._solution = report.results.game, solve(report.results.game)
+        self.galleries = {
+            label: galleries(self._results.decisions_of(label), self._game)
+            for label in self._results.labels
+        }
+        self.losing_games = {
+            label: [self._losing_game(label, side, moves) for side, moves in games.items()]
+            for label, games in losing_games(report).items()
+        }
+        self._recorded = pd.unique(
+            np.concatenate([engine.decisions["code"] for engine in self._results.run.engines])
+        )
+        self._holds_game = len(self._solution.positions) <= MOST_BOARDS
+
+    @property
+    def is_playable(self) -> bool:
+        """Whether the page has an answer to whatever a reader may play."""
+        return self._holds_game and len(self._recorded) == len(self._solution.positions)
+
+    @property
+    def recorded_count(self) -> int:
+        return len(self._recorded)
+
+    @property
+    def held_count(self) -> int:
+        """How many of the recorded boards are in the page."""
+        return int(np.isin(self._recorded, self._codes).sum())
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """For the page's scripts. Lists with an entry for each board run parallel to `boards`."""
+        game, codes = self._game, self._codes
+        worth = self._solution.moves_worth(codes)
+        return {
+            "columns": game.columns,
+            "size": game.size,
+            "lines": game.lines,
+            "is_playable": self.is_playable,
+            "first_board": self._first_board(),
+            "boards": decode_all(codes, game),
+            "winning": worth[1].tolist(),
+            "drawing": worth[0].tolist(),
+            "depths": self._solution.depths[codes].tolist(),
+            "engines": [self._engine(label) for label in self._results.labels],
+        }
+
+    def _engine(self, label: str) -> dict[str, Any]:
+        decisions = self._results.decisions_of(label)
+        decisions = decisions[decisions["code"].isin(self._codes)]
+        answers, indices = distinct_answers(decisions, self._game)
+        transcripts = self._transcripts(label, decisions)
+        codes = self._codes.tolist()
+        return {
+            "label": label,
+            "pieces": split_at_options(self._short(label)),
+            "answers": answers,
+            "answer_indices": [indices.get(code, -1) for code in codes],
+            "has_transcripts": has_transcripts(decisions),
+            "transcripts": {
+                index: transcripts[code] for index, code in enumerate(codes) if code in transcripts
+            },
+        }
+
+    def _transcripts(self, label: str, decisions: pd.DataFrame) -> dict[int, str]:
+        if not has_transcripts(decisions):
+            return {}
+        sharers = sum(has_transcripts(engine.decisions) for engine in self._results.run.engines)
+        examples = [board for gallery in self.galleries[label] for board in gallery.examples]
+        return chosen_transcripts(decisions, encode_all(examples).tolist(), BYTES_IN_ALL // sharers)
+
+    @cached_property
+    def _codes(self) -> Codes:
+        """A small game whole. Of a larger one: what the page links to, and a spread of the rest."""
+        if self._holds_game:
+            return self._solution.positions
+        shown = [gallery for found in self.galleries.values() for gallery in found]
+        linked = encode_all(
+            [board for gallery in shown for board in gallery.examples]
+            + [b for games in self.losing_games.values() for game in games for b in game.boards]
+        )
+        depths = self._solution.depths[self._recorded]
+        groups = [gallery.codes for gallery in shown]
+        groups += [self._recorded[depths == depth] for depth in np.unique(depths)]
+        is_position = self._solution.depths[linked] != NO_POSITION
+        return np.union1d(linked[is_position], _in_turns(groups)[:MOST_BOARDS])
+
+    def _first_board(self) -> str:
+        """The empty board, unless it leads nowhere: then the deepest that was recorded."""
+        held = self._codes[np.isin(self._codes, self._results.run.engines[0].decisions["code"])]
+        if self._holds_game or not len(held):
+            return "." * self._game.size
+        return decode_all(held[[self._solution.depths[held].argmax()]], self._game)[0]
+
+    def _losing_game(self, label: str, side: str, moves: list[int]) -> LosingGame:
+        boards = [Board("." * self._game.size, self._game)]
+        for cell in moves:
+            boards.append(boards[-1].play(cell))
+        listed = ",".join(map(str, moves))
+        address = f"#{boards[-1].cells}/{quote(label, safe=',:=')}?moves={listed}"
+        return LosingGame(side, [board.cells for board in boards], address)
+
+
+def _in_turns(groups: list[Codes]) -> Codes:
+    """The first of each group, then the second of each, and so on: a rare kind is not lost."""
+    heads = [np.zeros(0, np.int32), *(group[:MOST_BOARDS] for group in groups)]
+    turns = np.concatenate([np.arange(len(head)) for head in heads])
+    return np.asarray(pd.unique(np.concatenate(heads)[turns.argsort(kind="stable")]))

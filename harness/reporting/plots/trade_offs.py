@@ -1,0 +1,49 @@
+"""Accuracy against latency: one labelled point for each engine."""
+
+from __future__ import annotations
+
+import math
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from harness.reporting.plots import parts
+from harness.reporting.plots.plot import Plot
+from harness.reporting.plots.point_labels import LabelledPoint, label_points
+from harness.reporting.report import Report
+
+_LATENCY = "latency_median_ms"
+_ROOMY = 12  # engines; for more, the figure grows
+
+
+def accuracy(report: Report, rows: pd.DataFrame) -> Plot | None:
+    figure = _against_latency(report, rows, "accuracy", "Accuracy")
+    return figure and Plot("accuracy-latency", "Accuracy against latency", figure)
+
+
+def deep_accuracy(report: Report, rows: pd.DataFrame) -> Plot | None:
+    figure = _against_latency(report, rows, "deep_accuracy", "Deep accuracy (depth 3 or more)")
+    return figure and Plot("deep-accuracy-latency", "Deep accuracy against latency", figure)
+
+
+def _against_latency(report: Report, rows: pd.DataFrame, column: str, title: str) -> Figure | None:
+    known = rows.reindex(columns=[column, _LATENCY]).astype(float)
+    rows = rows[known[column].notna() & (known[_LATENCY] > 0)]
+    if rows.empty:
+        return None
+    names, figures = parts.Names(report.results, list(rows.index)), parts.bounds(rows, column)
+    scale = math.sqrt(max(1, len(rows) / _ROOMY))
+    figure = parts.new_figure(scale * parts.WIDTH, scale * parts.HEIGHT)
+    axes = figure.subplots()
+    points = []
+    for index, (label, ms) in enumerate(rows[_LATENCY].items()):
+        look = parts.look(report.results.labels.index(str(label)))
+        parts.draw_points(axes, [ms], figures.iloc[[index]], markersize=6.5, **look)
+        share = figures["mean"].iloc[index]
+        points.append(LabelledPoint(ms, share, names.shown[index], look["color"]))
+    parts.log_x_axis(axes, "Median latency (ms)")
+    parts.accuracy_axis(axes, title)
+    notes = [*parts.interval_note(figures), *parts.latency_notes(report.results)]
+    parts.finish(figure, [*notes, *names.key])
+    label_points(axes, points)
+    return figure
