@@ -21,8 +21,8 @@ def figures(report: Report) -> list[Plot]:
     with style():
         plots = [
             heat_maps.by_depth(report, rows),
-            trade_offs.accuracy(report, rows),
-            trade_offs.deep_accuracy(report, rows),
+            trade_offs.against_latency(report, rows, "accuracy", "Accuracy"),
+            trade_offs.against_latency(report, rows, "deep_accuracy", "Deep accuracy"),
             heat_maps.by_ply(report, rows),
             latencies.distributions(report, rows),
             *(sweeps.curves(report, rows, sweep) for sweep in report.sweeps),

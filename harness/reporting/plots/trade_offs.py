@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from harness.reporting.plots import parts
 from harness.reporting.plots.plot import Plot
@@ -16,17 +15,8 @@ _LATENCY = "latency_median_ms"
 _ROOMY = 12  # engines; for more, the figure grows
 
 
-def accuracy(report: Report, rows: pd.DataFrame) -> Plot | None:
-    figure = _against_latency(report, rows, "accuracy", "Accuracy")
-    return figure and Plot("accuracy-latency", "Accuracy against latency", figure)
-
-
-def deep_accuracy(report: Report, rows: pd.DataFrame) -> Plot | None:
-    figure = _against_latency(report, rows, "deep_accuracy", "Deep accuracy (depth 3 or more)")
-    return figure and Plot("deep-accuracy-latency", "Deep accuracy against latency", figure)
-
-
-def _against_latency(report: Report, rows: pd.DataFrame, column: str, title: str) -> Figure | None:
+def against_latency(report: Report, rows: pd.DataFrame, column: str, title: str) -> Plot | None:
+    """None if no engine has both figures."""
     known = rows.reindex(columns=[column, _LATENCY]).astype(float)
     rows = rows[known[column].notna() & (known[_LATENCY] > 0)]
     if rows.empty:
@@ -46,4 +36,4 @@ def _against_latency(report: Report, rows: pd.DataFrame, column: str, title: str
     notes = [*parts.interval_note(figures), *parts.latency_notes(report.results)]
     parts.finish(figure, [*notes, *names.key])
     label_points(axes, points)
-    return figure
+    return Plot(f"{column.replace('_', '-')}-latency", f"{title} against latency", figure)
