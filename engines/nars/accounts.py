@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from engines.nars.reasoner.beliefs import MIN_CONFIDENCE, Belief
 from engines.nars.reasoner.diagnosis import MAX_CHAINS, Diagnosis, Miss, Obstacle
-from engines.nars.reasoner.terms import IMPLICATION
+from engines.nars.reasoner.terms import IMPLICATION, Term
 from engines.nars.reasoner.variables import normalised
+from engines.nars.rulefile import Origin
 from engines.nars.ruleset import PlacedRule
 
-CLOSEST_SHOWN = 3  # rules for each cell
+BUILT_IN_MISSES_SHOWN = 3  # for each cell; those of the user's own rules are all shown
 
 _OBSTACLES = {
     Obstacle.NO_BELIEF: "nothing gives {}",
@@ -20,28 +22,40 @@ _OBSTACLES = {
 }
 
 
+class _WrittenRule(NamedTuple):
+    """One line of a rule file. In a template it may give many laws."""
+
+    origin: Origin
+    title: str
+
+    def __str__(self) -> str:
+        place = f"{self.origin.path.name}, line {self.origin.line}"
+        return f"{self.title.rstrip('.')} ({place})" if self.title else place
+
+
 class Accountant:
-    """Puts diagnoses into words. All that one line of a template gives counts as one rule."""
+    """Puts diagnoses into words."""
 
     def __init__(self, rules: Sequence[PlacedRule]) -> None:
-        self._names = {
-            normalised(rule.sentence.term): _name(rule)
+        self._written = {
+            normalised(rule.sentence.term): _WrittenRule(Origin(rule.path, rule.line), rule.title)
             for rule in rules
             if rule.sentence.term.op == IMPLICATION
         }
 
     def of_cell(self, diagnosis: Diagnosis) -> str:
-        """The rules that fired for one cell, the most confident first, and the closest others."""
-        best: dict[tuple[str, str], Belief] = {}
+        """The rules that fired for one cell, the most confident first, and then the others."""
+        best: dict[tuple[_WrittenRule, Term], Belief] = {}
         for belief in sorted(diagnosis.fired, key=lambda belief: -belief.truth.confidence):
-            best.setdefault((self._name_of(belief.premises[0]), belief.term), belief)
-        lines = [f"fired    {name}: {belief}" for (name, _), belief in best.items()]
+            best.setdefault((self._rule_behind(belief), belief.term), belief)
+        lines = [f"fired    {rule}: {belief}" for (rule, _), belief in best.items()]
 
-        fired = {name for name, _ in best}
-        missed = [
-            (n, miss) for n, miss in self._closest(diagnosis.misses).items() if n not in fired
-        ]
-        lines += [f"closest  {name}: {_why_not(miss)}" for name, miss in missed[:CLOSEST_SHOWN]]
+        fired = {rule for rule, _ in best}
+        closest = self._closest(diagnosis.misses)
+        for rank, rule in enumerate(rule for rule in closest if rule not in fired):
+            if rank < BUILT_IN_MISSES_SHOWN or not rule.origin.is_built_in:
+                label = "closest" if rank == 0 else "missed"
+                lines.append(f"{label:7}  {rule}: {_why_not(closest[rule])}")
         if not diagnosis.is_complete:
             lines.append(f"There may be more: only {MAX_CHAINS:,} partial matches were looked at.")
         return "\n".join(lines) or "No rule concludes what was asked."
@@ -50,35 +64,24 @@ class Accountant:
         """The rules that fired for no cell, each with the closest that it came on any."""
         if not all(diagnosis.is_complete for diagnosis in diagnoses):
             return ""
-        fired = {self._name_of(b.premises[0]) for diagnosis in diagnoses for b in diagnosis.fired}
+        fired = {self._rule_behind(b) for diagnosis in diagnoses for b in diagnosis.fired}
         closest = self._closest([miss for diagnosis in diagnoses for miss in diagnosis.misses])
-        lines = []
-        for name in dict.fromkeys(self._names.values()):
-            if name not in fired:
-                why = (
-                    _why_not(closest[name])
-                    if name in closest
-                    else "no chain asked for its conclusion"
-                )
-                lines.append(f"{name}: {why}")
-        return "\n".join(lines)
+        unfired = [rule for rule in dict.fromkeys(self._written.values()) if rule not in fired]
+        return "\n".join(f"{rule}: {_why_not(closest.get(rule))}" for rule in unfired)
 
-    def _closest(self, misses: Sequence[Miss]) -> dict[str, Miss]:
+    def _closest(self, misses: Sequence[Miss]) -> dict[_WrittenRule, Miss]:
         """The best attempt of each rule, the closest rule first."""
-        closest: dict[str, Miss] = {}
+        closest: dict[_WrittenRule, Miss] = {}
         for miss in sorted(misses, key=lambda miss: miss.distance):
-            closest.setdefault(self._name_of(miss.law), miss)
+            closest.setdefault(self._written[miss.law.term], miss)
         return closest
 
-    def _name_of(self, law: Belief) -> str:
-        return self._names[law.term]
+    def _rule_behind(self, conclusion: Belief) -> _WrittenRule:
+        return self._written[conclusion.premises[0].term]
 
 
-def _name(rule: PlacedRule) -> str:
-    place = f"{rule.path.name}, line {rule.line}"
-    return f"{rule.title.rstrip('.')} ({place})" if rule.title else place
-
-
-def _why_not(miss: Miss) -> str:
+def _why_not(miss: Miss | None) -> str:
+    if miss is None:
+        return "no chain asked for its conclusion"
     obstacle = _OBSTACLES[miss.obstacle].format(miss.condition)
-    return f"{miss.met} of {miss.met + miss.unmet} conditions met; {obstacle}"
+    return f"stopped after {miss.met} of {miss.met + miss.unmet} conditions; {obstacle}"

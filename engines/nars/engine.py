@@ -10,13 +10,14 @@ from typing import Literal
 from engines.base import Traits
 from engines.counters import STANDARD_COUNTERS, CostCounter
 from engines.nars.accounts import Accountant
-from engines.nars.player import Answers, FilePlayer, PaperPlayer, Player
+from engines.nars.answers import Answers
+from engines.nars.player import FilePlayer, PaperPlayer, Player
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.diagnosis import diagnose
-from engines.nars.reasoner.horn import is_horn
 from engines.nars.reasoner.narsese import parse_sentence
+from engines.nars.reasoner.plain import Plainness
 from engines.nars.reasoner.questions import Question
-from engines.nars.reasoner.terms import compound
+from engines.nars.reasoner.terms import Term, compound
 from engines.nars.ruleset import RULES, PlacedRule, RuleSet
 from scenarios.board import Game
 
@@ -80,21 +81,14 @@ class BuiltIn(Player):
         super()._load(game)
         facts, questions = self._rule_set.describe_all(game)
         self._board_sentences = {text: parse_sentence(text) for text in (*facts, *questions)}
-        self._open_ended_rule = self._find_open_ended_rule()
+        asked = [self._board_sentences[question].term for question in questions]
+        self._open_ended_rule = _first_open_ended(self._placed_rules, asked)
         self._loaded = Reasoner()
         for rule in self._placed_rules:
             term, truth = rule.sentence
             assert truth
             self._loaded.tell(term, truth)
-        self._loaded.prepare(self._board_sentences[question].term for question in questions)
-
-    def _find_open_ended_rule(self) -> PlacedRule | None:
-        """The first judgment that chains cannot use in full, if there is one."""
-        for rule in self._placed_rules:
-            term, truth = rule.sentence
-            if truth and not is_horn(term, truth):
-                return rule
-        return None
+        self._loaded.prepare(asked)
 
     def _reason(self, reasoner: Reasoner) -> bool:
         """Run the reasoner, and say whether it stopped short of work that the rules need."""
@@ -135,14 +129,20 @@ class BuiltIn(Player):
         )
 
 
+def _first_open_ended(rules: Sequence[PlacedRule], questions: list[Term]) -> PlacedRule | None:
+    """The first rule of the user's that is not plain. The built-in ones play by chains alone."""
+    plainness = Plainness((rule.sentence.term for rule in rules), questions)
+    for rule in rules:
+        if rule.path.parent != RULES and not plainness.is_plain(rule.sentence):
+            return rule
+    return None
+
+
 @dataclass
 class NarsV1(BuiltIn, PaperPlayer):
     """Lin's first Narsese rule set, on the built-in NARS."""
 
     version = "v1"
-
-    def _find_open_ended_rule(self) -> None:
-        """Its equivalences only restate the board, which is given in full."""
 
 
 @dataclass

@@ -20,7 +20,7 @@ class Agenda:
 
     def __init__(self, floor: float) -> None:
         self.threshold = self._floor = floor  # the least priority that is worth any work
-        self._heap: list[tuple[float, int, Task]] = []
+        self._heap: list[tuple[float, int, Task]] = []  # negated priority, serial number, task
         self._serials = count()
 
     @property
@@ -29,16 +29,19 @@ class Agenda:
         return -self._heap[0][0] if self._heap else 0.0
 
     def add(self, task: Task, priority: float) -> None:
-        if priority >= self.threshold:
-            heapq.heappush(self._heap, (-priority, next(self._serials), task))
-            if len(self._heap) > MAX_TASKS:
-                self._heap = heapq.nsmallest(MAX_TASKS // 2, self._heap)
-                self.threshold = -self._heap[-1][0]
+        if priority < self.threshold:
+            return
+        heapq.heappush(self._heap, (-priority, next(self._serials), task))
+        if len(self._heap) > MAX_TASKS:
+            self._heap = heapq.nsmallest(MAX_TASKS // 2, self._heap)
+            self.threshold = -self._heap[-1][0]
 
     def reopen(self) -> None:
+        """Take tasks of low priority again."""
         self.threshold = self._floor
 
     def step(self) -> None:
+        """Resume the first task once. It keeps its seniority for its next step."""
         _, serial, task = heapq.heappop(self._heap)
         priority = next(task, 0.0)
         if priority >= self.threshold:

@@ -102,9 +102,12 @@ class Index(Generic[Item]):
                 self._insert(places[0], arg, bit)
 
     def _lookup(self, node: _Node, term: Term, among: int) -> int:
+        """Those of the items `among` whose key may unify with `term` at this place."""
         op, args = term.op, term.args
-        if not args:
-            return among if op else among & (node.variables | node.atoms.get(term, 0))
+        if not op:
+            return among & (node.variables | node.atoms.get(term, 0))
+        if not args:  # a variable
+            return among
         places = node.compounds.get((op, 1 if op in _UNORDERED else len(args)))
         if places is None:
             return among & node.variables
@@ -119,9 +122,11 @@ class Index(Generic[Item]):
                 if not found:
                     break
         if op in SYMMETRIC:
-            found |= self._lookup(places[1], args[0], self._lookup(places[0], args[1], among))
+            swapped = self._lookup(places[0], args[1], among)
+            found |= self._lookup(places[1], args[0], swapped)
         return found | (among & node.variables)
 
 
 def _definiteness(term: Term) -> int:
+    """Roughly, how many of its parts are not variables."""
     return term.size - len(term.variables)

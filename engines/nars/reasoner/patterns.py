@@ -20,8 +20,8 @@ Value = Term | tuple[Term, ...]
 Bindings = Mapping[Term, Value]
 
 MAX_MATCHES = 64  # of one pattern in one term
-_RUNS = frozenset({"As", "Bs", "Cs", "Ds"})
-_REMAINDERS = frozenset({"Rest", "More"})
+_RUNS = frozenset({"As", "Bs", "Cs", "Ds"})  # letters for any number of neighbouring components
+_REMAINDERS = frozenset({"Rest", "More"})  # letters for all the other components, as one term
 
 
 def letters(pattern: Term) -> tuple[Term, ...]:
@@ -51,6 +51,7 @@ def _match(pattern: Term, term: Term, known: Bindings) -> Iterator[Bindings]:
 
 
 def _assign(letter: Term, value: Value, known: Bindings) -> Iterator[Bindings]:
+    """`known` with this value for the letter, unless it has another. A query variable gives way."""
     old = known.get(letter)
     if old is None or (isinstance(old, Term) and old.op == QUERY):
         yield {**known, letter: value}
@@ -65,7 +66,8 @@ def _match_in_order(
         if not args:
             yield known
     elif parts[0] in _RUNS:
-        for n in range(len(args) + 1) if parts[1:] else [len(args)]:
+        shortest = len(args) if len(parts) == 1 else 0  # a last run takes all that is left
+        for n in range(shortest, len(args) + 1):
             for found in _assign(parts[0], args[:n], known):
                 yield from _match_in_order(parts[1:], args[n:], found)
     elif args:

@@ -93,15 +93,16 @@ def compound(op: str, *given: Term) -> Term:
     variables: tuple[Term, ...] = ()
     for arg in args:
         size += arg.size
-        if arg.variables:
-            variables = (
-                tuple(dict.fromkeys(variables + arg.variables)) if variables else arg.variables
-            )
+        if not variables:
+            variables = arg.variables
+        elif arg.variables:
+            variables = tuple(dict.fromkeys(variables + arg.variables))
     term.op, term.args, term.size, term.variables = op, tuple(args), size, variables
     return term
 
 
 def _reduced(op: str, args: Sequence[Term]) -> Term | None:
+    """A term without `op` that means the same, if there is one."""
     first = args[0]
     if op == NEGATION:
         return first.args[0] if first.op == NEGATION else None
@@ -120,6 +121,7 @@ def components(term: Term, op: str = CONJUNCTION) -> tuple[Term, ...]:
 
 
 def subterms(term: Term) -> Iterator[Term]:
+    """`term` itself and all its parts, from left to right."""
     yield term
     for arg in term.args:
         yield from subterms(arg)

@@ -81,8 +81,10 @@ def _merged(asked: Bindings, found: Bindings) -> Bindings | None:
             if not (ways := unify(value, other, known)):
                 return None
             known = ways[0]
-    both = {**asked, **found}
-    return {k: substitute(v, known) if isinstance(v, Term) else v for k, v in both.items()}
+    return {
+        letter: substitute(value, known) if isinstance(value, Term) else value
+        for letter, value in {**asked, **found}.items()
+    }
 
 
 def trials(question: Term, priority: float) -> Iterator[Trial]:

@@ -37,6 +37,7 @@ _DEFINITION = Truth(1.0, 1.0)
 
 
 def _weighed(frequency: float, evidence: float) -> Truth:
+    """The truth value of this amount of evidence."""
     return Truth(frequency, min(evidence / (evidence + HORIZON), MAX_CONFIDENCE))
 
 

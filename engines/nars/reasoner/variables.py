@@ -24,7 +24,7 @@ from engines.nars.reasoner.terms import (
 )
 
 Substitution = Mapping[Term, Term]
-Pairing = tuple[Substitution, tuple[Term, ...]]
+Pairing = tuple[Substitution, tuple[Term, ...]]  # a unifier, and the terms left without a partner
 
 MAX_PAIRINGS = 128  # of unordered components, kept at once; their number can grow factorially
 _SCOPE = re.compile(f"{IMPLICATION}|{EQUIVALENCE}|{CONJUNCTION}")
@@ -69,6 +69,7 @@ def _unify_in_order(
 
 
 def _bind(a: Term, b: Term, known: Substitution, fixed: Container[Term]) -> list[Substitution]:
+    """Give one of the two, which is a variable, the other as its value. A query variable first."""
     b_is_free = b.op in VARIABLES and b not in fixed
     if a.op not in VARIABLES or (b_is_free and (b.op == QUERY or a in fixed)):
         a, b = b, a
@@ -104,6 +105,7 @@ def substitute(term: Term, known: Substitution) -> Term:
 
 
 def _renamed(term: Term, names: Substitution) -> Term:
+    """`replaced`, but quicker, for variables alone."""
     if not term.args:
         return names.get(term, term)
     return compound(term.op, *[_renamed(a, names) if a.variables else a for a in term.args])
@@ -126,11 +128,14 @@ def normalised(term: Term) -> Term:
 
 
 def _occurrences(term: Term) -> Iterator[Term]:
+    """The variables as they occur, with unordered components sorted as if they had no names."""
     if len(term.variables) <= 1:
         yield from term.variables
         return
-    unordered = term.op in COMMUTATIVE
-    for arg in sorted(term.args, key=lambda arg: _NAME.sub("", arg)) if unordered else term.args:
+    args = list(term.args)
+    if term.op in COMMUTATIVE:
+        args.sort(key=lambda arg: _NAME.sub("", arg))
+    for arg in args:
         yield from _occurrences(arg)
 
 
@@ -169,9 +174,9 @@ def fits(pattern: Term, term: Term, *, fill: bool = False) -> bool:
         pairs = [(v, substitute(v, found)) for v in named]
         # `unify` may merge two dependent variables of `other`, which renaming cannot do.
         targets = {substitute(v, found) for v in other.variables}
-        one_to_one = len({new for _, new in pairs}) == len(named)
-        one_to_one &= len(targets) == len(other.variables)
-        if one_to_one and all(old.op == new.op and new in targets for old, new in pairs):
+        if len({new for _, new in pairs}) < len(named) or len(targets) < len(other.variables):
+            continue
+        if all(old.op == new.op and new in targets for old, new in pairs):
             return True
     return False
 

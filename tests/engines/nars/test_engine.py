@@ -159,6 +159,8 @@ def test_compiled_laws_take_the_steps_that_plain_chains_do(kind, steps, monkeypa
         "<{x0y0,x9y9} --> [good]>.",
         "<{x0y0} --> corner>.\n<(||,<{$c} --> corner>,<{$c} --> hub>) ==> <{$c} --> [good]>>.",
         "<{x0y0} --> [good,far]>.",
+        "<<{x0y0} --> [empty]> ==> (&&,<{x0y0} --> [good]>,<{x0y0} --> [far]>)>.",
+        "<<{x0y0} --> [black]> ==> <{me} --> safe>>.\n<<{me} --> safe> ==> <{player1} --> win>>.",
     ],
 )
 def test_a_rule_set_that_needs_more_than_chains_is_not_taken_to_have_settled(link, tmp_path):
@@ -169,6 +171,21 @@ def test_a_rule_set_that_needs_more_than_chains_is_not_taken_to_have_settled(lin
     assert explanation.decision.costs["steps"] == OPEN_ENDED_STEPS
     assert explanation.decision.costs["cut_short"] == 1
     assert "is neither a plain fact nor a plain rule" in explanation.evidence
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_plain"),
+    [("<{x1y1} --> [empty]>", True), ("<{player2} --> ready-to-win>", False)],
+    ids=["a fact", "half of a conjunction"],
+)
+def test_an_included_rule_set_settles_unless_an_added_rule_needs_more(
+    condition, is_plain, tmp_path
+):
+    path = tmp_path / "mine.nal"
+    rule = f"<(&&,{condition},<{{x1y1}} --> [black]>) ==> <{{player1}} --> win>>."
+    path.write_text(f'@ include "nars-v2"\n{rule}\n')
+    steps = NarsFile(path).decide(Board("xx.o.....")).costs["steps"]
+    assert (steps < OPEN_ENDED_STEPS) == is_plain
 
 
 @pytest.mark.parametrize(
@@ -210,7 +227,8 @@ def test_a_board_is_one_fact_a_cell_with_the_mover_as_player_1():
 def test_the_example_wins_blocks_and_opens_in_the_centre():
     engine = NarsFile(EXAMPLE)
     assert misses(engine, Suite.named("sample:60")) == []
-    assert engine.decide(Board.empty()).candidates == (4,)
+    opening = engine.decide(Board.empty())
+    assert (opening.candidates, opening.costs["cut_short"]) == ((4,), 0)
     assert EXAMPLE in engine.sources()
 
 

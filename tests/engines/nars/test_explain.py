@@ -38,7 +38,7 @@ def test_every_free_cell_has_the_rules_that_fired_and_those_that_came_closest():
     cells = {int(heading.split()[1]): shown[heading] for heading in shown if heading[:5] == "Cell "}
     assert tuple(cells) == FORKS.legal_moves
     assert [cell for cell, account in cells.items() if "fired    Fork (" in account] == [3, 6]
-    assert re.search(r"closest  Fork .*2 of 3 conditions met; .*threat> is known only", cells[5])
+    assert re.search(r"missed   Fork .*2 of 3 conditions; .*threat> is known only", cells[5])
     assert re.search(r"closest  Win .*3 of 4 .*nothing gives <{x\dy\d} --> \[black\]>", cells[7])
     unfired = shown["Rules that fired for no cell:"]
     assert "Block (tactics.nal, line" in unfired
@@ -48,10 +48,18 @@ def test_every_free_cell_has_the_rules_that_fired_and_those_that_came_closest():
 def test_a_misspelt_condition_is_the_one_that_fails(tmp_path):
     rule = "<(&&,<{$c} --> corner>,<{$c} --> [emtpy]>) ==> <{$c} --> [good]>>."
     shown = explain_with(tmp_path, f"// A corner\n{rule}")
-    why = "A corner (mine.nal, line 4): 1 of 2 conditions met; nothing gives <{x2y2} --> [emtpy]>"
-    assert f"closest  {why}" in shown["Cell 2 (x2y2):"]
+    why = "(mine.nal, line 4): stopped after 1 of 2 conditions; nothing gives <{x2y2} --> [emtpy]>"
+    assert f"A corner {why}" in shown["Cell 2 (x2y2):"]
     assert why in shown["Rules that fired for no cell:"]
     assert any("No question was answered, so all free cells tie" in line for line in shown)
+
+
+def test_the_users_own_rule_is_accounted_for_however_far_off(tmp_path):
+    path = tmp_path / "mine.nal"
+    conditions = "<{$c} --> centre>,<{$c} --> [empty]>,<{$a} --> corner>,<{$a} --> [white]>"
+    path.write_text(f'@ include "tactics"\n<(&&,{conditions}) ==> <{{$c}} --> [good]>>.')
+    account = sections(NarsFile(path).explain(FORKS))["Cell 7 (x1y0):"]
+    assert "mine.nal, line 2: stopped after 0 of 4 conditions" in account.splitlines()[-1]
 
 
 def test_a_rule_whose_conclusion_nothing_uses_is_named(tmp_path):
@@ -61,13 +69,13 @@ def test_a_rule_whose_conclusion_nothing_uses_is_named(tmp_path):
 
 def test_a_rule_too_weak_to_conclude_anything_says_so(tmp_path):
     shown = explain_with(tmp_path, "<<{$c} --> corner> ==> <{$c} --> [good]>>. %1;0.005%")
-    assert re.search("1 of 1 conditions met; .*confidence under 0.01", shown["Cell 2 (x2y2):"])
+    assert re.search("1 of 1 conditions; .*confidence under 0.01", shown["Cell 2 (x2y2):"])
 
 
 def test_a_budget_that_ran_out_is_named_with_the_rule_that_it_stopped():
     shown = sections(NarsTactics(steps=20).explain(Board("xx.oo....")))
     assert any("The budget of 20 steps ran out with work left" in line for line in shown)
-    stopped = "Win .*4 of 4 conditions met; the reasoning ended before its turn"
+    stopped = "Win .*4 of 4 conditions; the reasoning ended before its turn"
     assert re.search(stopped, shown["Cell 2 (x2y2):"])
 
 

@@ -80,6 +80,11 @@ def test_two_threats_with_one_gap_are_no_fork():
     assert NarsTactics().explain(board).scores[1] == 0.5
 
 
+@pytest.mark.parametrize("game", ["3,3,3", "3,4,3", "4,4,4", "1,2,2", "1,16,16"])
+def test_every_condition_can_be_supplied(game):
+    assert NarsTactics().rule_set().faults(Game.parse(game)) == []
+
+
 def test_a_derivation_reads_threat_threat_fork():
     evidence = NarsTactics().explain(Board("xo..x...o")).evidence
     derivation = evidence.partition("Derivation for cell 3:\n\n")[2].partition("\n\n")[0]

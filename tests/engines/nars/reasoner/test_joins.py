@@ -1,8 +1,8 @@
 """Compiled laws, against the plain chains that they stand for."""
 
+import random
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from engines.nars.reasoner import compiler
 from engines.nars.reasoner.control import Reasoner
@@ -13,28 +13,30 @@ NAMES = ["a", "b", "{a}", "(*,a,b)"]
 SHAPES = ["<{} --> p>", "<{} --> q>", "<(*,{},{}) --> r>", "(--,<{} --> q>)", "<{} --> (/,r,_,{})>"]
 
 
-def statements(*terms):
-    parts = st.sampled_from(terms)
-    return st.builds(str.format, st.sampled_from(SHAPES), parts, parts)
+def random_problem(generator):
+    """Some laws and facts, all different, and a question."""
 
+    def statement(*terms):
+        return generator.choice(SHAPES).format(*generator.choices(terms, k=2))
 
-def conjunctions(parts):
-    return st.lists(parts, min_size=1, max_size=3).map(lambda chosen: f"(&&,{','.join(chosen)})")
+    def conjunction(*terms):
+        return f"(&&,{','.join(statement(*terms) for _ in range(generator.randint(1, 3)))})"
 
-
-patterns = statements("$x", "$y", "{$x}", "#z", "a")
-laws = st.builds("<{} ==> {}>".format, conjunctions(patterns), statements("$x", "$y", "b"))
-facts = statements(*NAMES) | conjunctions(statements(*NAMES, "#z"))
-asked = statements(*NAMES, "?x", "?y")
-questions = asked | st.builds("<{} ==> {}>".format, statements(*NAMES), asked)
+    patterns = ("$x", "$y", "{$x}", "#z", "a")
+    laws = [f"<{conjunction(*patterns)} ==> {statement('$x', '$y', 'b')}>" for _ in range(6)]
+    facts = [statement(*NAMES) for _ in range(12)] + [conjunction(*NAMES, "#z") for _ in range(2)]
+    question = statement(*NAMES, "?x", "?y", "?x", "?y")
+    if generator.random() < 0.3:
+        question = f"<{statement(*NAMES, '?x')} ==> {question}>"
+    return list(dict.fromkeys(laws + facts)), question
 
 
 def settled(judgments, question):
     """Each conclusion in order, and the number of steps."""
     reasoner = Reasoner()
-    reasoner.trace = []
     for judgment in judgments:
         reasoner.tell(*parse_sentence(f"{judgment}."))
+    reasoner.trace = []
     reasoner.ask(parse_term(question))
     reasoner.settle(300)
     return [(str(belief), belief.stamp, belief.spent) for belief in reasoner.trace], reasoner.steps
@@ -46,9 +48,14 @@ def settled_without_compiling(judgments, question):
         return settled(judgments, question)
 
 
-@given(st.lists(laws, min_size=3, max_size=8), st.lists(facts, min_size=8, max_size=20), questions)
-def test_joins_conclude_what_chains_do(laws, facts, question):
-    assert settled(laws + facts, question) == settled_without_compiling(laws + facts, question)
+def test_joins_conclude_what_chains_do():
+    generator, fruitful = random.Random(0), 0
+    for _ in range(150):
+        problem = random_problem(generator)
+        drawn, steps = settled(*problem)
+        assert (drawn, steps) == settled_without_compiling(*problem), problem
+        fruitful += bool(drawn)
+    assert fruitful > 40
 
 
 @pytest.mark.parametrize(
