@@ -1,163 +1,220 @@
-"""The regression gate: what changed between two runs, and whether it may."""
+"""The regression gate: whether a new run may differ from a baseline as it does."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
+from engines.options import suggestion
+from harness.analysis.changes import Change, Shift
 from harness.analysis.results import Results
-from harness.model.outcome import Status
-from harness.reporting.table import number
-from harness.storage import exports
-from harness.storage.decisions import COST, cost_columns
-from scenarios.board import Game, InputError
+from harness.analysis.scoring import ROUNDING
+from harness.storage.sources import Source
+from scenarios.board import InputError
 
-_ROUNDING = 1e-9
-_NOT_EXPENSES = {"answered", "activation_sparsity"}  # counters of which more is no worse
+Pair = tuple[str, str]  # a label in the baseline, and one in the new run
 
 
 @dataclass(frozen=True)
 class Tolerances:
+    """What the gate lets pass."""
+
     accuracy_drop: float = 0.0  # as a fraction of 1
     new_failures: int = 0  # positions
-    cost_increase: float | None = None  # as a fraction of the base; None does not gate
+    cost_increase: float | None = None  # as a fraction of the baseline's; None does not gate
     latency_increase: float | None = None
+    coverage: float = 0.0  # the least share of the baseline's decisions that must be compared
+    allows_missing: bool = False  # whether the new run may lack engines of the baseline
 
 
-@dataclass(frozen=True)
-class Side:
-    """A run or an export."""
+class Comparison:
+    """A new run beside a baseline. Engines are compared by label, unless `pairs` says otherwise."""
 
-    game: Game
-    decisions: pd.DataFrame  # scored, with `latency_seconds` and `machine`
-    incomplete: frozenset[str] = field(default_factory=frozenset)
-
-    @classmethod
-    def load(cls, path: Path) -> Side:
-        if not path.exists():
-            raise InputError(f"There is no run or export at {path}.")
-        if path.is_dir() or path.suffix == ".sqlite":
-            results = Results.load(path)
-            return cls(results.game, exports.frame(results), results.incomplete)
-        game, rows = exports.read(path)
-        absent = {name: float("nan") for name in ("latency_seconds", "machine") if name not in rows}
-        # An export does not say how long its run was to be, but all its engines had one suite.
-        boards = rows.groupby("engine")["board"].nunique()
-        return cls(game, rows.assign(**absent), frozenset(boards.index[boards < boards.max()]))
-
-    @property
-    def labels(self) -> list[str]:
-        return list(self.decisions["engine"].unique())
-
-
-@dataclass(frozen=True)
-class Shift:
-    """A figure before and after."""
-
-    name: str
-    before: float
-    after: float
-
-    def exceeds(self, increase: float | None) -> bool:
-        return increase is not None and self.after > self.before * (1 + increase) + _ROUNDING
-
-    def __str__(self) -> str:
-        change = f" ({self.after / self.before - 1:+.1%})" if self.before else ""
-        return f"{self.name} {number(self.before)} → {number(self.after)}{change}"
-
-
-class Change:
-    """One engine in two runs, on the positions, and if possible the seeds, that they share."""
-
-    def __init__(self, label: str, base: Side, new: Side) -> None:
-        self.label = label
-        self._is_incomplete = label in new.incomplete
-        old, now = (side.decisions[side.decisions["engine"] == label] for side in (base, new))
-        self.sizes = old["board"].nunique(), now["board"].nunique()
-        self.shares_seeds = bool(old["seed"].isin(now["seed"]).any())
-        for key in ["seed"] * self.shares_seeds + ["board"]:
-            old, now = old[old[key].isin(now[key])], now[now[key].isin(old[key])]
-        self._old, self._now = old, now
-        # One row for each board: score, answer and has_failed, each `_before` and `_after`.
-        self.boards = _by_board(old).add_suffix("_before").join(_by_board(now).add_suffix("_after"))
-        gain = self.boards["score_after"] - self.boards["score_before"]
-        self.worse, self.better = self.boards[gain < -_ROUNDING], self.boards[gain > _ROUNDING]
-        self.newly_failed = self.boards[
-            self.boards["has_failed_after"] & ~self.boards["has_failed_before"]
+    def __init__(
+        self, base: Source, new: Source, tolerances: Tolerances, pairs: Sequence[Pair] = ()
+    ) -> None:
+        self._tolerances, self._new_source = tolerances, new
+        self._base = Results(base.run)
+        self._new = self._base if new is base else Results(new.run)
+        _require_comparable(self._base, self._new)
+        for old, label in pairs:
+            _require_engine(old, self._base, base)
+            _require_engine(label, self._new, new)
+        # Within one run, every engine but the pairs would only be compared with itself.
+        self._is_only_pairs = bool(pairs) and new is base
+        self._pairs = self._all_pairs(pairs)
+        self.changes = [
+            Change(self._base, old, self._new, label)
+            for old, label in self._pairs
+            if label in self._new.labels and len(self._new.engine(label).decisions)
         ]
 
     @property
-    def accuracy(self) -> Shift:
-        return Shift(
-            "accuracy", self.boards["score_before"].mean(), self.boards["score_after"].mean()
-        )
-
-    @property
-    def costs(self) -> list[Shift]:
-        shared = [column for column in cost_columns(self._old) if column in self._now]
-        shifts = [
-            Shift(c.removeprefix(COST), self._old[c].mean(), self._now[c].mean()) for c in shared
-        ]
-        return [shift for shift in shifts if pd.notna(shift.before) and pd.notna(shift.after)]
+    def passes(self) -> bool:
+        return not self.breaches
 
     @cached_property
-    def latency(self) -> Shift | None:
-        """The median over the boards that both runs timed."""
-        old, now = (
-            rows.groupby("board")["latency_seconds"].mean() for rows in (self._old, self._now)
-        )
-        both = 1000 * pd.concat([old, now], axis=1).dropna()
-        name = f"median latency in ms ({len(both):,} timed in both)"
-        return Shift(name, *both.median()) if len(both) else None
+    def base_decisions(self) -> int:
+        """How many the baseline has, with those of engines that the new run lacks."""
+        return sum(len(self._base.positions_of(old)) for old, _ in self._pairs)
 
     @property
-    def machines(self) -> tuple[str, ...]:
-        """What measured the latencies, before and after."""
-        seen = (sorted(set(rows["machine"].dropna())) for rows in (self._old, self._now))
-        return tuple(map(", ".join, seen))
+    def compared(self) -> int:
+        return sum(change.compared for change in self.changes)
 
-    def breaches(self, tolerances: Tolerances) -> Iterator[str]:
-        """Why this engine fails the gate, if it does."""
-        if self._is_incomplete:
-            yield "it is incomplete in the new run"
-        if self.boards.empty:
-            yield "the runs share no position for it"
+    @property
+    def coverage(self) -> float:
+        return self.compared / self.base_decisions
+
+    @cached_property
+    def breaches(self) -> list[str]:
+        """Why the gate fails, if it does."""
+        tolerances = self._tolerances
+        breaches = [*self._unfinished()]
+        for change in self.changes:
+            breaches += [f"{change.name}: {why}" for why in _regressions(change, tolerances)]
+        if not tolerances.allows_missing:
+            breaches += [f"{label}: it is missing from the new run" for label in self._missing()]
+        elif len(self._missing()) == len(self._pairs):
+            breaches.append("the runs share no engine")
+        return [*breaches, *self._too_little_covered()]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was not compared, or not checked."""
+        base, new = self._base, self._new
+        notes = [f"In the baseline, {text}" for text in map(base.shortfall, base.labels) if text]
+        if self._tolerances.allows_missing:
+            notes += [f"{label} is missing from the new run." for label in self._missing()]
+        paired = {label for _, label in self._pairs}
+        for label in self._new_labels():
+            if label not in paired:
+                notes.append(f"{label} of the new run has nothing to be compared with.")
+        costs = [cost for change in self.changes for cost in change.costs]
+        if self._tolerances.cost_increase is not None and all(c.higher_is_better for c in costs):
+            notes.append("No cost was gated, as the baseline has none for these engines.")
+        return [*notes, *new.run.notes]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why latencies may not compare."""
+        warnings = []
+        for latency in filter(None, (change.latency for change in self.changes)):
+            before, after = latency.machines
+            if before != after:
+                warnings.append(
+                    f"latency was measured on different machines: {before or 'unknown'}, "
+                    f"then {after or 'unknown'}."
+                )
+            if not latency.are_alike:
+                warnings.append("one run timed boards alone, and the other its own requests.")
+        return list(dict.fromkeys(warnings))
+
+    def _all_pairs(self, given: Sequence[Pair]) -> list[Pair]:
+        """Each engine of the baseline that has a decision, and the label to compare it with."""
+        pairs = list(dict.fromkeys(given))
+        for old, _ in pairs:
+            if self._base.engine(old).decisions.empty:
+                raise InputError(f"The baseline has no decision of {old} to compare with.")
+        if not self._is_only_pairs:
+            paired = {old for old, _ in pairs}
+            engines = (e for e in self._base.run.engines if len(e.decisions))
+            pairs += [(e.label, e.label) for e in engines if e.label not in paired]
+        return pairs
+
+    def _new_labels(self) -> list[str]:
+        """The engines of the new run that the gate is about."""
+        if self._is_only_pairs:
+            return list(dict.fromkeys(label for _, label in self._pairs))
+        return self._new.labels
+
+    def _missing(self) -> list[str]:
+        return [label for _, label in self._pairs if label not in self._new.labels]
+
+    def _unfinished(self) -> Iterator[str]:
+        """No tolerance excuses these, since the decisions that are lacking may be the bad ones."""
+        yield from self._new_source.gaps
+        for label in self._new_labels():
+            if shortfall := self._new.shortfall(label):
+                yield f"{label}: in the new run it {shortfall.removeprefix(label).lstrip()}"
+
+    def _too_little_covered(self) -> Iterator[str]:
+        least = self._tolerances.coverage
+        wanted = f"and --min-coverage asks for {100 * least:g}%"
+        if self.coverage < least:
+            yield f"only {floored(self.coverage)} of the baseline was compared, {wanted}"
             return
-        drop = self.accuracy.before - self.accuracy.after
-        if drop > tolerances.accuracy_drop + _ROUNDING:
-            yield f"accuracy fell by {number(100 * drop)} points"
-        if len(self.newly_failed) > tolerances.new_failures:
-            yield f"it newly fails on {len(self.newly_failed):,} of the positions"
-        for cost in self.costs:
-            if cost.name not in _NOT_EXPENSES and cost.exceeds(tolerances.cost_increase):
-                yield f"a cost rose: {cost}"
-        if tolerances.latency_increase is not None:
-            if self.latency is None:
-                yield "latency cannot be gated, as no position was timed in both runs"
-            elif self.latency.exceeds(tolerances.latency_increase):
-                yield f"latency rose: {self.latency}"
+        for change in self.changes:
+            if change.coverage < least:
+                yield f"{change.name}: only {floored(change.coverage)} of it was compared, {wanted}"
 
 
-def changes(base: Side, new: Side) -> list[Change]:
-    """A change for each engine that both sides have."""
+def floored(share: float) -> str:
+    """A percentage that is never rounded up, so that only all is 100%."""
+    hundredths = math.floor(round(share * 10_000, 7))
+    return "under 0.01%" if share and not hundredths else f"{hundredths / 100:g}%"
+
+
+def _regressions(change: Change, tolerances: Tolerances) -> Iterator[str]:
+    if not change.shared:
+        yield "the runs share no position for it"
+        return
+    drop = change.accuracy.before - change.accuracy.after
+    if not drop <= tolerances.accuracy_drop + ROUNDING:
+        yield f"accuracy fell by {100 * drop:.3g} points"
+    if len(change.newly_failed) > tolerances.new_failures:
+        yield f"it newly fails on {len(change.newly_failed):,} of the positions"
+    if tolerances.cost_increase is not None:
+        yield from _dearer(change, tolerances.cost_increase)
+    if tolerances.latency_increase is not None:
+        yield from _slower(change, tolerances.latency_increase)
+
+
+def _dearer(change: Change, increase: float) -> Iterator[str]:
+    for cost in change.costs:
+        if cost.higher_is_better:
+            continue
+        if cost.mean is None:
+            yield f"{cost.name} is no longer counted, so it cannot be gated"
+        elif cost.lost:
+            yield f"{cost.name} is no longer counted for {cost.lost:,} of its answers"
+        if cost.mean and cost.mean.exceeds(increase):
+            yield f"a cost rose{_by(cost.mean)}: {cost.name}"
+
+
+def _slower(change: Change, increase: float) -> Iterator[str]:
+    if change.latency is None:
+        yield "latency cannot be gated, as no position was timed in both runs"
+        return
+    if change.lost_timings:
+        yield f"latency cannot be gated, as {change.lost_timings:,} timings failed or are lacking"
+    if change.latency.median_ms.exceeds(increase):
+        yield f"latency rose{_by(change.latency.median_ms)}"
+
+
+def _by(shift: Shift) -> str:
+    if shift.relative is None:
+        return ""
+    percent = 100 * shift.relative
+    return f" by {percent:,.0f}%" if 100 <= percent < 1e9 else f" by {percent:.3g}%"
+
+
+def _require_comparable(base: Results, new: Results) -> None:
     if base.game != new.game:
         raise InputError(f"The runs are of different games: {base.game} and {new.game}.")
-    if base.decisions.empty:
+    if not len(base.codes):
         raise InputError("The base has no decisions to compare with.")
-    if len(new.decisions) and not base.decisions["board"].isin(new.decisions["board"]).any():
+    if len(new.codes) and not np.isin(base.codes, new.codes, assume_unique=True).any():
         raise InputError("The runs have no position in common.")
-    return [Change(label, base, new) for label in base.labels if label in new.labels]
 
 
-def _by_board(decisions: pd.DataFrame) -> pd.DataFrame:
-    """Each board's mean score, and its worst answer over seeds."""
-    is_ok = decisions["status"] == Status.OK
-    rows = decisions.assign(
-        has_failed=~is_ok, answer=decisions["candidates"].where(is_ok, decisions["status"])
-    )
-    by_board = rows.sort_values(["score", "has_failed"], ascending=[True, False]).groupby("board")
-    return by_board.agg({"score": "mean", "answer": "first", "has_failed": "max"})
+def _require_engine(label: str, results: Results, source: Source) -> None:
+    if label not in results.labels:
+        raise InputError(
+            f'{source.path} has no engine "{label}".{suggestion(label, results.labels)} '
+            f"It has {'; '.join(results.labels)}."
+        )

@@ -11,18 +11,45 @@ _FORMATS = ("csv", "jsonl", "parquet")
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR")
-    parser.add_argument("--format", choices=_FORMATS, help="default: as --output ends, or else csv")
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a run's folder, or an export")
+    add("--format", choices=_FORMATS, help="default: as --output ends, or else csv")
+    add(
+        "--engine",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="only this engine; repeat it for several",
+    )
+    add(
+        "--mistakes",
+        action="store_true",
+        help="only the positions that an engine got wrong, for --positions to read",
+    )
     arguments.add_output(parser)
 
 
 def main(args: Namespace) -> int:
-    from harness.analysis.results import Results
-    from harness.storage import exports
+    from harness.analysis.export_rows import decision_rows, mistake_rows
+    from harness.analysis.joining import join
+    from harness.reporting.output import save
+    from harness.storage.exports.encoding import encode
 
-    endings = args.output.name.split(".")[1:] if args.output else []
+    endings = args.output.name.lower().split(".")[1:] if args.output else []
     form = args.format or next((ending for ending in endings if ending in _FORMATS), "csv")
     if form == "parquet" and not args.output and sys.stdout.isatty():
         raise InputError("Parquet is binary: give --output FILE.")
-    arguments.write(exports.encode(exports.frame(Results.load(args.folder)), form), args.output)
+    results = join([args.folder], args.engine)
+    data = encode(mistake_rows(results) if args.mistakes else decision_rows(results), form)
+    if args.output:
+        save(data, args.output)
+    else:
+        sys.stdout.buffer.writelines(data)
+    for label in results.labels:
+        if shortfall := results.shortfall(label):
+            print(shortfall, file=sys.stderr)
+        elif args.mistakes and results.decisions_of(label)["is_right"].all():
+            print(f"{label} made no mistakes.", file=sys.stderr)
+    for note in results.run.notes:
+        print(note, file=sys.stderr)
     return 0

@@ -1,0 +1,252 @@
+"""How one engine's figures differ between two runs, on the decisions that both have made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from engines.counters import describe_counters
+from harness.analysis.costs import quantiles, timing_weights
+from harness.analysis.estimates import Estimator
+from harness.analysis.results import Results
+from harness.analysis.sampling import Sampling
+from harness.analysis.scoring import ROUNDING
+from harness.model.outcome import FAULTS, Status
+from harness.storage.decisions import COST, answers_of, cost_columns
+from harness.storage.encoding import encode_numbers
+from scenarios.solution import Codes, decode_all, encode_all
+
+
+class Shift(NamedTuple):
+    """A figure before and after."""
+
+    before: float
+    after: float
+
+    def exceeds(self, increase: float) -> bool:
+        """Whether it rose by more than this share of its size. A NaN always does."""
+        return not self.after - self.before <= abs(self.before) * (increase + ROUNDING)
+
+    @property
+    def relative(self) -> float | None:
+        """The change as a share of the size before, if there is such a number."""
+        share = (self.after - self.before) / abs(self.before) if self.before else np.nan
+        return share if np.isfinite(share) else None
+
+
+@dataclass(frozen=True)
+class CostShift:
+    """One of the baseline's counters."""
+
+    name: str
+    higher_is_better: bool
+    mean: Shift | None  # over the decisions that both runs counted it for; None if there are none
+    counted: int  # how many those are
+    is_partial: bool  # whether either run counted it for others too
+    lost: int  # answers that had the counter in the baseline, and no longer do
+
+
+@dataclass(frozen=True)
+class LatencyShift:
+    """The latencies of the boards that both runs timed."""
+
+    median_ms: Shift
+    timed: int
+    machines: tuple[str, str]  # what measured them, before and after
+    are_alike: bool  # both of one board alone, or both of the run's own requests
+
+
+class PositionChange(NamedTuple):
+    """A position's mean score in each run, and its worst answer there."""
+
+    board: str
+    answer_before: str
+    score_before: float
+    answer_after: str
+    score_after: float
+
+
+class Change:
+    """An engine of the baseline beside one of the new run.
+
+    Decisions are matched by seed and position. With no seed in common they are matched by position,
+    each with its mean over seeds.
+    """
+
+    def __init__(self, base: Results, old: str, new: Results, label: str) -> None:
+        self.base_label, self.label = old, label
+        self._game = base.game
+        self._before, self._after = before, after = _Side(base, old), _Side(new, label)
+        self.sizes = len(before.codes), len(after.codes)  # the positions that each has
+        self.base_decisions = len(before.figures)
+        self.shares_seeds = bool(np.isin(before.seeds, after.seeds).any())
+        self.compared = self._match()  # how many of the baseline's decisions
+        self._codes, self._position = np.unique(before["code"], return_inverse=True)
+        self.shared = len(self._codes)
+        self._sampling = self._shared_sampling()
+        facts = pd.DataFrame({name: before[name] for name in ("seed", "code", "ply", "depth")})
+        estimator = Estimator(facts, self._sampling)
+        self.accuracy = Shift(*(estimator.share(side["score"]).mean for side in (before, after)))
+        self.costs = list(self._costs(estimator))
+        self.latency = self._latency()
+        self._scores = self._by_position(before["score"]), self._by_position(after["score"])
+        gain = self._scores[1] - self._scores[0]
+        has_new_failure = self._by_position(after["failed"] > before["failed"]) > 0
+        # The largest changes come first.
+        order = np.argsort(-np.abs(gain), kind="stable")
+        self.worse = self._codes[order[gain[order] < -ROUNDING]]
+        self.better = self._codes[order[gain[order] > ROUNDING]]
+        self.newly_failed = self._codes[order[has_new_failure[order]]]
+
+    @property
+    def name(self) -> str:
+        is_renamed = self.label != self.base_label
+        return f"{self.base_label} → {self.label}" if is_renamed else self.label
+
+    @property
+    def coverage(self) -> float:
+        return self.compared / self.base_decisions
+
+    @property
+    def lost_timings(self) -> int:
+        """How many timings the new run lacks, or has as a fault where the baseline has none."""
+        before, after = self._before.engine.latencies, self._after.engine.latencies
+        sound = {timed.board for timed in before if timed.status not in FAULTS}
+        faults = sum(timed.board in sound and timed.status in FAULTS for timed in after)
+        return faults + max(0, self._after.header.latency_sample - len(after))
+
+    def describe(self, codes: Codes) -> list[PositionChange]:
+        """Some of the positions in `worse`, `better` or `newly_failed`."""
+        at = np.searchsorted(self._codes, codes)
+        columns = (
+            decode_all(codes, self._game),
+            self._before.worst_answers(codes),
+            self._scores[0][at].tolist(),
+            self._after.worst_answers(codes),
+            self._scores[1][at].tolist(),
+        )
+        return [PositionChange(*row) for row in zip(*columns, strict=True)]
+
+    def _match(self) -> int:
+        before, after = self._before, self._after
+        if not self.shares_seeds:
+            before.pool_seeds()
+            after.pool_seeds()
+        _, before.rows, after.rows = np.intersect1d(
+            before.keys(), after.keys(), assume_unique=True, return_indices=True
+        )
+        if self.shares_seeds:
+            return len(before.rows)
+        return int(np.minimum(before["seeds"], after["seeds"]).sum())
+
+    def _shared_sampling(self) -> Sampling:
+        """If the shared positions are all of one run's, they weigh as in that run's report."""
+        for side in (self._before, self._after):
+            if len(side.codes) == self.shared:
+                return Sampling.of(side.header)
+        return Sampling(self._game, is_estimate=False)
+
+    def _by_position(self, values: NDArray[Any]) -> NDArray[np.float64]:
+        return np.asarray(np.bincount(self._position, values) / np.bincount(self._position))
+
+    def _costs(self, estimator: Estimator) -> Iterator[CostShift]:
+        before, after = self._before, self._after
+        names = [column.removeprefix(COST) for column in cost_columns(before.figures)]
+        # Where both runs describe a counter, the baseline has the last word.
+        for counter in describe_counters(names, [*after.engine.counters, *before.engine.counters]):
+            old, new = before[COST + counter.name], after[COST + counter.name]
+            is_counted = ~np.isnan(old) & ~np.isnan(new)
+            # A fault reports no cost, and is a failure in its own right.
+            lost = ~np.isnan(old) & np.isnan(new) & (after["faulted"] == 0)
+            mean = None
+            if is_counted.any():
+                means = (estimator.amount(np.where(is_counted, v, np.nan)).mean for v in (old, new))
+                mean = Shift(*means)
+            if not np.isnan(old).all():
+                yield CostShift(
+                    counter.name,
+                    counter.higher_is_better,
+                    mean,
+                    int(is_counted.sum()),
+                    bool((np.isnan(old) != np.isnan(new)).any()),
+                    int(lost.sum()),
+                )
+
+    def _latency(self) -> LatencyShift | None:
+        before, after = (
+            {timed.board: timed for timed in side.engine.latencies if timed.seconds is not None}
+            for side in (self._before, self._after)
+        )
+        boards = [board for board in before if board in after]
+        if not boards or not self.shared:
+            return None
+        weights = timing_weights(encode_all(boards), self._codes, self._sampling)
+        medians, machines, ways = [], [], set()
+        for side in (before, after):
+            timings = [side[board] for board in boards]
+            seconds = np.array([timed.seconds for timed in timings], float)
+            medians += quantiles(1000 * seconds, weights, [0.5])
+            machines.append(
+                ", ".join(sorted({timed.machine for timed in timings if timed.machine}))
+            )
+            ways |= {timed.is_alone for timed in timings}
+        return LatencyShift(
+            Shift(*medians), len(boards), (machines[0], machines[1]), len(ways) == 1
+        )
+
+
+class _Side:
+    """An engine of one run. Index it by a column's name for that figure on the matched rows."""
+
+    def __init__(self, results: Results, label: str) -> None:
+        self.engine, self.header = results.engine(label), results.header_of(label)
+        self.codes = results.codes_of(label)
+        self._game, self._decisions = results.game, results.decisions_of(label)
+        status = self._decisions["status"]
+        flags = pd.DataFrame({"failed": status != Status.OK, "faulted": status.isin(FAULTS)})
+        positions = results.positions_of(label)
+        columns = ["seed", "code", "ply", "depth", "score", *cost_columns(positions)]
+        # A row for each seed and position.
+        self.figures = pd.concat([positions[columns], results.by_position(label, flags)], axis=1)
+        self.seeds = self.figures["seed"].unique()
+        self.rows: NDArray[np.intp] = np.zeros(0, np.intp)  # those that the other run has too
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self.figures:
+            return np.full(len(self.rows), np.nan)
+        return np.asarray(self.figures[name].to_numpy()[self.rows])
+
+    def keys(self) -> NDArray[np.int64]:
+        seeds = self.figures["seed"].to_numpy(np.int64)
+        return np.asarray(seeds << 31 | self.figures["code"].to_numpy())
+
+    def pool_seeds(self) -> None:
+        """Leave one row for each position, with the number of its `seeds`."""
+        groups = self.figures.groupby("code")
+        means = groups[["score", *cost_columns(self.figures)]].mean()
+        greatest = groups[["ply", "depth", "failed", "faulted"]].max()
+        self.figures = means.join(greatest).assign(seed=0, seeds=groups.size()).reset_index()
+
+    def worst_answers(self, codes: Codes) -> list[str]:
+        """For each of some matched positions, its worst decision under the matched seeds."""
+        rows = self._decisions[np.isin(self._decisions["code"], codes)]
+        if "seeds" not in self.figures:
+            rows = rows[np.isin(rows["seed"], np.unique(self["seed"]))]
+        rows = rows.assign(is_ok=rows["status"] == Status.OK).sort_values(["score", "is_ok"])
+        worst = rows.drop_duplicates("code").set_index("code").loc[codes]
+        answers = zip(worst["status"], answers_of(worst, self._game), strict=True)
+        return [_answer(status, cells, weights) for status, (cells, weights) in answers]
+
+
+def _answer(status: str, cells: tuple[int, ...], weights: tuple[float, ...] | None) -> str:
+    """`2 6` for tied cells, `2:0.75 6:0.25` for weights, and for a failure its status."""
+    if status != Status.OK:
+        return status
+    if weights is None:
+        return encode_numbers(cells)
+    return " ".join(f"{cell}:{weight:.3g}" for cell, weight in zip(cells, weights, strict=True))

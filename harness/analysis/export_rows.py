@@ -1,0 +1,95 @@
+"""The rows of an export: each decision with its score, or each position that went wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from harness.analysis.results import Results
+from harness.analysis.scoring import scored
+from harness.storage.decisions import as_text, cost_columns, in_chunks
+from harness.storage.encoding import encode_numbers
+from harness.storage.exports.encoding import with_lists
+from harness.storage.exports.record import encode_records, no_decisions
+from harness.storage.stored import StoredEngine
+from scenarios.board import Game
+from scenarios.solution import canonical, cells_of, decode_all, solve
+
+# The columns of release 0.1.0 come first, in its order: these, the costs, and two of latency.
+_LEADING = ["engine", "seed", "game", "board", "status", "move", "candidates", "score", "message"]
+_TRAILING = [
+    *("latency_seconds", "machine"),
+    *("depth", "class", "weights", "transcript", "attempts", "latency_status", "run"),
+]
+_OF_MISTAKES = [
+    *("engine", "seed", "game", "board", "depth", "class", "optimal_moves"),
+    *("status", "candidates", "weights", "score", "message"),
+]
+_SPARSE_TEXTS = ["message", "machine", "weights", "transcript", "latency_status", "run"]
+
+
+def export_frame(results: Results, mistakes: bool = False) -> pd.DataFrame:
+    """All the rows at once, with cells and weights as lists."""
+    chunks = mistake_rows(results) if mistakes else decision_rows(results)
+    return pd.concat(map(with_lists, chunks), ignore_index=True).infer_objects()
+
+
+def decision_rows(results: Results) -> Iterator[pd.DataFrame]:
+    """One row for each decision, in one or more chunks."""
+    run = results.run
+    records = encode_records(run, is_complete=not any(map(results.shortfall, results.labels)))
+    costs = dict.fromkeys(name for e in run.engines for name in cost_columns(e.decisions))
+    columns = [*_LEADING, *costs, *_TRAILING]
+    for engine in _with_decisions(results):
+        latencies = _latencies(engine)
+        first_seed = (engine.header or run.header).seed
+        for number, decisions in enumerate(in_chunks(engine.decisions)):
+            rows = _rows(engine.label, scored(decisions, results.game), results.game)
+            timed = rows.loc[rows["seed"] == first_seed, ["board"]].join(latencies, on="board")
+            rows = rows.join(timed.drop(columns="board"))
+            if number == 0:
+                rows["run"] = pd.Series(records.get(engine.label), rows.index[:1], object)
+            yield rows.reindex(columns=columns).astype(dict.fromkeys(_SPARSE_TEXTS, object))
+
+
+def mistake_rows(results: Results) -> Iterator[pd.DataFrame]:
+    """One row for each engine and position that it got wrong, the shallowest first.
+
+    The row has its worst answer there.
+    """
+    solution = solve(results.game)
+    for engine in _with_decisions(results):
+        decisions = scored(engine.decisions, results.game)
+        wrong = decisions[~decisions["is_right"]].sort_values("score", kind="stable")
+        for chunk in in_chunks(wrong.drop_duplicates("code").sort_values(["depth", "code"])):
+            masks = solution.optimal_moves(chunk["code"].to_numpy()).tolist()
+            rows = _rows(engine.label, chunk, results.game)
+            rows["optimal_moves"] = [encode_numbers(cells_of(mask)) for mask in masks]
+            yield rows[_OF_MISTAKES]
+
+
+def _with_decisions(results: Results) -> list[StoredEngine]:
+    """If there is no such engine, a blank one, so that there are still columns to write."""
+    engines = [engine for engine in results.run.engines if len(engine.decisions)]
+    return engines or [StoredEngine("", no_decisions())]
+
+
+def _rows(label: str, decisions: pd.DataFrame, game: Game) -> pd.DataFrame:
+    """Scored decisions as text."""
+    rows = as_text(decisions, game).assign(
+        engine=label, game=str(game), score=decisions["score"], depth=decisions["depth"]
+    )
+    rows["class"] = decode_all(canonical(decisions["code"].to_numpy(), game), game)
+    texts = ["board", "class", "candidates"]  # with no rows, pandas would take them for numbers
+    return rows.astype({"depth": np.int64, "attempts": np.int64} | dict.fromkeys(texts, str))
+
+
+def _latencies(engine: StoredEngine) -> pd.DataFrame:
+    """By board. They go on the rows of the first seed, under which they were taken."""
+    return pd.DataFrame(
+        [(timed.seconds, timed.machine, timed.status.value) for timed in engine.latencies],
+        pd.Index([timed.board for timed in engine.latencies], dtype=str),
+        ["latency_seconds", "machine", "latency_status"],
+    ).astype({"latency_seconds": float})

@@ -1,0 +1,117 @@
+"""The engines of a join, and their labels."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from engines.options import suggestion
+from harness.model.header import Header
+from harness.storage.sources import Source
+from harness.storage.stored import StoredEngine
+from scenarios.board import InputError
+
+SPLITS = ("train", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One row of a joined table."""
+
+    source: Source
+    engine: StoredEngine
+    header: Header  # the positions that the row stands for, and the engine's seed
+    stem: str  # the engine's label, or what that has been renamed to
+    split: str | None = None  # train or test, where those stand side by side
+    origin: str | None = None  # the name of its run, where another run has the same label
+    new_label: str | None = None  # given by the user in place of the whole label
+
+    @property
+    def label(self) -> str:
+        return self.new_label or self._qualified(self.stem)
+
+    @property
+    def names(self) -> set[str]:
+        """All that the user may call it."""
+        return {self.label, self.stem, self.engine.label, self._qualified(self.engine.label)}
+
+    def _qualified(self, stem: str) -> str:
+        qualifiers = ", ".join(filter(None, (self.origin, self.split)))
+        return f"{stem} ({qualifiers})" if qualifiers else stem
+
+
+def entries_of(sources: Sequence[Source]) -> list[Entry]:
+    """Every engine of every source. Beside train and test, any other run has a row for each."""
+    has_both_splits = set(SPLITS) <= {split_of(source.run.header) for source in sources}
+    entries = []
+    for source in sources:
+        splits: Sequence[str | None] = [None]
+        if has_both_splits:
+            own = split_of(source.run.header)
+            splits = [own] if own else SPLITS
+        entries += [
+            Entry(source, engine, engine.header or source.run.header, engine.label, split)
+            for engine in source.run.engines
+            for split in splits
+        ]
+    counts, names = Counter(entry.label for entry in entries), _names(sources)
+    return [
+        replace(entry, origin=names[entry.source]) if counts[entry.label] > 1 else entry
+        for entry in entries
+    ]
+
+
+def split_of(header: Header) -> str | None:
+    return header.suite if header.suite in SPLITS and not header.is_file else None
+
+
+def chosen(
+    entries: list[Entry], labels: Sequence[str], renames: Iterable[tuple[str, str]]
+) -> list[Entry]:
+    """The entries renamed, and then those with the given labels, in that order."""
+    new_names = _new_names(entries, renames)
+    entries = [_renamed(entry, new_names) for entry in entries]
+    if labels:
+        entries = list(dict.fromkeys(e for label in labels for e in _called(label, entries)))
+    for label, count in Counter(entry.label for entry in entries).items():
+        if count > 1:
+            raise InputError(f'Two engines would both be called "{label}". Rename one of them.')
+    return entries
+
+
+def _names(sources: Sequence[Source]) -> dict[Source, str]:
+    """The last part of each path, if that tells them apart."""
+    names = {source: source.path.resolve().name for source in sources}
+    if len(set(names.values())) == len(names):
+        return names
+    return {source: str(source.path) for source in sources}
+
+
+def _new_names(entries: list[Entry], renames: Iterable[tuple[str, str]]) -> dict[str, str]:
+    new_names: dict[str, str] = {}
+    for old, new in renames:
+        _called(old, entries)
+        if not new.strip():
+            raise InputError(f'The new name of "{old}" cannot be blank.')
+        if new_names.setdefault(old, new) != new:
+            raise InputError(f'"{old}" is given two new names: "{new_names[old]}" and "{new}".')
+    return new_names
+
+
+def _renamed(entry: Entry, new_names: dict[str, str]) -> Entry:
+    if entry.label in new_names:
+        return replace(entry, new_label=new_names[entry.label])
+    return replace(entry, stem=new_names.get(entry.stem, entry.stem))
+
+
+def _called(name: str, entries: list[Entry]) -> list[Entry]:
+    """The entry with that label, or else all that have or had the name."""
+    found = [e for e in entries if name == e.label] or [e for e in entries if name in e.names]
+    if not found:
+        labels = [entry.label for entry in entries]
+        raise InputError(
+            f'There is no engine "{name}".{suggestion(name, labels)} '
+            f"The engines are {'; '.join(labels)}."
+        )
+    return found

@@ -1,0 +1,125 @@
+"""Putting the engines of a join on the same positions."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from harness.analysis.joining.entries import SPLITS, Entry, split_of
+from harness.analysis.sampling import Sampling
+from harness.model.header import Header
+from harness.storage.exports.reader import UNKNOWN_DIGEST
+from harness.storage.sources import Source
+from scenarios.board import Game, InputError
+from scenarios.solution import Codes
+from scenarios.suites import Suite
+
+Suites = dict[tuple[Source, Header], Codes]  # sorted positions, by where they come from
+
+
+def aligned(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """The entries, with headers that are true of what they are left with; and what was cut."""
+    if any(entry.split for entry in entries):
+        return _side_by_side(entries)
+    if _have_one_suite(entries):
+        return entries, []
+    suites = _suites(entries)
+    shared = reduce(_intersection, suites.values())
+    if not len(shared):
+        held = "; ".join(f"{s.path} has {h.positions:,} ({h.suite})" for s, h in suites)
+        raise InputError(
+            f"The runs share no position: {held}. Run the engines on one suite, or report the runs "
+            "one by one."
+        )
+    header = _header_of(shared, suites)
+    cuts = [
+        f"{own.positions - len(shared):,} of the {own.positions:,} positions of {source.path}"
+        for source, own in suites
+        if own.positions > len(shared)
+    ]
+    notes = []
+    if cuts:
+        notes.append(
+            f"The runs are compared on the positions that they share, {len(shared):,} in all. "
+            f"That leaves out {' and '.join(cuts)}."
+        )
+    return [_cut(entry, shared, header) for entry in entries], notes
+
+
+def _have_one_suite(entries: list[Entry]) -> bool:
+    """The same positions, weighted in the same way."""
+    headers = [source.run.header for source in dict.fromkeys(entry.source for entry in entries)]
+    kinds = {(header.digest, None if header.is_file else header.suite) for header in headers}
+    is_known = all(header.digest != UNKNOWN_DIGEST for header in headers)
+    return len(headers) <= 1 or (is_known and len(kinds) == 1)
+
+
+def _side_by_side(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """Train and test stay as they are. A run that holds both is split between them."""
+    others = [entry for entry in entries if not split_of(entry.header)]
+    game = Game.parse(entries[0].header.game)
+    suites, splits = _suites(others), {name: Suite.named(name, game) for name in SPLITS}
+    parts = {}
+    for entry in others:
+        split = splits[str(entry.split)]
+        if not np.isin(split.codes, suites[entry.source, entry.header]).all():
+            raise InputError(
+                f"{entry.source.path} ({entry.header.suite}) cannot stand beside train and test, "
+                f"as it lacks positions of {split.name}. Run it on train, test or all."
+            )
+        header = entry.header._replace(
+            suite=split.name,
+            positions=len(split),
+            digest=split.digest,
+            is_sample=split.is_sample,
+            is_file=False,
+        )
+        parts[entry] = _cut(entry, split.codes, header)
+    notes = [
+        f"The positions of {source.path} are split into train and test." for source, _ in suites
+    ]
+    return [parts.get(entry, entry) for entry in entries], notes
+
+
+def _suites(entries: list[Entry]) -> Suites:
+    origins = dict.fromkeys((entry.source, entry.header) for entry in entries)
+    return {(source, header): _positions(source, header) for source, header in origins}
+
+
+def _positions(source: Source, header: Header) -> Codes:
+    """Those that the run was meant to hold, as far as they can be known."""
+    run = source.run
+    answered = [e.decisions["code"] for e in run.engines if (e.header or run.header) == header]
+    codes = np.unique(np.concatenate(answered))
+    if len(codes) < header.positions and not header.is_file:
+        with suppress(InputError):  # a suite that was made in Python has no known name
+            return np.sort(Suite.named(header.suite, Game.parse(header.game), header.seed).codes)
+    return codes
+
+
+def _intersection(first: Codes, second: Codes) -> Codes:
+    return np.intersect1d(first, second, assume_unique=True)
+
+
+def _header_of(shared: Codes, suites: Suites) -> Header:
+    """A run's own if these are its positions, so that a sample keeps its weights and intervals."""
+    headers = [header for _, header in suites]
+    if whole := [header for header in headers if header.positions == len(shared)]:
+        return min(whole, key=lambda header: header.is_file)
+    return headers[0]._replace(
+        suite="shared",
+        positions=len(shared),
+        digest=Suite("shared", Game.parse(headers[0].game), shared).digest,
+        is_sample=False,
+        is_file=any(Sampling.of(header).is_estimate for header in headers),
+    )
+
+
+def _cut(entry: Entry, codes: Codes, header: Header) -> Entry:
+    decisions = entry.engine.decisions
+    kept = decisions[np.isin(decisions["code"], codes)].reset_index(drop=True)
+    own = header._replace(seed=entry.header.seed, latency_sample=entry.header.latency_sample)
+    return replace(entry, engine=replace(entry.engine, decisions=kept), header=own)

@@ -1,0 +1,130 @@
+"""An export's rows, checked and gathered by engine. A bad row raises `ValueError`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from harness.model.outcome import Status
+from harness.storage.decisions import compact
+from harness.storage.encoding import decode_status
+from harness.storage.exports import spreadsheets
+from harness.storage.exports.record import RunRecord, decode_record
+from harness.storage.stored import Latency
+from scenarios.board import Game, InputError
+
+REQUIRED = ("engine", "seed", "game", "board", "status", "candidates")
+
+Decoded = TypeVar("Decoded")
+
+
+@dataclass
+class EngineRows:
+    """What an export holds of one engine."""
+
+    chunks: list[pd.DataFrame] = field(default_factory=list)  # as `compact` makes them
+    latencies: dict[str, Latency] = field(default_factory=dict)  # by board
+    records: list[RunRecord] = field(default_factory=list)
+
+
+class ExportRows:
+    """The rows of a file, which are given a chunk at a time."""
+
+    def __init__(self, first: pd.DataFrame) -> None:
+        if missing := [name for name in REQUIRED if name not in first]:
+            raise ValueError(f'it has no column "{missing[0]}"')
+        self.count = 0
+        self.engines: dict[str, EngineRows] = defaultdict(EngineRows)
+        # Release 0.1.0 wrote neither column, and nothing about the run.
+        self.should_have_records = "run" in first or "attempts" in first
+        self._game_text = first["game"].iloc[0]
+        self.game = _game(first)
+        self.add(first)
+
+    def add(self, rows: pd.DataFrame) -> None:
+        rows = self._tidied(rows)
+        self.count += len(rows)
+        for label, own in rows.groupby("engine", sort=False):
+            engine = self.engines[str(label)]
+            engine.chunks.append(self._decisions(own))
+            engine.latencies |= {latency.board: latency for latency in _latencies(own)}
+            engine.records += _records(own)
+
+    def _tidied(self, rows: pd.DataFrame) -> pd.DataFrame:
+        rows = rows.reindex(columns=list(dict.fromkeys([*REQUIRED, *rows.columns])))
+        for name in ("engine", "seed", "game", "board", "status"):
+            if rows[name].isna().any():
+                raise ValueError(f"line {rows[name].isna().idxmax():,} has no {name}")
+        if (other := rows["game"] != self._game_text).any():
+            games = f"{self._game_text} and {rows['game'][other].iloc[0]}"
+            raise ValueError(f"line {other.idxmax():,}: it mixes games, {games}")
+        # An export has no column of that name: each decision's time is not kept.
+        rows = rows.drop(columns="seconds", errors="ignore")
+        rows["status"] = _decoded(rows["status"], str.strip)
+        rows["candidates"] = _decoded(rows["candidates"].fillna(""), spreadsheets.cells)
+        if "weights" in rows:
+            rows["weights"] = _decoded(rows["weights"].fillna(""), spreadsheets.weights)
+        return rows
+
+    def _decisions(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """On an error, halve the rows until the line is found."""
+        try:
+            return compact(rows, self.game)
+        except ValueError as error:
+            if len(rows) == 1:
+                raise ValueError(f"line {rows.index[0]:,}: {error}") from None
+            middle = len(rows) // 2
+            self._decisions(rows.iloc[:middle])
+            self._decisions(rows.iloc[middle:])
+            raise
+
+
+def _game(rows: pd.DataFrame) -> Game:
+    """A spreadsheet may take 3,3,3 for a number or a date, but it leaves the record alone."""
+    text = str(rows["game"].iloc[0])
+    try:
+        return Game.parse(text)
+    except InputError:
+        if records := _records(rows):
+            return Game.parse(records[0].header.game)
+    raise ValueError(
+        f'line {rows.index[0]:,}: "{text}" is not a game such as 3,3,3, though a spreadsheet may '
+        f"have made it of one. {spreadsheets.REMEDY}"
+    )
+
+
+def _records(rows: pd.DataFrame) -> list[RunRecord]:
+    return list(_decoded(rows["run"].dropna(), decode_record)) if "run" in rows else []
+
+
+def _latencies(rows: pd.DataFrame) -> Iterator[Latency]:
+    timings = rows.reindex(columns=["latency_seconds", "machine", "latency_status"])
+    timings = timings.dropna(how="all")
+    for line, seconds, machine, status in timings.itertuples():
+        if seconds < 0 or np.isinf(seconds):
+            raise ValueError(f"line {line:,}: a latency cannot be {seconds}")
+        if pd.isna(status):
+            status = Status.ERROR if pd.isna(seconds) else Status.OK
+        yield Latency(
+            rows["board"][line],
+            decode_status(status),
+            None if pd.isna(seconds) else seconds,
+            None if pd.isna(machine) else machine,
+        )
+
+
+def _decoded(texts: pd.Series[Any], decode: Callable[[str], Decoded]) -> pd.Series[Any]:
+    """Each distinct text is decoded once, and an error names its line."""
+    which, distinct = pd.factorize(texts)
+    values = np.empty(len(distinct), object)
+    for index, text in enumerate(distinct):
+        try:
+            values[index] = decode(text)
+        except ValueError as error:
+            raise ValueError(f"line {texts.index[which == index][0]:,}: {error}") from None
+    return pd.Series(values[which], texts.index, object)
