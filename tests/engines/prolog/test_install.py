@@ -1,5 +1,7 @@
 """The installer's logic, with the download replaced. The last test downloads for real."""
 
+import errno
+import fcntl
 import os
 import platform
 import subprocess
@@ -63,6 +65,15 @@ def test_two_at_once_install_once_and_say_so(downloads, caplog):
     assert first == second == install.find()
     assert len(downloads) == 1
     assert caplog.text.count("Installing SWI-Prolog") == 1
+
+
+def test_a_file_system_without_locks_is_no_obstacle(downloads, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    monkeypatch.setattr(fcntl, "lockf", unsupported)
+    assert install.obtain().exists()
 
 
 def test_a_failed_install_is_reported_and_then_started_afresh(downloads, monkeypatch):

@@ -1,0 +1,1 @@
+"""Language models as engines, on any server with OpenAI's chat interface."""
