@@ -33,7 +33,7 @@ def over_seeds(means: Collection[float], is_share: bool = True) -> Estimate:
     """The mean of one exact figure for each seed, with Student's interval."""
     if len(means) == 0:
         return Estimate(math.nan)
-    mean = float(np.mean(list(means)))
+    mean = _mean(np.array(list(means)))
     if len(means) == 1:
         return Estimate(mean)
     return _bounded(mean, _student(means), _student(means), is_share)
@@ -65,7 +65,7 @@ class Estimator:
         if not self._sampling.is_estimate or not by_seed:
             return over_seeds(by_seed.values())
         means, weights = self._position_means(values, rows)
-        mean = float(np.average(means, weights=weights))
+        mean = _mean(means, weights)
         below, above = self._sampling_doubt(mean, weights, plies, depths)
         if below == above == 0 and len(by_seed) == 1:
             return Estimate(mean)
@@ -87,7 +87,7 @@ class Estimator:
             scaled = over_seeds(by_seed.values(), is_share=False)
         else:
             means, weights = self._position_means(values, rows)
-            mean = float(np.average(means, weights=weights))
+            mean = _mean(means, weights)
             margin = self._stratified_margin(weights * (means - mean) / weights.sum())
             scaled = _with_seeds(mean, margin, margin, by_seed.values(), is_share=False)
         limit = sys.float_info.max
@@ -103,7 +103,7 @@ class Estimator:
         for seed in pd.unique(self._seeds[rows]):
             chosen = rows & (self._seeds == seed)
             weights = self._weights[self._position[chosen]] if self._sampling.is_estimate else None
-            means[int(seed)] = float(np.average(values[chosen], weights=weights))
+            means[int(seed)] = _mean(values[chosen], weights)
         return means
 
     def _position_means(self, values: Floats, rows: NDArray[np.bool_]) -> tuple[Floats, Floats]:
@@ -156,6 +156,12 @@ class Estimator:
         shares = np.divide(variances, sum(variances))
         freedom = min(len(parts) - 1, 1 / (shares**2 / freedoms).sum())  # Satterthwaite's
         return float(stdtrit(freedom, _UPPER)) * math.sqrt(sum(variances))
+
+
+def _mean(values: Floats, weights: Floats | None = None) -> float:
+    """Never beyond the values by rounding, so that a constant comes out as it went in."""
+    counted = values if weights is None else values[weights > 0]
+    return float(np.clip(np.average(values, weights=weights), counted.min(), counted.max()))
 
 
 def _is_in(numbers: NDArray[np.int8], span: slice) -> NDArray[np.bool_]:

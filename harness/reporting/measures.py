@@ -24,7 +24,7 @@ OTHER = Column("other", "Other", "engine")
 
 _DECISIVE = slice(1, None)  # depths
 _HORIZON_TEXTS = {"exact": "{}", "at_most": "≤ {}", "unrefuted": "no miss to {}"}
-_BY_CLASS = "A board and its rotations and reflections count as one."
+_BY_CLASS = "For p, a board and its rotations and reflections count as one."
 
 
 def accuracy(results: Results) -> Table:
@@ -96,7 +96,7 @@ def by_depth(results: Results) -> Table:
     columns = [Column(f"accuracy_depth_{depth}", f"Depth {depth}", "share") for depth in chances]
     caption = (
         "Accuracy by the plies of lookahead that a position needs: 1 to take a win, 2 to block, "
-        f"3 to fork. Chance scores {', '.join(map(percentage, chances.values()))}."
+        f"3 to fork. In turn, chance scores {', '.join(map(percentage, chances.values()))}."
     )
     return per_engine(results, "depths", "Accuracy by depth", caption, columns, row)
 
@@ -138,7 +138,7 @@ def by_mistake(results: Results) -> Table:
         return {kind: results.estimator_of(label).share(chances[kind]) for kind in MISTAKES}
 
     columns = [column(kind, "share") for kind in MISTAKES]
-    caption = "The share of all positions given away in each way. Failures make up the rest."
+    caption = "The share of all positions given away in each way. Failed moves make up the rest."
     return per_engine(results, "mistakes", "Mistakes by kind", caption, columns, row)
 
 
@@ -195,7 +195,7 @@ def versus(results: Results, first: str, second: str) -> Table:
         caption += f" McNemar's exact test gives p = {number(found.p_value(sampling))}."
     if sampling.by_class:
         caption += f" {_BY_CLASS}"
-    columns = [column(key, "text") for key in ("board", "right", "optimal_moves")]
+    columns = [column("board", "text"), column("right", "engine"), column("optimal_moves", "text")]
     return Table("versus", "Where only one is right", caption, columns, rows)
 
 

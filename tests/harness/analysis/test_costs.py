@@ -45,7 +45,7 @@ def test_titles_shares_and_energies_come_from_the_engine(report_on):
 def test_the_largest_costs_give_a_table_and_valid_json(report_on, suite, other):
     report = report_on([costing(synaptic_ops=1.7e308), costing(synaptic_ops=other)], suite)
     [row] = json.loads(json.dumps(report.records, allow_nan=False))
-    assert row["cost_synaptic_ops"] == pytest.approx(0.85e308 + other / 2)
+    assert row["cost_synaptic_ops"] == 0.85e308 + other / 2
     assert all(table.panels() for table in report.tables)
 
 
