@@ -2,35 +2,159 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from hashlib import sha256
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
+
+from engines.counters import CostCounter
 from harness.execution.plan import header_of
 from harness.execution.verdict import judge
+from harness.model.header import Header
 from harness.model.identity import Identity
-from harness.storage import database
+from harness.model.outcome import Outcome
+from harness.storage import database, decisions
+from harness.storage.exports.reader import UNKNOWN_DIGEST, Export
+from harness.storage.reader import read_run
+from harness.storage.stored import StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
+from scenarios.board import Game
 from scenarios.files import Record
+from scenarios.solution import Codes
 from scenarios.suites import Suite
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One player's decisions, ready to be stored. A board may be among them many times."""
+
+    label: str
+    fingerprint: str  # a hash of the moves, so that others never take their place
+    outcomes: Iterable[tuple[int, str, Outcome]]  # each after its seed and board, by seed
+    seeds: int = 1
+    counters: Sequence[CostCounter] = ()
+    note: str | None = None  # what it lacks
 
 
 def store_moves(
     records: Sequence[Record], name: str, label: str, folder: Path, command: str
 ) -> None:
-    """Each record is a decision, even one that repeats a board."""
+    """Store a file's moves: as one player, or for games as one for each side."""
+    # The suite is the one that `run --positions` would make, so that engines can be added.
     suite = Suite.of(name, records[0].board.game, (record.board for record in records))
-    header = header_of(suite)  # as `run --positions` would make it, so that engines can be added
+    stored = _stored_run(folder)
+    header = header_of(suite, stored.header.seed if stored else 0)
+    recordings = []
+    for side in dict.fromkeys(record.side for record in records):
+        moves = [record for record in records if record.side == side]
+        recordings.append(_judged(f"{label} ({side})" if side else label, moves, header.seed))
+    _store(recordings, _joined(header, suite.codes, stored), stored, folder, command)
+
+
+def store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
+    """Store each engine of an export as it was judged, under its own run's positions and seeds."""
+    run = export.run
+    for note in (*run.notes, *export.gaps):
+        logger.warning(note)
+    recordings = []
+    for engine in run.engines:
+        if engine.decisions.empty:
+            logger.warning(f"{engine.label} is left out, as it has no decisions.")
+        elif label is None or len(run.engines) == 1:
+            recordings.append(_exported(label or engine.label, engine, run.header))
+        else:
+            recordings.append(_exported(f"{label} ({engine.label})", engine, run.header))
+    suite, header = decided_suite(run), run.header
+    if header.digest == UNKNOWN_DIGEST:
+        whole = suite if header.is_file else Suite.named(header.suite, suite.game, header.seed)
+        header = header._replace(digest=whole.digest)
+    stored = _stored_run(folder)
+    _store(recordings, _joined(header, suite.codes, stored), stored, folder, command)
+
+
+def decided_suite(run: StoredRun) -> Suite:
+    """The positions on which any engine has a decision, in the order in which they first come."""
+    codes = np.concatenate([engine.decisions["code"].unique() for engine in run.engines])
+    _, firsts = np.unique(codes, return_index=True)
+    return Suite(run.header.suite, Game.parse(run.header.game), codes[np.sort(firsts)])
+
+
+def _judged(label: str, records: Sequence[Record], seed: int) -> Recording:
     answers = [(r.board, r.moves if r.unreadable is None else r.unreadable) for r in records]
-    fingerprint = sha256(repr(answers).encode()).hexdigest()
+    outcomes = ((seed, board.cells, judge(answer, board, seed)) for board, answer in answers)
+    return Recording(label, sha256(repr(answers).encode()).hexdigest(), outcomes)
+
+
+def _exported(label: str, engine: StoredEngine, header: Header) -> Recording:
+    game = Game.parse(header.game)
+
+    def outcomes() -> Iterator[tuple[int, str, Outcome]]:
+        for seed, board, outcome in decisions.outcomes(engine.decisions, game):
+            yield seed, board, outcome._replace(seconds=None)  # they were not timed here
+
+    digest = sha256()
+    for seed, board, outcome in outcomes():
+        answer = (seed, board, outcome.status.value, outcome.candidates, outcome.weights)
+        digest.update(repr(answer).encode())
+    positions, wanted = engine.decisions["code"].nunique(), (engine.header or header).positions
+    note = engine.note
+    if positions < wanted and header.digest != UNKNOWN_DIGEST:
+        note = f"has only {positions:,} of its run's {wanted:,} positions."
+    seeds = max(engine.seeds, int(engine.decisions["seed"].max()) - header.seed + 1)
+    return Recording(label, digest.hexdigest(), outcomes(), seeds, engine.counters, note)
+
+
+def _stored_run(folder: Path) -> StoredRun | None:
+    return read_run(folder) if (folder / database.FILE_NAME).is_file() else None
+
+
+def _joined(header: Header, codes: Codes, stored: StoredRun | None) -> Header:
+    """The stored run's header if it has just these positions, in any order; or else this one."""
+    if stored and stored.engines and stored.header.positions == len(codes):
+        is_same_set = np.array_equal(np.sort(decided_suite(stored).codes), np.sort(codes))
+        if is_same_set and stored.header.game == header.game:
+            return stored.header._replace(seed=header.seed)
+    return header
+
+
+def _store(
+    recordings: Sequence[Recording],
+    header: Header,
+    stored: StoredRun | None,
+    folder: Path,
+    command: str,
+) -> None:
+    """All is written in one transaction, so recorded moves are never left half stored."""
+    fingerprints = {each.label: each.fingerprint for each in stored.engines} if stored else {}
     with database.writing(folder) as connection:
         store = Store(connection, folder)
         store.begin(header, command, is_timed=False)
-        engine = store.enrol(label, Identity(label, fingerprint), seeds=1)
-        if store.missing_turns(engine, header.seed, len(records)):
-            decisions = (
-                DecisionRow(turn, turn, board.cells, judge(answer, board, header.seed))
-                for turn, (board, answer) in enumerate(answers)
+        for recording in recordings:
+            label, fingerprint = recording.label, recording.fingerprint
+            is_stored = store.has_decisions(label)
+            if is_stored and fingerprints.get(label) != fingerprint:
+                raise store.conflict(f"{label} has other moves (--label gives these a new name)")
+            engine = store.enrol(
+                label, Identity(label, fingerprint), recording.seeds, recording.counters
             )
-            store.add_decisions(engine, header.seed, decisions)
+            if not is_stored:
+                _add(store, engine, recording)
+            if recording.note:
+                store.note(engine, recording.note)
         store.commit()
+
+
+def _add(store: Store, engine: int, recording: Recording) -> None:
+    for seed, outcomes in groupby(recording.outcomes, key=itemgetter(0)):
+        rows = (
+            DecisionRow(turn, turn, board, outcome)
+            for turn, (_, board, outcome) in enumerate(outcomes)
+        )
+        store.add_decisions(engine, seed, rows)
