@@ -93,21 +93,24 @@ def _judged(label: str, records: Sequence[Record], seed: int) -> Recording:
 
 
 def _exported(label: str, engine: StoredEngine, header: Header) -> Recording:
-    game = Game.parse(header.game)
+    game, rows = Game.parse(header.game), engine.decisions
+    positions, wanted = rows["code"].nunique(), (engine.header or header).positions
+    seeds = max(engine.seeds, int(rows["seed"].max()) - header.seed + 1)
+    note = engine.note
+    if positions < wanted and header.digest != UNKNOWN_DIGEST:
+        note = f"has only {positions:,} of its run's {wanted:,} positions."
+    if positions < header.positions and len(rows) < positions * seeds:
+        # What is left of its seeds is a list of moves, in which a repeated board has its mean.
+        rows, seeds = rows.assign(seed=header.seed), 1
 
     def outcomes() -> Iterator[tuple[int, str, Outcome]]:
-        for seed, board, outcome in decisions.outcomes(engine.decisions, game):
+        for seed, board, outcome in decisions.outcomes(rows, game):
             yield seed, board, outcome._replace(seconds=None)  # they were not timed here
 
     digest = sha256()
     for seed, board, outcome in outcomes():
         answer = (seed, board, outcome.status.value, outcome.candidates, outcome.weights)
         digest.update(repr(answer).encode())
-    positions, wanted = engine.decisions["code"].nunique(), (engine.header or header).positions
-    note = engine.note
-    if positions < wanted and header.digest != UNKNOWN_DIGEST:
-        note = f"has only {positions:,} of its run's {wanted:,} positions."
-    seeds = max(engine.seeds, int(engine.decisions["seed"].max()) - header.seed + 1)
     return Recording(label, digest.hexdigest(), outcomes(), seeds, engine.counters, note)
 
 

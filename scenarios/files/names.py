@@ -21,7 +21,7 @@ VALUE = {"value", "val", "score", "reward", "prob", "probability", "weight", "vi
 GAME = {"game", "gameid", "gameno", "gamenumber", "episode", "match", "matchid"}
 SEQUENCE = {"moves", "actions", "sequence", "movesequence", "history", "movehistory"}
 
-_OWN_EXPORT = {"engine", "board", "status", "move", "candidates"}
+_OWN_EXPORT = {"engine", "board", "status", "candidates"}
 _OWN_POSITIONS = {"board", "to_move", "value", "optimal_moves"}
 _ROWS = {"t": 0, "top": 0, "upper": 0, "m": 1, "middle": 1, "center": 1, "b": 2, "bottom": 2}
 _COLUMNS = {"l": 0, "left": 0, "m": 1, "c": 1, "middle": 1, "center": 1, "r": 2, "right": 2}

@@ -24,6 +24,8 @@ def find_moves(
     """The layout of the moves, but for their base, and an account of it."""
     game = boards.notation.game
     spare = [c for c in range(sheet.width) if c not in (*boards.columns, boards.mover_column)]
+    if not given and names.is_export(sheet.header):
+        _require_one_plain_player(sheet, positions)
     columns = given or named_move_columns(sheet, spare, game)
     columns = columns or _unnamed_columns(sheet, positions, spare, game)
     layout = _in_form(sheet, positions, columns, game)
@@ -39,6 +41,17 @@ def find_moves(
     if layout.form is MoveForm.CELLS and not names.is_own(sheet.header):
         layout = _with_commas_settled(sheet, positions, layout, game)
     return layout, f"{sheet.label(layout.columns)}: {layout.form.value}{aside}"
+
+
+def _require_one_plain_player(sheet: Sheet, positions: Sequence[Position]) -> None:
+    """A record has no engine and no weights. The harness reads a whole export by itself."""
+    engines = {position.row[sheet.header.index("engine")] for position in positions}
+    weights = tuple(names.find(sheet.header, {"weights"}))
+    if len(engines) > 1 or any(any(position.row.at(weights)) for position in positions):
+        raise FileError(
+            "this is an export with several engines or with weights, which would be lost. Score "
+            "it from a file, not a pipe, with all its columns and no flags for the layout."
+        )
 
 
 def named_move_columns(sheet: Sheet, spare: list[int], game: Game) -> Columns:

@@ -120,13 +120,15 @@ class TestExports:
         ran = cli("positions", "--positions", self.export(cli, source, form, *flags))
         rows = [row for row in exported(source) if not flags or float(row["score"]) < 1]
         boards = [row["board"] for row in csv.DictReader(ran.out.splitlines())]
-        assert boards == list(dict.fromkeys(row["board"] for row in rows))
+        assert sorted(boards) == sorted({row["board"] for row in rows})
 
 
 def test_an_export_of_the_first_release_has_its_true_figures(score, figures):
     shutil.copy(VERSION_1 / "export.csv", "export.csv")
     score("export.csv")
-    assert figures() == figures(VERSION_1)
+    assert figures() == {
+        label: row for label, row in figures(VERSION_1).items() if row["decisions"]
+    }
 
 
 def test_an_export_that_is_cut_short_is_said_to_be(source, cli, score, write):

@@ -298,6 +298,11 @@ def test_finished_boards_are_skipped_and_counted(save):
     assert "skipped 2 finished boards" in notes_on(path, 0)
 
 
+def test_models_that_share_a_file_are_said_to_be_pooled(save):
+    path = save("model,board,move\na,x........,4\nb,.x.......,0\n")
+    assert "2 different values, all scored as one" in notes_on(path)
+
+
 def test_merged_boards_are_counted(save):
     path = save("board,move\n" + "x........,4\n" * 4999 + ".x.......,0\n")
     assert "5,000 became 2 positions" in notes_on(path)
@@ -359,12 +364,14 @@ def test_the_projects_own_output_reads_back(save):
     positions = "board,to_move,ply,value,decisive,optimal_moves\nxo..x...o,x,4,1,True,3 6\n"
     as_json = '{"board": "xo..x...o", "to_move": "x", "value": 1, "optimal_moves": [3, 6]}'
     assert moves_in(save(positions)) == moves_in(save(as_json)) == [("xo..x...o", (3, 6))]
-    export = save(
+    text = (
         "engine,seed,game,board,status,move,candidates,message,inferences\n"
-        'a,0,"3,3,3",x........,ok,2.0,1 2,,7\nb,0,"3,3,3",x........,timeout,,,too slow,\n'
+        'a,0,"3,3,3",x........,ok,2.0,1 2,,7\na,1,"3,3,3",x........,timeout,,,too slow,\n'
     )
+    with pytest.raises(InputError, match="several engines"):
+        moves_in(save(text.replace("a,1", "b,0")))
+    export = save(text)
     assert moves_in(export) == [("x........", (1, 2)), ("x........", ())]
-    assert "2 different values, all scored as one" in notes_on(export)
     with pytest.raises(InputError, match="line 2: the board is of game 3,3,3, not 3,3,2"):
         read_positions(export, Game(3, 3, 2))
 
