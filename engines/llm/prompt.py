@@ -16,7 +16,7 @@ LONGEST_PROMPT = 50_000  # characters, so that a stored transcript has room for 
 
 Drawing = Literal["grid", "numbered", "list"]
 
-_SHOW_THE_POSITION = {"board", "cells"}  # a template needs one of these names
+_SHOW_THE_POSITION = {"board", "cells", "legal_moves"}  # a template needs one of these names
 
 
 class Prompt:

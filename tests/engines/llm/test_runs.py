@@ -1,0 +1,146 @@
+"""Whole runs, through the `noughts` command, against a scripted server."""
+
+import csv
+import io
+import subprocess
+from collections import Counter
+from itertools import cycle
+from pathlib import Path
+from threading import Barrier, Event
+
+import pytest
+
+from tests.engines.llm.chat_server import DROP, ChatServer, completion, failure, first_empty_cell
+
+BOARDS = ["x........", "xo.......", "xox......", "xoxo.....", "xoxox....", "o...x.x.."]
+KEY = "a-key-for-the-tests"
+PASSWORD = "a-password-for-the-tests"
+
+
+@pytest.fixture
+def run(cli, write):
+    """Run the engine on BOARDS, into the folder `run`."""
+    write("boards.txt", "\n".join(BOARDS))
+
+    def start(url, options="", *flags):
+        spec = f"llm,model=tiny,url={url}{options}"
+        return cli("run", "-e", spec, "--positions=boards.txt", "--out=run", "--no-html", *flags)
+
+    return start
+
+
+@pytest.fixture
+def exported(cli):
+    return lambda: list(csv.DictReader(io.StringIO(cli("export", "run").out, newline="")))
+
+
+def is_about(request, board):
+    rows = [" | ".join(board[start : start + 3]) for start in (0, 3, 6)]
+    return "\n".join(rows) in request.prompt
+
+
+def test_concurrency_is_the_limit_for_the_whole_run_and_nothing_is_asked_twice(
+    server, run, exported
+):
+    three_at_once = Barrier(3, timeout=30)
+
+    def respond(request):
+        three_at_once.wait()
+        Event().wait(0.05)  # time for a fourth request to show itself
+        return first_empty_cell(request)
+
+    server.respond = respond
+    ran = run(server.url, ",concurrency=3", "--jobs=2", "--seeds=2")
+    assert ran.status == 0, ran.err
+    assert "12 requests" in ran.err
+    assert server.most_at_once == 3
+    assert list(Counter(request.prompt for request in server.requests).values()) == [2] * 6
+    moves = [(row["board"], int(row["move"])) for row in exported()]
+    assert sorted(moves) == sorted((board, board.index(".")) for board in BOARDS * 2)
+
+
+def test_passing_failures_cost_no_board_and_retry_after_is_obeyed(server, run, exported):
+    server.script = [failure(429, headers={"Retry-After": "1.5"}), failure(503), DROP]
+    ran = run(server.url)
+    assert ran.status == 0, ran.err
+    assert server.requests[1].time - server.requests[0].time >= 1.5
+    rows = exported()
+    assert [row["status"] for row in rows] == ["ok"] * 6
+    assert len(server.requests) == 9
+
+
+def test_a_resume_on_a_new_port_pays_for_nothing_twice(server, run, exported):
+    server.script = [completion("Answer: 8"), completion("No idea."), failure(402, "No credit.")]
+    stopped = run(server.url)
+    assert stopped.status != 0
+    assert "No credit" in stopped.err
+    assert (len(server.requests), len(exported())) == (3, 2)
+    with ChatServer() as moved:
+        resumed = run(moved.url, ",concurrency=2")
+        assert resumed.status == 0, resumed.err
+        assert "4 requests" in resumed.err
+        assert run(moved.url).status == 0
+    asked = [request.prompt for request in server.requests[:2] + moved.requests]
+    assert len(asked) == len(set(asked)) == 6
+    assert {row["engine"] for row in exported()} == {"llm,model=tiny"}
+
+
+def test_a_bad_key_stops_the_engine_at_the_first_request(server, run):
+    server.respond = lambda request: failure(401, "Incorrect API key.")
+    ran = run(server.url)
+    assert (ran.status != 0, len(server.requests)) == (True, 1)
+    assert "Check OPENAI_API_KEY" in ran.err
+
+
+def test_a_board_that_takes_too_long_costs_no_other(server, run, exported):
+    run_is_over = Event()
+
+    def respond(request):
+        if is_about(request, BOARDS[1]):
+            run_is_over.wait(60)
+        return first_empty_cell(request)
+
+    server.respond = respond
+    run(server.url, ",concurrency=2", "--timeout=3")
+    run_is_over.set()
+    statuses = {row["board"]: row["status"] for row in exported()}
+    assert statuses == dict.fromkeys(BOARDS, "ok") | {BOARDS[1]: "timeout"}
+    assert len(server.requests) == 6
+
+
+def test_samples_without_a_legal_move_count_against_the_model(server, run, cli, write):
+    write("boards.txt", "o...x.x..")  # only cell 2 holds the draw, and cell 4 is taken
+    texts = cycle(["Answer: 2", "Answer: 2", "Answer: 1", "Answer: 4", "I pass."])
+    server.respond = lambda request: completion(next(texts))
+    assert "5 requests" in run(server.url, ",samples=5").err
+    [row] = cli("report", "run", "--format=json").by_engine.values()
+    assert row["accuracy"] == pytest.approx(2 / 5)
+
+
+def test_explain_shows_the_transcript_and_the_reason(server, cli):
+    server.script = [completion("The centre is", "length")]
+    ran = cli("explain", "-e", f"llm,model=tiny,url={server.url}", "o...x.x..")
+    assert len(server.requests) == 1
+    for text in ("You are o,", "The centre is", "cut off at the token limit"):
+        assert text in ran.out
+
+
+def test_no_secret_reaches_the_store_the_log_or_the_page(server, program, write, monkeypatch):
+    write("boards.txt", "\n".join(BOARDS))
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    echo = f"I was sent {KEY} and {PASSWORD}."
+    server.script = [failure(500, echo)]
+    server.respond = lambda request: completion(
+        f"{echo} {request.headers['Authorization']} <script>hello</script>\nAnswer: 8"
+    )
+    spec = f"llm,model=tiny,max_tokens=64,url={server.url.replace('//', f'//ann:{PASSWORD}@')}"
+    written = b""
+    for words in (["run", "-e", spec, "--positions=boards.txt", "--out=run"], ["export", "run"]):
+        done = subprocess.run([program, *words], capture_output=True, check=True)
+        written += done.stdout + done.stderr
+    assert b"llm,model=tiny,max_tokens=64" in written
+    assert b"I was sent *** and ***. Basic *** <script>" in written
+    assert "<script>hello" not in Path("run/report.html").read_text()
+    written += b"".join(path.read_bytes() for path in Path("run").rglob("*") if path.is_file())
+    for secret in (KEY, PASSWORD, server.requests[0].headers["Authorization"]):
+        assert secret.encode() not in written
