@@ -15,7 +15,7 @@ from scipy.special import ndtri, stdtrit
 from harness.analysis.sampling import Sampling
 from harness.storage.frames import distinct
 
-_UPPER = 0.975
+_UPPER = 0.975  # the quantile at the top of a 95% interval
 _ALL = slice(None)
 
 Floats = NDArray[np.float64]
@@ -51,11 +51,12 @@ class Estimator:
         self._plies, self._depths = positions["ply"].to_numpy(), positions["depth"].to_numpy()
         if sampling.is_estimate:
             codes = distinct(positions["code"].to_numpy())
+            # For each row, its place in the arrays below, which have one entry for each position.
             self._position = codes.searchsorted(positions["code"].to_numpy())
-            self._has_every_stratum = not sampling.unsampled(codes)
             self._weights = sampling.weights(codes)
             self._strata = sampling.stratum_of(codes)
             self._units = sampling.units(codes)
+            self._has_every_stratum = not sampling.unsampled(codes)
 
     def share(self, values: ArrayLike, plies: slice = _ALL, depths: slice = _ALL) -> Estimate:
         """The mean of values from 0 to 1, over the positions of some plies and depths."""
@@ -122,7 +123,8 @@ class Estimator:
         """
         totals = np.bincount(self._units, weights)
         count = totals.sum() ** 2 / (totals**2).sum()
-        undrawn, unseen = 1.0, 0.0
+        undrawn = 1.0  # the correction for a finite population
+        unseen = 0.0  # the share of the population that lies in strata with no position
         if strata := self._sampling.strata:
             sizes, concerned = strata.sizes(), strata.sizes(plies, depths)
             drawn = np.bincount(self._strata, minlength=len(sizes))

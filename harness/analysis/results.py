@@ -21,7 +21,7 @@ from harness.storage.frames import distinct
 from harness.storage.reader import read_run
 from harness.storage.stored import Latency, StoredEngine, StoredRun
 from scenarios.board import Game
-from scenarios.solution import Codes, solve
+from scenarios.solution import Codes
 
 
 class Results:
@@ -101,11 +101,6 @@ class Results:
         return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.codes_of, self.labels)]))
 
     @cached_property
-    def positions_by_depth(self) -> dict[int, int]:
-        counts = np.bincount(solve(self.game).depths[self.codes]).tolist()
-        return {depth: count for depth, count in enumerate(counts) if count}
-
-    @cached_property
     def chance_by_depth(self) -> dict[int, float]:
         return chance_by_depth(self.codes, Sampling.of(self.header))
 
@@ -173,5 +168,5 @@ class Results:
     def _with_repeats(self) -> frozenset[str]:
         """A file of recorded moves may hold a board many times."""
         return frozenset(
-            e.label for e in self.run.engines if self._made(e.label) < len(e.decisions)
+            label for label in self.labels if self._made(label) < len(self.engine(label).decisions)
         )

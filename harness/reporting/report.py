@@ -91,10 +91,6 @@ class Report:
         return self.results.chance_by_depth
 
     @property
-    def positions_by_depth(self) -> dict[int, int]:
-        return self.results.positions_by_depth
-
-    @property
     def sweeps(self) -> list[Sweep]:
         """Among the engines that have made a decision."""
         engines = [engine for engine in self.results.run.engines if len(engine.decisions)]

@@ -27,7 +27,7 @@ from harness.storage.frames import collect, reordered
 from harness.storage.stored import Command, Latency, StoredEngine, StoredRun, StoredSetup
 from scenarios.board import Game
 from scenarios.solution import marked, solve
-from scenarios.suites import Suite
+from scenarios.suites import LEAST_DEPTH, Suite
 
 _TEXT_OR_NULL = (str, NoneType)
 _NUMBER_OR_NULL = (int, float, NoneType)
@@ -226,6 +226,10 @@ class _Reader:
 
     def _require_the_suite(self) -> None:
         """Once every position has a decision, the header's digest vouches for their boards."""
+        kind = "" if self._header.is_file else self._header.suite.partition(":")[0]
+        depths = solve(self._game).depths[self._suite[self._suite != _UNSEEN]]
+        if (depths < LEAST_DEPTH.get(kind, 0)).any():
+            raise ValueError(f"a board is too shallow for the suite {self._header.suite}")
         seen = Suite(self._header.suite, self._game, self._suite)
         if _UNSEEN not in self._suite and seen.digest != self._header.digest:
             raise ValueError("the boards of its decisions are not those of its suite")

@@ -44,7 +44,6 @@ def test_accuracy_by_depth_has_chance_beside_it(whole):
     assert whole.chance_by_depth == pytest.approx(
         {d: random[f"accuracy_depth_{d}"] for d in range(7)}
     )
-    assert list(whole.positions_by_depth.values()) == [1329, 1904, 820, 192, 162, 68, 45]
 
 
 def test_a_perfect_engine_reaches_the_greatest_depth(report_on):

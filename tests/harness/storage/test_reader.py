@@ -106,6 +106,7 @@ def test_a_damaged_decision_is_refused(changed, change, finding):
         ("run", "game = '3,3'", "is not a game"),
         ("run", "positions = 'many'", "run.positions cannot be 'many'"),
         ("run", "positions = 5000", "cannot have 5,000 positions"),
+        ("run", "suite = 'deep:20'", "too shallow for the suite deep:20"),
         ("engines", "options = '{'", "is not a JSON object"),
         ("engines", """limits = '{"timeout": NaN}'""", "is not a JSON object"),
         ("engines", "counters = '[1]'", "not a JSON list of counters"),
