@@ -82,13 +82,29 @@ class BuiltIn(Player):
         facts, questions = self._rule_set.describe_all(game)
         self._board_sentences = {text: parse_sentence(text) for text in (*facts, *questions)}
         asked = [self._board_sentences[question].term for question in questions]
-        self._open_ended_rule = _first_open_ended(self._placed_rules, asked)
+        self._open_ended_rule = self._first_open_ended(game, asked)
         self._loaded = Reasoner()
         for rule in self._placed_rules:
             term, truth = rule.sentence
             assert truth
             self._loaded.tell(term, truth)
         self._loaded.prepare(asked)
+
+    def _first_open_ended(self, game: Game, questions: list[Term]) -> PlacedRule | None:
+        """The first rule of the user's own that is not plain.
+
+        The built-in rules are known to play by chains alone, and so are copies of them.
+        """
+        own = [rule for rule in self._placed_rules if rule.path.parent != RULES]
+        if not own:
+            return None
+        paper = RuleSet.of_paper(self._rule_set.vocabulary, "completed").rules(game)
+        copied = {rule.sentence.term for rule in paper}
+        plainness = Plainness((rule.sentence.term for rule in self._placed_rules), questions)
+        for rule in own:
+            if rule.sentence.term not in copied and not plainness.is_plain(rule.sentence):
+                return rule
+        return None
 
     def _reason(self, reasoner: Reasoner) -> bool:
         """Run the reasoner, and say whether it stopped short of work that the rules need."""
@@ -127,15 +143,6 @@ class BuiltIn(Player):
             accounts=[accountant.of_cell(diagnosis) for diagnosis in diagnoses],
             unfired=accountant.of_unfired(diagnoses),
         )
-
-
-def _first_open_ended(rules: Sequence[PlacedRule], questions: list[Term]) -> PlacedRule | None:
-    """The first rule of the user's that is not plain. The built-in ones play by chains alone."""
-    plainness = Plainness((rule.sentence.term for rule in rules), questions)
-    for rule in rules:
-        if rule.path.parent != RULES and not plainness.is_plain(rule.sentence):
-            return rule
-    return None
 
 
 @dataclass

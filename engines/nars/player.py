@@ -17,8 +17,6 @@ from engines.nars.answers import Answers, evidence, script
 from engines.nars.ruleset import Edition, PlacedRule, RuleSet, Vocabulary
 from scenarios.board import Board, Game
 
-__all__ = ["Answers", "FilePlayer", "PaperPlayer", "Player"]
-
 UNANSWERED = 0.5  # the expectation of a statement about which nothing is known
 TIE_DIGITS = 6  # the same evidence pooled in another order differs only beyond these
 

@@ -237,9 +237,9 @@ def test_a_copy_of_a_built_in_file_plays_as_the_original(kind, version, tmp_path
     path = tmp_path / "mine.nal"
     path.write_bytes((RULES / f"{version}.nal").read_text().replace("\n", "\r\n").encode("utf-16"))
     board = Board("x...o....")
-    copy, original = NarsFile(path, steps=300), kind("printed", steps=300)
+    copy, original = NarsFile(path), kind("printed")
     assert copy.explain(board).scores == original.explain(board).scores
-    assert copy.decide(board).costs["derivations"] == original.decide(board).costs["derivations"]
+    assert copy.decide(board) == original.decide(board)
 
 
 def test_an_unclear_vocabulary_is_asked_for(tmp_path):
