@@ -6,7 +6,6 @@ Each chunk is indexed by the line on which a row ends, or in Parquet by the row'
 from __future__ import annotations
 
 import codecs
-import csv
 import gzip
 import io
 import json
@@ -24,18 +23,16 @@ import pyarrow.parquet as pq
 
 from harness.storage.csv_text import unguard
 from harness.storage.encoding import encode_numbers
+from harness.storage.exports.csv_reader import CUT_SHORT, CsvReader
 from harness.storage.exports.encoding import LIST_COLUMNS
 from harness.storage.exports.spreadsheets import Numbers
 from scenarios.files.text import decode
 
 _CHUNK = 20_000  # rows that exist as Python objects at one time
 _BLOCK = 1 << 20  # bytes
-_HEADER_WITHIN = 20  # lines, to allow for a title or Excel's "sep=;"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .xls files begin
-_SEPARATORS = ",;\t|"
 _FREE_TEXT = ["engine", "message", "transcript", "machine"]
 _NUMBER_COLUMN = re.compile(r"seed|move|score|attempts|latency_seconds|cost_.*", re.DOTALL)
-_CUT_SHORT = "it is cut short, as by an interrupted copy"
 
 
 def read_chunks(path: Path, size: int | None = None) -> Generator[pd.DataFrame]:
@@ -72,7 +69,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         try:
             yield file
         except EOFError:
-            raise ValueError(_CUT_SHORT) from None
+            raise ValueError(CUT_SHORT) from None
         except (zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"its compression is damaged ({error})") from None
 
@@ -124,7 +121,7 @@ def _json_record(number: int, line: str) -> dict[str, object]:
         return record
     if line.endswith("\n"):
         raise ValueError(f"line {number:,} is not one JSON object, as each line must be")
-    raise ValueError(f"{_CUT_SHORT}, in line {number:,}")
+    raise ValueError(f"{CUT_SHORT}, in line {number:,}")
 
 
 def _normalised(rows: pd.DataFrame) -> pd.DataFrame:
@@ -147,18 +144,11 @@ def _list_as_text(value: Any) -> str:
 
 
 def _csv(text: IO[str], size: int) -> Iterator[pd.DataFrame]:
-    csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
-    header_line, header = _header(text)
-    separator = max(_SEPARATORS, key=header.count)
-    dialect: dict[str, Any] = {
-        "delimiter": separator,
-        "skipinitialspace": f"{separator} " in header,
-    }
-    names = [name.strip() for name in next(csv.reader([header], **dialect))]
-    numbers = Numbers(is_point_likely=separator != ";")
-    for batch in _batched(_csv_rows(text, dialect, len(names), header_line), size):
+    reader = CsvReader(text)
+    numbers = Numbers(is_point_likely=reader.separator != ";")
+    for batch in _batched(reader.rows(), size):
         lines, fields = zip(*batch, strict=True)
-        rows = pd.DataFrame(list(fields), list(lines), names, dtype=object)
+        rows = pd.DataFrame(list(fields), list(lines), reader.names, dtype=object)
         rows = rows.loc[:, ~rows.columns.duplicated()]
         rows = rows.mask(rows == "")
         for name in rows.columns.intersection(_FREE_TEXT):
@@ -166,51 +156,6 @@ def _csv(text: IO[str], size: int) -> Iterator[pd.DataFrame]:
         numeric = [name for name in rows.columns if _NUMBER_COLUMN.fullmatch(name)]
         rows[numeric] = numbers.read(rows[numeric])
         yield rows
-
-
-def _header(text: IO[str]) -> tuple[int, str]:
-    """The line that names the columns, and its number."""
-    for number, line in enumerate(islice(text, _HEADER_WITHIN), 1):
-        names = {name.strip('" \r\n') for name in re.split(f"[{_SEPARATORS}]", line)}
-        if len(names & {"engine", "seed", "game", "board", "status", "candidates"}) > 1:
-            return number, line
-    raise ValueError("it has no header with the columns engine, seed, game and board")
-
-
-def _csv_rows(
-    text: IO[str], dialect: dict[str, Any], width: int, header_line: int
-) -> Iterator[tuple[int, list[str]]]:
-    """The fields of each row that has any, with its line."""
-    last_line = ""
-
-    def lines() -> Iterator[str]:
-        nonlocal last_line
-        for line in text:
-            last_line = line
-            yield line
-
-    reader = csv.reader(lines(), strict=True, **dialect)
-    try:
-        for fields in reader:
-            line = header_line + reader.line_num
-            if len(fields) != width:
-                if len(fields) < width and not last_line.endswith(("\n", "\r")):
-                    raise ValueError(f"{_CUT_SHORT}, in line {line:,}")
-                fields = _fitted(fields, dialect, width, line)
-            if any(fields):
-                yield line, fields
-    except csv.Error as error:
-        finding = _CUT_SHORT if "end of data" in str(error) else f"its quotes are amiss ({error})"
-        raise ValueError(f"{finding}, in line {header_line + reader.line_num:,}") from None
-
-
-def _fitted(fields: list[str], dialect: dict[str, Any], width: int, line: int) -> list[str]:
-    """A row with as many fields as the header, which spreadsheets do not always keep to."""
-    if len(fields) == 1 and fields[0].strip():  # it was opened with the wrong separator
-        fields = next(csv.reader(fields, **dialect))
-    if any(fields[width:]):
-        raise ValueError(f"line {line:,} has {len(fields)} fields, but the header has {width}")
-    return fields[:width] + [""] * (width - len(fields))
 
 
 def _batched(items: Iterable[Any], size: int) -> Iterator[list[Any]]:

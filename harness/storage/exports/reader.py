@@ -11,9 +11,10 @@ import numpy as np
 
 from harness.model.header import Header
 from harness.storage.decisions import concatenate
+from harness.storage.exports.csv_reader import REQUIRED
 from harness.storage.exports.parsing import read_chunks
 from harness.storage.exports.record import RunRecord
-from harness.storage.exports.rows import REQUIRED, EngineRows, ExportRows
+from harness.storage.exports.rows import EngineRows, ExportRows
 from harness.storage.stored import StoredEngine, StoredRun
 from scenarios.board import Game, InputError
 from scenarios.solution import Codes
@@ -124,6 +125,8 @@ def _gaps(rows: ExportRows, records: list[RunRecord], header: Header) -> Iterato
     exported = max((record.rows for record in records), default=0)
     if rows.count < exported:
         yield f"has only {rows.count:,} of the {exported:,} rows that were exported"
+    elif rows.are_mistakes:
+        yield "holds only the mistakes of a run"
     elif rows.should_have_records and not records:
         yield 'has lost the cells of its column "run", which say what it was meant to hold'
     # Under its own header, a run shows by itself which of its engines are incomplete.

@@ -14,11 +14,10 @@ from harness.model.outcome import Status
 from harness.storage.decisions import compact
 from harness.storage.encoding import decode_status
 from harness.storage.exports import spreadsheets
+from harness.storage.exports.csv_reader import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
 from harness.storage.stored import Latency
 from scenarios.board import Game, InputError
-
-REQUIRED = ("engine", "seed", "game", "board", "status", "candidates")
 
 Decoded = TypeVar("Decoded")
 
@@ -42,6 +41,7 @@ class ExportRows:
         self.engines: dict[str, EngineRows] = defaultdict(EngineRows)
         # Release 0.1.0 wrote neither column, and nothing about the run.
         self.should_have_records = "run" in first or "attempts" in first
+        self.are_mistakes = "optimal_moves" in first
         self._game_text = first["game"].iloc[0]
         self.game = _game(first)
         self.add(first)
@@ -65,8 +65,10 @@ class ExportRows:
             raise ValueError(f"line {other.idxmax():,}: it mixes games, {games}")
         # An export has no column of that name: each decision's time is not kept.
         rows = rows.drop(columns="seconds", errors="ignore")
-        rows["status"] = _decoded(rows["status"], str.strip)
+        rows["status"] = _decoded(rows["status"], lambda text: text.strip().lower())
         rows["candidates"] = _decoded(rows["candidates"].fillna(""), spreadsheets.cells)
+        if "attempts" in rows:  # blank in the rows of an older export that was pasted in
+            rows["attempts"] = rows["attempts"].fillna(1)
         if "weights" in rows:
             rows["weights"] = _decoded(rows["weights"].fillna(""), spreadsheets.weights)
         return rows
@@ -112,7 +114,7 @@ def _latencies(rows: pd.DataFrame) -> Iterator[Latency]:
             status = Status.ERROR if pd.isna(seconds) else Status.OK
         yield Latency(
             rows["board"][line],
-            decode_status(status),
+            decode_status(status.strip().lower()),
             None if pd.isna(seconds) else seconds,
             None if pd.isna(machine) else machine,
         )

@@ -11,9 +11,11 @@ REMEDY = "Export the run again, or have the spreadsheet import every column as t
 
 _SPACES = re.compile(r"[\s'\u2019]")  # some languages group digits with these
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 may be above 1,000 or below 2
+# Read by itself, since a spreadsheet may leave it as it was while it changes the others.
+_SCIENTIFIC = re.compile(r"[-+]?\d+([.,]\d*)?[eE][-+]?\d+")
 _NUMBER = {  # by decimal mark
-    ".": re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?%?"),
-    ",": re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?%?"),
+    ".": re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?%?"),
+    ",": re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?%?"),
 }
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"}
 
@@ -59,6 +61,8 @@ class Numbers:
         bare = _SPACES.sub("", text).replace("−", "-")
         if bare.lower() in _MISSING:
             return np.nan
+        if _SCIENTIFIC.fullmatch(bare):
+            return float(bare.replace(",", "."))
         is_as_exported = self._is_point_likely and "," not in bare
         if mark is None and not is_as_exported and _AMBIGUOUS.fullmatch(bare):
             raise ValueError(f"may have a decimal mark or a thousands separator. {REMEDY}")

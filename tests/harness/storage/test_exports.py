@@ -158,6 +158,18 @@ def test_the_suite_of_an_old_export_is_recognised(cli, suite):
     assert old == stored | {"runs_on": None}
 
 
+@pytest.mark.parametrize("row_end", ["\n", "\r\n"])
+def test_the_bare_carriage_return_of_an_old_export_stays_in_its_message(row_end):
+    rows = [
+        "engine,seed,game,board,status,move,candidates,score,message,latency_seconds,machine",
+        'bot,0,"3,3,3",x........,error,,,0.0,loading 10%\rfailed\r,,',
+        'bot,0,"3,3,3",.x.......,ok,4,4,1.0,,,',
+    ]
+    Path("old.csv").write_bytes((row_end.join(rows) + row_end).encode())
+    found = said(read_export(Path("old.csv")).run)["bot"]
+    assert [outcome.message for *_, outcome in found] == ["loading 10%\rfailed\r", None]
+
+
 def test_a_ragged_old_export_fails_as_the_new_side(cli):
     store("run", {"a": rules, "b": rules}, "sample:6", seeds=2)
     rows = pd.read_csv(io.StringIO(cli("export", "run").out))
@@ -305,6 +317,7 @@ def test_mistakes_are_positions_for_another_run(cli, name):
     assert cli("export", "run", "--mistakes", "--engine", "bot", "-o", name).status == 0
     found = [record.board.cells for record in read_positions(Path(name), STANDARD).records]
     assert found == ["o...x.x..", "x...o...x"]
+    assert cli("compare", "run", name, "--allow-missing").status == 1
 
 
 def test_mistakes_give_the_worst_answer_and_the_right_ones(cli):
