@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from engines import Board, Decision, Engine, Game
+from engines import Board, CostCounter, Decision, Engine, Game, Traits
 
 
 @dataclass
@@ -11,6 +11,8 @@ class Rollouts(Engine):
     """Play random games after each move, and keep the moves that fare best."""
 
     games: int = 10
+
+    traits = Traits(counters=[CostCounter("playouts", "Playouts", unit="games")])
 
     def setup(self, game: Game, seed: int) -> None:
         self.seed = seed

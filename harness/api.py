@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
@@ -13,6 +13,8 @@ import pandas as pd
 
 from engines.options import spell
 from engines.spec import Spec
+from harness.analysis.export_rows import export_frame
+from harness.analysis.joining import join
 from harness.analysis.results import Results
 from harness.execution.objects import EngineLike, as_game, as_spec
 from harness.execution.plan import Plan
@@ -27,9 +29,11 @@ from harness.model.limits import (
     require_whole,
 )
 from harness.reporting.console import showing_log
+from harness.reporting.document import Choices, write_report
 from harness.reporting.report import Report
-from harness.storage import exports
 from scenarios.board import STANDARD, Game, InputError
+
+logger = logging.getLogger(__name__)
 
 Location = str | PathLike[str]
 Engines = EngineLike | Iterable[EngineLike] | Mapping[str, EngineLike]
@@ -91,6 +95,8 @@ def run(
         with TemporaryDirectory() if out is None else nullcontext(str(Path(out))) as folder:
             execute(plan, Path(folder), "harness.run", jobs, scheduler)
             whole = Report(Results.load(Path(folder)))
+            for note in whole.shortfalls:
+                logger.warning(note)
             if not no_html:
                 from harness.reporting.page import publish
 
@@ -98,15 +104,60 @@ def run(
             return whole.frame.set_index("engine")
 
 
-def report(folder: Location, table: str | None = None) -> pd.DataFrame:
-    """A stored run's figures, indexed by engine: all of them, or those of one named table."""
-    whole = Report(Results.load(Path(folder)))
-    return (whole.frame if table is None else whole.table(table).frame).set_index("engine")
+def report(
+    folder: Location | Iterable[Location],
+    table: str | Iterable[str] | None = None,
+    *,
+    engine: str | Iterable[str] = (),
+    rename: Mapping[str, str] | None = None,
+    versus: Sequence[str] | None = None,
+    columns: str | Iterable[str] = (),
+    format: str | None = None,
+    bare: bool = False,
+    output: Location | None = None,
+    plots: Location | None = None,
+) -> pd.DataFrame:
+    """The figures of a run or an export, or of several joined, indexed by engine.
+
+    The keywords are the flags of `noughts report`. Text in a `format` is written to `output`.
+    """
+    if format is not None and output is None:
+        raise InputError("`format` is that of the file `output`, so give that too.")
+    paths = _paths(folder)
+    choices = Choices(
+        format=format,
+        tables=_names(table or ()),
+        versus=versus,
+        columns=columns.split(",") if isinstance(columns, str) else list(columns),
+        bare=bare,
+        plots=None if plots is None else Path(plots),
+        output=None if output is None else Path(output),
+        run_name="-".join(path.resolve().name for path in paths),
+    )
+    with _showing_log_by_default():
+        whole = Report(join(paths, _names(engine), dict(rename or {}).items()))
+        frame = write_report(whole, choices).frame
+        for note in whole.shortfalls:
+            logger.warning(note)
+    return frame.set_index("engine") if "engine" in frame else frame
 
 
-def export(folder: Location) -> pd.DataFrame:
-    """One row for each decision of a stored run."""
-    return exports.with_lists(exports.frame(Results.load(Path(folder))))
+def export(
+    folder: Location, *, engine: str | Iterable[str] = (), mistakes: bool = False
+) -> pd.DataFrame:
+    """One row for each decision of a stored run, or for each position that an engine got wrong."""
+    return export_frame(join([Path(folder)], _names(engine)), mistakes)
+
+
+def _paths(locations: Location | Iterable[Location]) -> list[Path]:
+    paths = [locations] if isinstance(locations, str | PathLike) else list(locations)
+    if not paths:
+        raise InputError("There is no run to report.")
+    return list(map(Path, paths))
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _specs(engines: Engines | None, label: str | None) -> list[Spec]:

@@ -23,8 +23,12 @@ def choose_suite(
         return Suite.named("all" if name is None else name, game, seed)
     if name is not None:
         raise InputError("Give a suite or a file of positions, not both.")
+    # Imported here, as they bring pandas with them.
+    from harness.storage.exports.reader import is_export, read_export
     from scenarios.files import read_positions
 
+    if all(value is None for value in layout.values()) and is_export(file):
+        return _positions_of_export(read_export(file).run, file, game)
     contents = read_positions(file, game, **layout)
     for note in contents.notes:
         logger.warning("%s", note)

@@ -154,29 +154,6 @@ def test_engines_lists_options_and_what_cannot_run(cli):
     assert "cannot run" in out.partition("\nnengo-pe\n")[2].partition("\nopennars-v1\n")[0]
 
 
-class TestScore:
-    MOVES = "board,move\n.........,0\nxx.oo....,2\nxx.oo....,8\nx........,0\n....x....,\n"
-
-    def test_bad_moves_are_results_and_a_repeated_board_counts_once(self, cli, write, exported):
-        write("moves.csv", self.MOVES)
-        assert cli("score", "moves.csv", "--out", "out", "--no-html").status == 0
-        row = cli("report", "out", "--format", "json").by_engine["moves.csv"]
-        assert [r["status"] for r in exported()] == ["ok", "ok", "ok", "illegal", "no_move"]
-        assert (row["positions"], row["decisions"], row["accuracy"]) == (4, 5, (1 + 0.5) / 4)
-
-    def test_engines_can_join_the_run(self, cli, write):
-        write("moves.csv", self.MOVES)
-        cli("score", "moves.csv", "--out", "out", "--label", "model")
-        assert cli("run", "-e", "rules", "--positions", "moves.csv", "--out", "out").status == 0
-        assert list(cli("report", "out", "--format", "json").by_engine) == ["model", "rules"]
-
-    def test_other_moves_never_replace_stored_ones(self, cli, write, exported):
-        for text, status in [(self.MOVES, 0), (self.MOVES, 0), (self.MOVES.replace(",8", ",5"), 2)]:
-            write("moves.csv", text)
-            assert cli("score", "moves.csv", "--out", "out", "--no-html").status == status
-        assert [row["move"] for row in exported()] == ["0", "2", "8", "0", ""]
-
-
 class TestExplain:
     @pytest.mark.parametrize("engine", ["rules", "prolog", "nars-v1", "nars-v2"])
     def test_the_forced_block(self, cli, engine):

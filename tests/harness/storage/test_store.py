@@ -1,6 +1,8 @@
 import csv
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -24,6 +26,57 @@ def test_a_store_of_every_version_opens_whole(folder, cli, exported, write):
         expected = list(csv.DictReader(file))
     assert [{key: row[key] for key in expected[0]} for row in exported()] == expected
     assert cli("report", "out", "--format", "html").status == 0
+
+
+@pytest.fixture
+def old_store(write):
+    return Path(shutil.copytree(STORES[0], "out")) / "run.sqlite"
+
+
+def columns(path):
+    query = "SELECT t.name, c.* FROM sqlite_master t, pragma_table_info(t.name) c ORDER BY t.name"
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(query).fetchall(), db.execute("PRAGMA user_version").fetchone()
+
+
+def test_reading_an_old_store_opens_it_read_only_and_leaves_it_as_it_is(
+    old_store, cli, monkeypatch
+):
+    opened, connect = [], sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda *a, **k: opened.append(a[0]) or connect(*a, **k))
+    before = old_store.read_bytes(), sorted(Path("out").iterdir())
+    assert cli("report", "out").status == cli("export", "out").status == 0
+    assert (old_store.read_bytes(), sorted(Path("out").iterdir())) == before
+    ours = {address for address in opened if address.startswith(old_store.absolute().as_uri())}
+    assert [address.rpartition("?")[2] for address in ours] == ["mode=ro"]
+
+
+def test_adding_to_an_old_store_migrates_it_and_keeps_its_rows(
+    old_store, whole_game, run, exported
+):
+    before, rows = old_store.read_bytes(), exported()
+    words = ("-e", "random", "--suite", "sample:12", "--latency-sample", 9)
+    assert run(*words, "--seed", 1).status == 2
+    assert old_store.read_bytes() == before
+    run(*words)
+    assert columns(old_store) == columns(whole_game / "run.sqlite")
+    after = exported()
+    assert [row["engine"] for row in after].count("random") == 12
+    kept = [row | {"run": ""} for row in after if row["engine"] != "random"]
+    assert kept == [row | {"run": ""} for row in rows]
+
+
+def test_a_store_that_was_killed_in_mid_write_reads_as_last_committed(store, exported):
+    rows = exported()
+    killed = (
+        "import os, sqlite3; db = sqlite3.connect('out/run.sqlite');"
+        "db.execute('PRAGMA cache_size = 1'); db.execute('DELETE FROM decisions'); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", killed], check=True)
+    half_written = store.read_bytes()
+    assert exported() == rows
+    assert store.read_bytes() == half_written
+    assert Path("out/run.sqlite-journal").exists()
 
 
 def test_the_current_version_has_a_store_among_those():
