@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from scenarios.board import Game, InputError
@@ -23,13 +24,22 @@ def choose_suite(
         return Suite.named("all" if name is None else name, game, seed)
     if name is not None:
         raise InputError("Give a suite or a file of positions, not both.")
+    return _suite_of(file, game, layout)
+
+
+def _suite_of(file: Path, game: Game, layout: Mapping[str, str | None]) -> Suite:
     # Imported here, as they bring pandas with them.
+    from harness.execution.recorded import decided_suite
     from harness.storage.exports.reader import is_export, read_export
     from scenarios.files import read_positions
 
-    if all(value is None for value in layout.values()) and is_export(file):
-        return _positions_of_export(read_export(file).run, file, game)
-    contents = read_positions(file, game, **layout)
-    for note in contents.notes:
-        logger.warning("%s", note)
-    return Suite.of(file.name, game, (record.board for record in contents.records))
+    if any(value is not None for value in layout.values()) or not is_export(file):
+        contents = read_positions(file, game, **layout)
+        for note in contents.notes:
+            logger.warning("%s", note)
+        return Suite.of(file.name, game, (record.board for record in contents.records))
+    suite = decided_suite(read_export(file).run)
+    if suite.game != game:
+        raise InputError(f"{file} is an export of game {suite.game}. Give --game {suite.game}.")
+    logger.warning(f"{file} is an export, with decisions on {len(suite):,} positions.")
+    return replace(suite, name=file.name, is_file=True)
