@@ -97,7 +97,7 @@ class Document:
         if form == "markdown":
             return formats.markdown(scope, tables, self._notes)
         if self._choices.bare:
-            return latex.tabulars(scope, tables, self._notes)
+            return latex.bare_tabulars(scope, tables, self._notes)
         return latex.floats(scope, tables, self._notes, self._choices.run_name)
 
     @property
@@ -123,8 +123,7 @@ class Document:
         if not choices.columns:
             return tables
         if not tables:
-            tables = [table for table in report.tables if len(table.keys) == 1]
-            tables.append(summary(report))
+            tables = [summary(report), *(table for table in report.tables if len(table.keys) == 1)]
         return [with_columns(tables, choices.columns)]
 
     def _table(self, name: str) -> Table:

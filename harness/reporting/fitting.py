@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from harness.reporting.labels import ShortLabels
 from harness.reporting.table import Cell, Column, Panel, Table
 
 LONGEST_LABEL = 48  # characters
-_LABEL_LENGTHS = range(LONGEST_LABEL, 11, -4)  # tried in turn
+_LABEL_LENGTHS = range(LONGEST_LABEL, 11, -2)  # tried in turn
 
 Measure = Callable[[Column, Sequence[Cell]], float]
 """The width of a column that holds these cells, with the gap that follows it."""
@@ -57,13 +58,9 @@ def _widths(panel: Panel, measure: Measure) -> list[float]:
 def _split(panel: Panel, key_count: int, room: float, measure: Measure) -> list[Panel]:
     """A panel as several that fit, each with the columns that name a row."""
     widths = _widths(panel, measure)
-    keys = list(range(key_count))
-    groups = [[*keys, key_count]]
-    for index in range(key_count + 1, len(widths)):
-        if sum(widths[placed] for placed in groups[-1]) + widths[index] <= room:
-            groups[-1].append(index)
-        else:
-            groups.append([*keys, index])
+    fewest = _grouped(widths, key_count, room, most=len(widths))
+    even = _grouped(widths, key_count, room, math.ceil((len(widths) - key_count) / len(fewest)))
+    groups = even if len(even) == len(fewest) else fewest
     return [
         Panel(
             [panel.columns[index] for index in group],
@@ -71,3 +68,16 @@ def _split(panel: Panel, key_count: int, room: float, measure: Measure) -> list[
         )
         for group in groups
     ]
+
+
+def _grouped(widths: Sequence[float], key_count: int, room: float, most: int) -> list[list[int]]:
+    """The indices of each panel's columns: the keys, and up to `most` others."""
+    keys = list(range(key_count))
+    groups = [[*keys, key_count]]
+    for index in range(key_count + 1, len(widths)):
+        widened = [*groups[-1], index]
+        if len(widened) <= key_count + most and sum(widths[each] for each in widened) <= room:
+            groups[-1] = widened
+        else:
+            groups.append([*keys, index])
+    return groups

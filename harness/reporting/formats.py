@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from unicodedata import east_asian_width
 
 import pandas as pd
@@ -17,7 +17,7 @@ from harness.storage.csv_text import to_csv
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped
-_GAP = 2  # between columns. tabulate also pads a title by as much.
+_GAP = 2  # between columns
 
 
 def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
@@ -27,7 +27,7 @@ def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     for table in tables:
         fitted = fit(table, labels, TERMINAL_WIDTH + _GAP, _terminal_width)
         parts.append(_wrap(f"{table.title.upper()}  {table.caption}"))
-        parts += [_lay_out(panel, "simple", _wrap_cell) for panel in fitted.panels]
+        parts += map(_terminal_panel, fitted.panels)
         key |= fitted.key
     if key:
         parts.append("\n".join(map(_wrap, key_lines(key))))
@@ -40,7 +40,7 @@ def markdown(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     short = ShortLabels(labels_in(tables), LONGEST_LABEL)
     for table in tables:
         parts += [f"## {table.title}", escaping.markdown(table.caption)]
-        parts += [_lay_out(panel, "pipe", escaping.markdown) for panel in table.panels(short)]
+        parts += map(_markdown_panel, table.panels(short))
         if key := key_lines(short.key(table.labels)):
             parts.append("\n".join(f"- {escaping.markdown(line)}" for line in key))
     parts += [f"Note: {escaping.markdown(note)}" for note in notes]
@@ -51,24 +51,40 @@ def csv(frame: pd.DataFrame) -> str:
     return to_csv(frame)
 
 
-def _lay_out(panel: Panel, style: str, write: Callable[[str], str]) -> str:
+def _markdown_panel(panel: Panel) -> str:
     return tabulate(
-        [[write(str(cell)) for cell in row] for row in panel.rows],
-        headers=[write(column.title) for column in panel.columns],
-        tablefmt=style,
-        colalign=["left" if column.is_text else "right" for column in panel.columns],
+        [[escaping.markdown(str(cell)) for cell in row] for row in panel.rows],
+        headers=[escaping.markdown(column.title) for column in panel.columns],
+        tablefmt="pipe",
+        colalign=_alignments(panel),
         disable_numparse=True,
     )
 
 
+def _terminal_panel(panel: Panel) -> str:
+    # The head is given as rows, since tabulate would pad each title with room that labels need.
+    titles = [_wrap_cell(column.title) for column in panel.columns]
+    rows = [[_wrap_cell(str(cell)) for cell in row] for row in panel.rows]
+    rules = ["-" * max(map(_length, texts)) for texts in zip(titles, *rows, strict=True)]
+    return tabulate(
+        [titles, rules, *rows], tablefmt="plain", colalign=_alignments(panel), disable_numparse=True
+    )
+
+
+def _alignments(panel: Panel) -> list[str]:
+    return ["left" if column.is_text else "right" for column in panel.columns]
+
+
 def _terminal_width(column: Column, cells: Sequence[Cell]) -> float:
-    longest = max(_length(column.title) + _GAP, *(_length(str(cell)) for cell in cells))
-    return min(longest, _LONGEST_LINE + _GAP) + _GAP
+    return max(_length(_wrap_cell(str(text))) for text in (column.title, *cells)) + _GAP
 
 
 def _length(text: str) -> int:
-    """A Chinese character or an emoji takes two places in a terminal."""
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+    """Of its longest line. A Chinese character or an emoji takes two places in a terminal."""
+    return max(
+        sum(2 if east_asian_width(character) in "WF" else 1 for character in line)
+        for line in text.split("\n")
+    )
 
 
 def _wrap(text: str) -> str:

@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 _BEFORE_OPTION = re.compile(r",(?=[\w-]+=)")
+_LONGEST_PIECE = 16  # characters, which leaves room for figures on a phone
 
 
 class ShortLabels:
@@ -39,10 +40,15 @@ def key_lines(key: Mapping[int, str]) -> list[str]:
     return [f"({number}) {label}" for number, label in sorted(key.items())]
 
 
-def split_at_options(label: str) -> list[str]:
-    """The pieces between which a line may break. Each but the last ends in its comma."""
-    *pieces, last = _BEFORE_OPTION.split(label)
-    return [*(f"{piece}," for piece in pieces), last]
+def line_pieces(label: str) -> list[str]:
+    """The pieces between which a line may break: after a separator, and never inside a number."""
+    pieces = [""]
+    for token in re.findall(r"\d+(?:[.,]\d+|e[-+]?\d+)*|.", label):
+        is_full = len(pieces[-1] + token) > _LONGEST_PIECE
+        if pieces[-1] and (is_full or pieces[-1][-1] in ",:/=… "):
+            pieces.append("")
+        pieces[-1] += token
+    return pieces
 
 
 def cut_middle(text: str, longest: int) -> str:

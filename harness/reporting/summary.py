@@ -36,6 +36,8 @@ def summary(report: Report) -> Table:
         "Accuracy is the chance of an optimal move. Deep positions need 3 or more plies of "
         "lookahead, and the horizon is the depth up to which an engine never errs."
     )
+    if any(column.key in ("latency_median_ms", "headline_cost") for column in columns):
+        caption += " Time and cost are for one decision."
     return Table(
         "summary",
         "Summary",

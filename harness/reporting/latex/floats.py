@@ -11,10 +11,11 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from harness.reporting import escaping
-from harness.reporting.latex.tabular import COLUMN_WIDTH, GAP, Tabular, best_layout
+from harness.reporting.latex.tabular import COLUMN_WIDTH, GAP, PAGE_WIDTH, Tabular, best_layout, line_count
 from harness.reporting.table import Table, labels_in
 
-_MOST_LINES = 40  # of tabulars in one float, which leaves room for its caption
+_MOST_LINES = 52  # of 10 pt in one float, its caption included
+_CAPTION_SCALE = 1.25  # a caption's type against a table's
 
 
 class Float(NamedTuple):
@@ -23,11 +24,9 @@ class Float(NamedTuple):
     label: str
     caption: str
     spans_columns: bool
+    is_wider_than_page: bool  # of an article in one column
     tabulars: list[Tabular]
-
-    @property
-    def height(self) -> int:
-        return sum(tabular.height for tabular in self.tabulars)
+    height: int  # lines
 
 
 def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: str = "") -> str:
@@ -42,7 +41,7 @@ def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: 
     )
 
 
-def tabulars(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
+def bare_tabulars(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     """Bare tabulars, for floats of the author's own. Captions and notes become comments."""
     labels = labels_in(tables)
     return _template("tabulars.tex").render(
@@ -79,11 +78,16 @@ def _pieces(table: Table, most_rows: int) -> list[Table]:
 def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
     layout, fitted = best_layout(table, labels)
     title = table.title if table.title.endswith("?") else f"{table.title}."
+    caption = f"{title} {table.caption} {scope}"
+    caption_lines = line_count(caption, min(layout.room, PAGE_WIDTH) / _CAPTION_SCALE)
+    tabulars = layout.tabulars(fitted) if fitted.panels else []
     return Float(
         label="tab:" + re.sub(r"[^A-Za-z0-9]+", "-", table.name).strip("-"),
-        caption=escaping.latex_prose(f"{title} {table.caption} {scope}"),
+        caption=escaping.latex_prose(caption),
         spans_columns=layout.room > COLUMN_WIDTH,
-        tabulars=layout.tabulars(fitted) if fitted.panels else [],
+        is_wider_than_page=layout.room > PAGE_WIDTH,
+        tabulars=tabulars,
+        height=sum(each.height for each in tabulars) + math.ceil(_CAPTION_SCALE * caption_lines),
     )
 
 

@@ -14,10 +14,11 @@ from harness.reporting.labels import key_lines
 from harness.reporting.latex.widths import points
 from harness.reporting.table import Cell, Column, Panel, Table
 
-# In points. A float that spans two columns must also fit an article of one.
-COLUMN_WIDTH = 215
-SPANNING_WIDTH = 345
-GAP = 6  # between a table's columns
+# In points.
+COLUMN_WIDTH = 215  # a column of a two-column article
+PAGE_WIDTH = 345  # the text of a one-column article
+SPANNING_WIDTH = 450  # both columns of a two-column article
+GAP = 8  # between a table's columns
 _WIDEST_CELL = 250  # longer text becomes a paragraph
 _NARROWEST_KEY = 180
 _RULES = 2  # lines that a tabular's rules, and the space after it, take up
@@ -58,8 +59,8 @@ class Layout:
         key_width = max(_NARROWEST_KEY, int(width(panel, self._column_width)) - GAP)
         height = (
             max(map(len, titles))
-            + sum(max(_line_count(text, _WIDEST_CELL) for text in row) for row in rows)
-            + sum(_line_count(line, key_width) for line in key)
+            + sum(max(line_count(text, _WIDEST_CELL) for text in row) for row in rows)
+            + sum(line_count(line, key_width) for line in key)
             + _RULES
         )
         alignment = ["l" if column.is_text else "r" for column in panel.columns]
@@ -85,6 +86,8 @@ class Layout:
 
 _LAYOUTS = [
     Layout(COLUMN_WIDTH, stacks_intervals=False),
+    Layout(PAGE_WIDTH, stacks_intervals=False),
+    Layout(PAGE_WIDTH, stacks_intervals=True),
     Layout(SPANNING_WIDTH, stacks_intervals=False),
     Layout(SPANNING_WIDTH, stacks_intervals=True),
 ]
@@ -104,7 +107,7 @@ def _title_lines(column: Column, cells: Sequence[Cell]) -> list[str]:
     """A title is wrapped to about the length of its figures."""
     longest_word = max(map(len, column.title.split()), default=0)
     longest_cell = max(len(cell.text) for cell in cells)
-    length = min(max(9, longest_word, longest_cell), 20)
+    length = min(max(11, longest_word, longest_cell), 20)
     return textwrap.wrap(column.title, length, break_on_hyphens=False) or [""]
 
 
@@ -121,6 +124,6 @@ def _cell(text: str) -> str:
     return rf"\parbox[t]{{{_WIDEST_CELL}pt}}{{\raggedright {escaping.latex_prose(text)}\strut}}"
 
 
-def _line_count(text: str, room: float) -> int:
+def line_count(text: str, room: float) -> int:
     length = points(text)
     return 1 if length <= room else math.ceil(1.15 * length / room)  # lines end ragged

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
-from harness.reporting.labels import ShortLabels, split_at_options
+from harness.reporting.labels import ShortLabels, line_pieces
 from harness.reporting.page.answers import distinct_answers
 from harness.reporting.page.galleries import galleries
 from harness.reporting.page.transcripts import BYTES_IN_ALL, chosen_transcripts, has_transcripts
@@ -88,7 +88,7 @@ class Explorer:
         codes = self._codes.tolist()
         return {
             "label": label,
-            "pieces": split_at_options(self._short(label)),
+            "pieces": line_pieces(self._short(label)),
             "answers": answers,
             "answer_indices": [indices.get(code, -1) for code in codes],
             "has_transcripts": has_transcripts(decisions),

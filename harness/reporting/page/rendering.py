@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from harness.reporting import provenance
-from harness.reporting.labels import ShortLabels, key_lines, split_at_options
+from harness.reporting.labels import ShortLabels, key_lines, line_pieces
 from harness.reporting.output import save
 from harness.reporting.page.explorer import Explorer
 from harness.reporting.page.tables import matrix, sort_key
@@ -48,7 +48,7 @@ def render(report: Report, plots: Sequence[Plot]) -> str:
         "key_lines": key_lines,
         "matrix": matrix,
         "sort_key": sort_key,
-        "split_at_options": split_at_options,
+        "line_pieces": line_pieces,
     }
     environment.globals["short"] = short
     return environment.get_template("report.html").render(

@@ -20,7 +20,6 @@ from harness.reporting.table import MISSING, percentage
 # These two are the same in dark mode. A cell is see-through, so the paper's colour tints it.
 _BLUE, _ON_BLUE = "#0b5fa5", "#fefefe"
 _STRONGEST_TINT = 0.5  # of a share below 100%, so that the solid cells stand apart
-_HORIZON_INCHES = 0.62
 _GAP = 0.03  # around a cell, as a share of its side
 
 
@@ -30,13 +29,14 @@ def by_depth(report: Report, rows: pd.DataFrame) -> Plot:
     chance = pd.DataFrame([[report.chance_by_depth[depth] for depth in depths]], columns=keys)
     names = Names(report.results, list(rows.index))
     shares = pd.concat([rows.filter(like="accuracy_depth_").astype(float), chance])
-    figure, axes = _heat_map(shares, keys, names.inches + _HORIZON_INCHES)
+    horizons = _horizons(report, list(rows.index))
+    figure, axes = _heat_map(shares, keys, names.inches + 0.075 * max(map(len, horizons)))
     axes.set_yticks(range(len(rows) + 1), [*names.shown, "chance"])
     axes.get_yticklabels()[-1].set(style="italic", color=QUIET)
     axes.axhline(len(rows) - 0.5, color=INK, linewidth=0.8)
     axes.set_xticks(range(len(depths)), map(str, depths))
     axes.set_xlabel("Depth: the plies of lookahead that a position needs")
-    _add_horizons(axes, report, list(rows.index))
+    _add_column(axes, horizons)
     finish(figure, [*_notes(rows), *names.key])
     return Plot("accuracy-by-depth", "Accuracy by depth", figure)
 
@@ -80,7 +80,7 @@ def _write_cell(axes: Axes, x: int, y: int, low: float, mean: float, high: float
         _write(axes, x, y, MISSING, QUIET)
         return
     colour = _ON_BLUE if _is_all(mean) else INK
-    if math.isnan(low):
+    if math.isnan(low) or high - low < 1e-9:
         _write(axes, x, y, percentage(mean, 0), colour)
     else:
         _write(axes, x, y - 0.16, percentage(mean, 0), colour)
@@ -88,21 +88,26 @@ def _write_cell(axes: Axes, x: int, y: int, low: float, mean: float, high: float
         _write(axes, x, y + 0.24, interval, colour, size=6.5)
 
 
-def _add_horizons(axes: Axes, report: Report, labels: Sequence[str]) -> None:
-    """A column of text to the right of the cells."""
+def _horizons(report: Report, labels: Sequence[str]) -> list[str]:
+    """The column's title, and then its cells."""
     table = report.table("accuracy")
     [column] = [column for column in table.columns if column.key == "horizon"]
-    horizons = {row["engine"]: table.cell(row, column).text for row in table.rows}
+    texts = {row["engine"]: table.cell(row, column).text for row in table.rows}
+    return [column.title, *(texts[label] for label in labels)]
+
+
+def _add_column(axes: Axes, texts: Sequence[str]) -> None:
+    """A title and a text for each row, to the right of the cells."""
     beside: dict[str, Any] = {
         "xycoords": axes.get_yaxis_transform(),
         "textcoords": "offset points",
         "annotation_clip": False,
         "ha": "center",
     }
-    shift = 72 * _HORIZON_INCHES / 2
-    axes.annotate("Horizon", (1, -0.5), (shift, 3.5), va="bottom", **beside)
-    for y, label in enumerate(labels):
-        axes.annotate(horizons[label], (1, y), (shift, 0), va="center", in_layout=False, **beside)
+    shift = 6 + 2.5 * max(map(len, texts))  # points to the middle of the column
+    axes.annotate(texts[0], (1, -0.5), (shift, 3.5), va="bottom", **beside)
+    for y, text in enumerate(texts[1:]):
+        axes.annotate(text, (1, y), (shift, 0), va="center", **beside)
 
 
 def _write(axes: Axes, x: float, y: float, text: str, colour: str, size: float = 8) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 _FONT_SIZE = 8
@@ -25,10 +26,9 @@ Boxes = NDArray[np.float64]  # each is (left, bottom, right, top)
 class LabelledPoint(NamedTuple):
     """A point that has been drawn, in the units of the data."""
 
-    x: float
-    y: float
+    marker: Line2D
     text: str
-    colour: str
+    interval: tuple[float, float]  # of its bar; NaN if it has none
 
 
 class _Spot(NamedTuple):
@@ -43,14 +43,16 @@ def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
     """Call this once the layout is settled. The most crowded points choose first."""
     per_pixel = 72 / axes.figure.dpi
     to_data = axes.transData.inverted().transform
-    centres = axes.transData.transform([(point.x, point.y) for point in points]) * per_pixel
+    centres = axes.transData.transform(np.vstack([point.marker.get_xydata() for point in points])) * per_pixel
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
     neighbours = (gaps < _CROWDED).sum(axis=1) - 1
     frame = axes.bbox.get_points().reshape(1, 4) * per_pixel
-    taken = _around(centres, _MARKER_RADIUS)
+    _nest_markers(points, gaps)
+    taken = np.vstack([_around(centres, _MARKER_RADIUS), _bars(axes, points) * per_pixel])
     for index in np.argsort(-neighbours, kind="stable"):
         point = points[index]
-        label = axes.text(0, 0, point.text, size=_FONT_SIZE, color=point.colour, va="bottom")
+        colour = point.marker.get_color()
+        label = axes.text(0, 0, point.text, size=_FONT_SIZE, color=colour, va="bottom")
         size = np.array(label.get_window_extent().size) * per_pixel
         distances = _LEADERS if neighbours[index] else (_BESIDE, *_LEADERS)
         spot = _best(_spots(centres[index], size, distances), taken, frame)
@@ -59,7 +61,24 @@ def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
         if spot.distance > _BESIDE:
             taken = np.vstack([taken, _around(spot.leader[2:], 1)])
             x, y = to_data(spot.leader[[0, -1]] / per_pixel).T
-            axes.plot(x, y, color=point.colour, linewidth=0.5)
+            axes.plot(x, y, color=colour, linewidth=0.5)
+
+
+def _nest_markers(points: Sequence[LabelledPoint], gaps: NDArray[np.float64]) -> None:
+    """A marker that would lie on earlier ones is drawn larger, around them."""
+    for index, point in enumerate(points):
+        beneath = int((gaps[index, :index] < _MARKER_RADIUS / 2).sum())
+        point.marker.set_markersize(point.marker.get_markersize() + 5 * min(beneath, 3))
+
+
+def _bars(axes: Axes, points: Sequence[LabelledPoint]) -> Boxes:
+    """In pixels. A point without an interval gets an empty box."""
+    boxes = []
+    for point in points:
+        [[x, _]] = np.asarray(point.marker.get_xydata())
+        ends = axes.transData.transform([(x, y) for y in point.interval])
+        boxes.append(np.nan_to_num(ends.ravel() + np.array([-1, 0, 1, 0])))
+    return np.array(boxes)
 
 
 def _spots(centre: Vector, size: Vector, distances: Sequence[float]) -> Iterator[_Spot]:

@@ -19,6 +19,7 @@ from harness.reporting.plots.plot import Plot
 from harness.reporting.report import Report
 from harness.storage.decisions import COST
 
+_DASHES = ("-", "--", ":", "-.")
 _LARGEST_COST = 1e100  # beyond this, working out an axis overflows
 
 
@@ -32,8 +33,9 @@ def curves(report: Report, rows: pd.DataFrame, sweep: Sweep) -> Plot:
     lines = {}
     for index, (name, points) in enumerate(sweep.series.items()):
         own = rows.loc[list(points.values())]
-        figures, look = parts.bounds(own, "accuracy"), parts.look(index) | {"markersize": 5}
-        # Curves often coincide, so each is moved a little sideways to stay in sight.
+        figures = parts.bounds(own, "accuracy")
+        # Curves often coincide. To stay in sight, each has its own dashes and a nudge sideways.
+        look = parts.look(index) | {"markersize": 5, "linestyle": _DASHES[index % len(_DASHES)]}
         nudge = 0.3 * (index - (len(sweep.series) - 1) / 2) / len(sweep.series)
         places = [sweep.values.index(value) + nudge for value in points]
         is_incomplete = not report.results.incomplete.isdisjoint(points.values())

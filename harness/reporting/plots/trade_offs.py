@@ -28,9 +28,9 @@ def against_latency(report: Report, rows: pd.DataFrame, column: str, title: str)
     points = []
     for index, (label, ms) in enumerate(rows[_LATENCY].items()):
         look = parts.look(report.results.labels.index(str(label)))
-        parts.draw_points(axes, [ms], figures.iloc[[index]], markersize=6.5, **look)
-        share = figures["mean"].iloc[index]
-        points.append(LabelledPoint(ms, share, names.shown[index], look["color"]))
+        marker = parts.draw_points(axes, [ms], figures.iloc[[index]], markersize=6.5, **look)
+        low, _, high = figures.iloc[index]
+        points.append(LabelledPoint(marker, names.shown[index], (low, high)))
     parts.log_x_axis(axes, "Median latency (ms)")
     parts.accuracy_axis(axes, title)
     notes = [*parts.interval_note(figures), *parts.latency_notes(report.results)]

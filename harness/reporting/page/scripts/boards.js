@@ -62,7 +62,7 @@ export function boardCard(engine, board, status = null) {
   }
   const failure = failuresOf(answer).find((failure) => failure.status === status);
   const lines = [
-    `${moverAt(plyOf(board)).toUpperCase()} to move, depth ${truth.depth}`,
+    `${moverAt(plyOf(board)).toUpperCase()} to move, depth\u00a0${truth.depth}`,
     failure ? `✗ ${failureText(failure)}` : verdictText(answer, truth),
     repeatsText(answer),
   ].filter(Boolean);

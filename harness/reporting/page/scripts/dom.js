@@ -8,9 +8,9 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
-// A label may break before an option, and nowhere else: never inside a name or a number.
+// A label may break only between its pieces, so never inside a number.
 export function labelElement(engine) {
-  const pieces = engine.pieces.flatMap((piece) => [element("span", {}, piece), element("wbr")]);
+  const pieces = engine.pieces.flatMap((text) => [element("span", { className: "piece" }, text), element("wbr")]);
   return element("span", { className: "label", title: engine.label }, ...pieces);
 }
 

@@ -292,7 +292,7 @@ def test_both_names_of_a_pair_stay_in_sight_on_a_phone(reader, whole, table):
     }"""
     names = f"#table-{table} :is(.corner, thead th:last-child, tbody th)"
     assert reader.each(names, is_on_top) == [True] * 7
-    assert set(reader.each(f"#table-{table} .label > span", "node.getClientRects().length")) == {1}
+    assert set(reader.each(f"#table-{table} .piece", "node.getClientRects().length")) == {1}
 
 
 def test_the_page_fits_a_phone_with_everything_unfolded(reader, whole):
