@@ -10,7 +10,24 @@ from harness.cli import arguments
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("folders", nargs=1, type=Path, metavar="DIR")
+    parser.add_argument(
+        "runs", nargs="+", type=Path, metavar="DIR", help="a run or an export; several are joined"
+    )
+    parser.add_argument(
+        "--engine",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="only this engine; repeat it for several, in the order wanted",
+    )
+    parser.add_argument(
+        "--rename",
+        action="append",
+        nargs=2,
+        default=[],
+        metavar=("OLD", "NEW"),
+        help="show an engine under another label; repeat it for several",
+    )
     parser.add_argument(
         "--format",
         choices=("markdown", "latex", "csv", "json", "html"),
@@ -46,7 +63,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from harness.analysis.results import Results
+    from harness.analysis.joining import join
     from harness.reporting.document import Choices, write_report
     from harness.reporting.report import Report
 
@@ -59,9 +76,9 @@ def main(args: Namespace) -> int:
         bare=args.bare,
         plots=args.plots,
         output=_page_path(args) if is_page_for_terminal else args.output,
-        run_name="-".join(path.resolve().name for path in args.folders),
+        run_name="-".join(path.resolve().name for path in args.runs),
     )
-    document = write_report(Report(Results.load(args.folders[0])), choices)
+    document = write_report(Report(join(args.runs, args.engine, args.rename)), choices)
     for note in document.unshown_notes:
         print(note, file=sys.stderr)
     if is_page_for_terminal:
@@ -77,7 +94,7 @@ def _keys(text: str) -> list[str]:
 
 def _page_path(args: Namespace) -> Path:
     """A run's own page is remade. Any other page overwrites nothing."""
-    first: Path = args.folders[0]
-    if len(args.folders) == 1 and first.is_dir():
+    first: Path = args.runs[0]
+    if len(args.runs) == 1 and first.is_dir() and not (args.engine or args.rename):
         return first / "report.html"
     return arguments.unused(Path("report.html"))

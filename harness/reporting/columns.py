@@ -28,7 +28,7 @@ def with_columns(tables: Sequence[Table], keys: Sequence[str]) -> Table:
             rows.setdefault(tuple(identity.values()), identity)[column.key] = row.get(column.key)
     used = list({table.name: table for table, _ in sources}.values())
     return Table(
-        name="-".join(table.name for table in used),
+        name="-".join(["columns", *wanted]),
         title=used[0].title if len(used) == 1 else "Chosen figures",
         caption=" ".join(table.caption for table in used),
         columns=[*row_keys, *_distinctly_titled(sources)],

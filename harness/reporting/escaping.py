@@ -1,4 +1,4 @@
-"""Users' text stays text in Markdown, LaTeX and CSV."""
+"""Users' text stays text in Markdown and LaTeX."""
 
 import re
 import unicodedata
@@ -26,7 +26,6 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "ø": r"\o{}",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-_FORMULA = r"'*[=+\-@\t\r]"  # what a spreadsheet would run, or what looks like our guard on it
 
 
 def markdown(text: str) -> str:
@@ -73,13 +72,3 @@ def _typeset_character(character: str) -> str:
     if "U+" in _latex_character(character):
         return f"[U+{ord(character):04X}]"
     return unicodedata.normalize("NFD", character)[0]
-
-
-def csv_field(value: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    is_formula = isinstance(value, str) and re.match(_FORMULA, value)
-    return f"'{value}" if is_formula and not re.fullmatch(r"[-\d ]+", str(value)) else value
-
-
-def from_csv_field(text: str) -> str:
-    return text[1:] if re.match("'" + _FORMULA, text) else text

@@ -6,14 +6,12 @@ import textwrap
 from collections.abc import Sequence
 from unicodedata import east_asian_width
 
-import pandas as pd
 from tabulate import tabulate
 
 from harness.reporting import escaping
 from harness.reporting.fitting import LONGEST_LABEL, fit
 from harness.reporting.labels import ShortLabels, key_lines
 from harness.reporting.table import Cell, Column, Panel, Table, labels_in
-from harness.storage.csv_text import to_csv
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped
@@ -45,10 +43,6 @@ def markdown(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
             parts.append("\n".join(f"- {escaping.markdown(line)}" for line in key))
     parts += [f"Note: {escaping.markdown(note)}" for note in notes]
     return "\n\n".join(parts) + "\n"
-
-
-def csv(frame: pd.DataFrame) -> str:
-    return to_csv(frame)
 
 
 def _markdown_panel(panel: Panel) -> str:

@@ -11,7 +11,14 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from harness.reporting import escaping
-from harness.reporting.latex.tabular import COLUMN_WIDTH, GAP, PAGE_WIDTH, Tabular, best_layout, line_count
+from harness.reporting.latex.tabular import (
+    COLUMN_WIDTH,
+    GAP,
+    PAGE_WIDTH,
+    Tabular,
+    best_layout,
+    line_count,
+)
 from harness.reporting.table import Table, labels_in
 
 _MOST_LINES = 52  # of 10 pt in one float, its caption included

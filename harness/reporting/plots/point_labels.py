@@ -43,7 +43,10 @@ def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
     """Call this once the layout is settled. The most crowded points choose first."""
     per_pixel = 72 / axes.figure.dpi
     to_data = axes.transData.inverted().transform
-    centres = axes.transData.transform(np.vstack([point.marker.get_xydata() for point in points])) * per_pixel
+    centres = (
+        axes.transData.transform(np.vstack([point.marker.get_xydata() for point in points]))
+        * per_pixel
+    )
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
     neighbours = (gaps < _CROWDED).sum(axis=1) - 1
     frame = axes.bbox.get_points().reshape(1, 4) * per_pixel

@@ -1,96 +1,93 @@
-import csv
-import io
-import shutil
-import subprocess
-from pathlib import Path
+"""Figures and labels in a terminal and in Markdown."""
+
+import math
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import harness
-from engines import Decision
-from harness.reporting import escaping
-from harness.reporting.table import number
+from harness.analysis.estimates import Estimate
+from harness.reporting import formats
+from harness.reporting.labels import ShortLabels, line_pieces
+from harness.reporting.table import ENGINE, Column, Table, write_figure
 
-LABEL = r"=[a]|<b>_&_%$#{}~^\input{x}--é中"
-
-
-@pytest.fixture
-def awkward(cli, write):
-    """A sampled run with a label that means something in every format."""
-
-    def bot(board):
-        return Decision(board.legal_moves, {"50% & <more>": 1})
-
-    harness.run(
-        {LABEL: bot, "*" + "long " * 30: bot, "rules": "rules"}, suite="sample:40", out="out"
-    )
+SPEC = "llm.py:choose,url=http://localhost:8080/v1/chat/completions,model=big,temperature={}"
 
 
-def test_the_terminal_gets_only_headlines_within_100_columns(cli, awkward):
-    out = cli("report", "out").out
-    assert [word for word in ("ACCURACY", "LATENCY", "COSTS", "MISTAKES") if word in out] == [
-        "ACCURACY",
-        "LATENCY",
-        "COSTS",
-    ]
-    assert max(map(len, out.splitlines())) <= 100
-
-
-def test_latex_compiles_and_shows_the_label(cli, awkward, whole_game, write):
-    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
-        pytest.skip("needs pdflatex with booktabs, and pdftotext")
-    write("awkward.tex", cli("report", "out", "--format", "latex").out)
-    write("whole.tex", cli("report", whole_game, "--format", "latex").out)
-    write(
-        "paper.tex",
-        r"\documentclass{article}\usepackage{booktabs}"
-        r"\begin{document}\input{awkward}\input{whole}\end{document}",
-    )
-    subprocess.run(["pdflatex", "-halt-on-error", "paper"], check=True, stdin=subprocess.DEVNULL)
-    text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], text=True)
-    assert r"\toprule" in Path("whole.tex").read_text()
-    assert r"\input{x}--" in text
-    assert "95.27%" in text
-
-
-def test_a_label_does_not_break_a_markdown_table(cli, awkward):
-    out = cli("report", "out", "--format", "markdown", "--table", "accuracy").out
-    rows = [
-        line.replace("\\\\", "").replace("\\|", "") for line in out.splitlines() if line[:1] == "|"
-    ]
-    assert [row.count("|") for row in rows] == [9] * 5
-    assert "<b>" not in out
-
-
-def test_csv_has_a_row_for_each_engine_and_no_formula(cli, awkward, exported):
-    rows = list(csv.DictReader(io.StringIO(cli("report", "out", "--format", "csv").out)))
-    assert len(rows) == 3
-    assert rows[0]["engine"] == exported()[0]["engine"] == "'" + LABEL
-    assert float(rows[2]["accuracy_low"]) < float(rows[2]["accuracy"])
-    assert LABEL in cli("report", "out", "--format", "json").by_engine
-
-
-def test_an_unknown_table_is_refused(cli, whole_game):
-    assert 'Did you mean "latency"?' in cli("report", whole_game, "--table", "latencies").err
-
-
-@given(st.text("'=+-@ a1"))
-def test_the_guard_on_a_csv_field_can_be_taken_off(text):
-    assert escaping.from_csv_field(escaping.csv_field(text)) == text
+def table_of(labels, columns):
+    figures = [Column(f"c{n}", f"C{n}", "share") for n in range(columns)]
+    rows = [{"engine": label} | {column.key: 0.5 for column in figures} for label in labels]
+    return Table("table", "Table", "A caption.", [ENGINE, *figures], rows)
 
 
 @pytest.mark.parametrize(
-    ("value", "text"),
-    [(0, "0"), (0.012345, "0.0123"), (12.34, "12.3"), (8960, "8,960"), (1234.5678, "1,235")],
+    ("value", "kind", "text"),
+    [
+        (0, "number", "0"),
+        (0.012345, "number", "0.0123"),
+        (12.34, "number", "12.3"),
+        (1234.5678, "number", "1,235"),
+        (1.7e308, "number", "1.70e+308"),
+        (Estimate(23180, 0, 62222), "number", "23,180 (0 to 62,222)"),
+        (Estimate(-2, -3, -1), "number", "-2 (-3 to -1)"),
+        (Estimate(592, 592, 592), "number", "592"),
+        (Estimate(1e308, 0, math.inf), "number", "1.00e+308"),
+        (Estimate(0.9527, 0.931, 0.968), "share", "95.27% (93.10 to 96.80)"),
+        (0.99999, "share", ">99.99%"),
+        (0.00001, "share", "<0.01%"),
+        (sum([0.1] * 10), "share", "100.00%"),
+    ],
 )
-def test_numbers_keep_three_digits(value, text):
-    assert number(value) == text
+def test_how_a_figure_is_written(value, kind, text):
+    assert str(write_figure(value, kind)) == text
 
 
-def test_several_tables_can_be_chosen_where_the_format_has_room(cli, whole_game):
-    words = ("report", whole_game, "--table", "mistakes", "--table", "accuracy", "--format")
-    headings = [line for line in cli(*words, "markdown").out.splitlines() if line.startswith("#")]
-    assert headings == ["## Mistakes by kind", "## Accuracy"]
-    assert "CSV holds one table" in cli(*words, "csv").err
+@pytest.mark.parametrize("columns", range(1, 25))
+def test_a_long_label_never_splits_a_table(columns):
+    labels = [SPEC.format(0), SPEC.format(1), "x" * 300]
+    long = formats.terminal("", [table_of(labels, columns)], [])
+    short = formats.terminal("", [table_of(["twelve-chars"], columns)], [])
+    assert long.count("Engine") == short.count("Engine")
+    assert max(map(len, long.splitlines())) <= 100
+    assert f"(2) {labels[1]}" in long
+
+
+def test_wide_characters_count_twice_in_a_terminal():
+    head = formats.terminal("", [table_of(["中文" * 40], 8)], []).splitlines()[4]
+    assert head.startswith("Engine")
+    assert len(head) <= 100
+
+
+def test_a_shortened_label_keeps_what_tells_it_from_its_like():
+    labels = [
+        "rules",
+        SPEC.format(0),
+        SPEC.format(1),
+        "/home/me/tic-tac-toe/engines/old/bot.py:choose",
+    ]
+    assert list(map(ShortLabels(labels, 36), labels)) == [
+        "rules",
+        "llm.py:choose,…,temperature=0 (2)",
+        "llm.py:choose,…,temperature=1 (3)",
+        "bot.py:choose (4)",
+    ]
+
+
+@given(st.lists(st.text("ab,=/: ", min_size=13), unique=True), st.integers(12, 30))
+def test_short_labels_are_short_and_distinct(labels, longest):
+    short = list(map(ShortLabels(labels, longest), labels))
+    assert len(set(short)) == len(labels)
+    assert all(len(label) <= longest for label in short)
+
+
+def test_a_line_never_breaks_inside_a_number():
+    pieces = line_pieces("nars-v2,noise=1e-05,game=3,3,3,a_rather_long_name1200.5")
+    assert " ".join(pieces) == "nars-v2, noise= 1e-05, game= 3,3,3, a_rather_long_na me1200.5"
+
+
+def test_a_label_does_not_break_a_markdown_table():
+    text = formats.markdown("", [table_of(["a|b<b>\n_c_", SPEC.format(0)], 2)], [])
+    rows = [line.replace("\\|", "") for line in text.splitlines() if line.startswith("|")]
+    assert [row.count("|") for row in rows] == [4] * 4
+    assert r"a\|b\<b\> \_c\_" in text
+    assert f"- (2) {SPEC.format(0)}" in text

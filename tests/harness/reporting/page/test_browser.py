@@ -288,7 +288,8 @@ def test_both_names_of_a_pair_stay_in_sight_on_a_phone(reader, whole, table):
     )
     is_on_top = """{
         const box = node.getBoundingClientRect();
-        return node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+        const middle = [box.x + box.width / 2, box.y + box.height / 2];
+        return node.contains(document.elementFromPoint(...middle));
     }"""
     names = f"#table-{table} :is(.corner, thead th:last-child, tbody th)"
     assert reader.each(names, is_on_top) == [True] * 7
