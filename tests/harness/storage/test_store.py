@@ -22,7 +22,7 @@ def store(whole_game, write):
 @pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
 def test_a_store_of_every_version_opens_whole(folder, cli, exported, write):
     shutil.copytree(folder, "out")
-    with (folder / "export.csv").open() as file:
+    with (folder / "export.csv").open(newline="") as file:
         expected = list(csv.DictReader(file))
     assert [{key: row[key] for key in expected[0]} for row in exported()] == expected
     assert cli("report", "out", "--format", "html").status == 0
