@@ -52,7 +52,7 @@ class Estimator:
         if sampling.is_estimate:
             codes = distinct(positions["code"].to_numpy())
             # For each row, its place in the arrays below, which have one entry for each position.
-            self._position = codes.searchsorted(positions["code"].to_numpy())
+            self._position = codes.searchsorted(positions["code"].to_numpy()).astype(np.int32)
             self._weights = sampling.weights(codes)
             self._strata = sampling.stratum_of(codes)
             self._units = sampling.units(codes)

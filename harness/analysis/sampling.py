@@ -75,11 +75,11 @@ class Sampling:
         stratum = self.stratum_of(codes)
         return np.asarray(self.strata.masses[stratum] / np.bincount(stratum)[stratum])
 
-    def units(self, codes: Codes) -> NDArray[np.intp]:
+    def units(self, codes: Codes) -> NDArray[np.int32]:
         """Number the independent observations, and give the one that each position is part of."""
         if not self.by_class:
-            return np.arange(len(codes))
-        return np.unique(canonical(codes, self.game), return_inverse=True)[1]
+            return np.arange(len(codes), dtype=np.int32)
+        return np.unique(canonical(codes, self.game), return_inverse=True)[1].astype(np.int32)
 
     def unsampled(self, codes: Codes) -> list[int]:
         """The strata that have positions, but none among these."""

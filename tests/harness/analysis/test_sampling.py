@@ -1,6 +1,7 @@
 """Samples estimate the whole, and their intervals cover it."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,10 @@ from engines import Decision
 from engines.baselines import Random, Rules
 from harness.analysis.estimates import Estimator
 from harness.analysis.pairs import disagreement
+from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.model.header import Header
+from harness.reporting.report import Report
 from scenarios.board import STANDARD, Board
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
@@ -101,6 +104,18 @@ def test_a_sample_that_lacks_a_ply_says_so_and_bounds_no_cost(report_on):
     plain = stats.binomtest(3, 3).proportion_ci(method="wilson")
     assert row["accuracy_low"] == pytest.approx(plain.low * (756 + 1140 + 1372) / 4520, rel=0.1)
     assert "cost_nodes_low" not in row
+
+
+def test_a_sample_stored_by_the_first_release_is_weighted_and_has_depths(game):
+    report = Report(Results.load(Path(__file__).parents[1] / "stores" / "version-1"))
+    label = report.results.labels[0]
+    rows = report.results.positions_of(label)
+    by_ply = rows.groupby("ply")["score"].mean()
+    weighted = np.average(by_ply, weights=game["ply"].value_counts()[by_ply.index])
+    record = report.records[0]
+    assert record["accuracy"] == pytest.approx(weighted)
+    assert weighted != pytest.approx(rows["score"].mean())
+    assert record["accuracy_depth_0"] == 1
 
 
 @pytest.mark.parametrize("right", [0, 31, 40])
