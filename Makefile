@@ -1,7 +1,7 @@
 # Every target sets up .venv first, from nothing but Python 3.11 or later.
 
 IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
-PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
+PYTHON ?= $(shell for p in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$p $(IS_NEW_ENOUGH) && echo $$p && break; done)
 BIN := .venv/bin
 NOUGHTS := $(BIN)/noughts
@@ -17,19 +17,20 @@ test: .venv/tox  # ruff, mypy, import-linter and pytest
 	$(BIN)/tox run
 
 gate: bench  # fail if the main job is worse than the reference
-	$(NOUGHTS) compare results/reference.csv.gz "$(OUT)"
+	$(NOUGHTS) compare results/reference.csv.gz "$(OUT)" --min-coverage 1 --max-cost-increase 0.01 \
+		--format markdown > "$(OUT)/comparison.md"; status=$$?; cat "$(OUT)/comparison.md"; exit $$status
 
 reference: bench  # make the main job the new reference
 	$(NOUGHTS) export "$(OUT)" --output results/reference.csv.gz
 	$(NOUGHTS) report "$(OUT)" --format markdown --output results/tables.md
-	cp "$(OUT)/plots/accuracy-latency.svg" results/
+	cp "$(OUT)/plots/accuracy-by-depth.svg" "$(OUT)/plots/accuracy-latency.svg" results/
 
 benchmarks: .venv/tox  # the speed and memory targets
 	$(BIN)/tox run -e benchmarks
 
-study: .venv/noughts  # remake results/study; give the same OUT to resume
-	$(BIN)/python -m pip install --quiet --editable ".[opennars]"
-	$(BIN)/python results/study.py "$(OUT)"
+study: .venv/noughts  # remake results/study; PARTS picks some, and the same OUT resumes
+	$(BIN)/python -m pip install --quiet --editable ".[llm,opennars]"
+	$(BIN)/python results/study.py "$(OUT)" $(PARTS)
 
 .venv/pyvenv.cfg:
 	@test -n "$(PYTHON)" || { echo "noughts needs Python 3.11 or later on PATH." >&2; exit 2; }

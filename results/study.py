@@ -1,179 +1,185 @@
-"""Remake `results/study`: python results/study.py FOLDER
+"""Remake `results/study`: python results/study.py FOLDER [PART...]
 
-The runs are stored in FOLDER, and giving it again resumes them.
+The runs are stored in FOLDER, and giving it again resumes them. With no PART, all are made. This
+uses the public API alone, so it is also an example of a study.
 """
 
-import sys
-from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+from __future__ import annotations
 
-import numpy as np
+import os
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 import harness
-from engines import Game, Unavailable
-from engines.registry import load
-from engines.spec import Spec
-from harness.analysis.demands import DEMANDS, demands
-from harness.analysis.results import Results
-from harness.execution.plan import Plan
-from harness.execution.runner import execute
-from harness.model.limits import Limits
-from harness.reporting import formats, plots
-from harness.reporting.report import Report
-from scenarios.solution import plies_of
-from scenarios.suites import Suite
 
 STUDY = Path(__file__).parent / "study"
 
 GAMES = ("3,3,3", "3,4,3", "4,4,3", "4,4,4")
-SAMPLE = "decisive:300"
-FOR_EACH_PLY = 20
+SUITE = "graded:25"
 TIME_LIMIT = 2.0  # seconds for a board, for every engine and game
-NARS = ("nars-v1,steps=1200", "nars-v2,steps=1200")  # enough to settle in all four games
-ENGINES = ("random", "rules", "prolog", "prolog,tabling=true", *NARS, "nengo-full", "nengo-pe")
+SEARCHES = ("prolog", "prolog,pruning=true", "prolog,pruning=true,tabling=true")
+RULE_SETS = ("nars-v1", "nars-v2", "nars-tactics")
+NETWORKS = ("nengo-full", "nengo-pe", "nengo-race")
+ENGINES = (
+    "random",
+    "rules",
+    "lookahead,plies=2",
+    "lookahead,plies=4",
+    "prolog-safe",
+    *SEARCHES,
+    *RULE_SETS,
+    *NETWORKS,
+)
+CANNOT_PLAY = {("nengo-pe", "4,4,4")}
 
-NETWORKS = ("nengo-full", "nengo-pe")
-BUDGETS = {  # option: engines, values, seeds
-    "steps": (("nars-v1", "nars-v2"), (12, 25, 50, 75, 100, 125, 150, 200, 400, 800), 1),
-    "inferences": (("prolog", "prolog,tabling=true"), [10**n for n in range(2, 8)], 1),
-    "scale": (NETWORKS, (0.04, 0.065, 0.125, 0.25, 0.5, 1), 5),
-    "silenced": (NETWORKS, (0, 0.02, 0.05, 0.1, 0.2, 0.4), 5),
+LADDERS = {  # for each medium: an engine, the plies that it can be set to, and its cost
+    "Search": ("lookahead", (1, 2, 3, 4, 5), "nodes"),
+    "NARS": ("nars-tactics", (1, 2, 3), "steps"),
+    "Spikes": ("nengo-race,copies=1", (1, 2, 3), "neurons"),
 }
+
+BUDGET_SWEEPS = {  # option: engines, values
+    "steps": (RULE_SETS, (12, 25, 50, 100, 200, 400, 800)),
+    "inferences": (SEARCHES, [10**power for power in range(2, 8)]),
+}
+NETWORK_SWEEPS = {
+    "scale": (("nengo-full", "nengo-pe"), (0.065, 0.125, 0.25, 0.5, 1)),
+    "copies": (("nengo-race",), (1, 2, 3)),
+    "silenced": (NETWORKS, (0, 0.05, 0.1, 0.2, 0.4)),
+    "noise": (NETWORKS, (0, 0.03, 0.1, 0.3)),
+}
+NETWORK_SEEDS = 5
+
+MODEL = "llm,model=SmolLM2-135M-Instruct,temperature=0,max_tokens=200,concurrency=4"
 
 
 def games(runs: Path) -> None:
-    reports = {}
+    horizons, sections = {}, []
     for game in GAMES:
-        able = [e for e in (*ENGINES, "prolog-safe") if (e, game) != ("nengo-pe", "4,4,4")]
-        harness.run(able, suite=SAMPLE, game=game, timeout=TIME_LIMIT, out=runs / game)
-        reports[game] = Report(Results.load(runs / game))
-    title = f"Larger games, with {TIME_LIMIT:g} s for a board"
-    sections = [_section(f"Game {g}", report, "latency", "costs") for g, report in reports.items()]
-    with plots.style():
-        _write("games", title, sections, [plots.Plot("games", title, _by_game(reports))])
+        folder = runs / f"games-{game}"
+        engines = [engine for engine in ENGINES if (engine, game) not in CANNOT_PLAY]
+        table = run(
+            engines, folder, game=game, timeout=TIME_LIMIT, max_failures=0, latency_sample=40
+        )
+        horizons[game] = table.apply(horizon, axis="columns")
+        tables = ("accuracy", "depths", "failures", "latency", "costs")
+        sections.append(section(f"Game {game}", folder, tables, "accuracy-by-depth"))
+    overview = pd.DataFrame(horizons).reindex(ENGINES).fillna("cannot play")
+    title = f"Four games, with {TIME_LIMIT:g} s for a board"
+    write("games", title, [f"## Horizons\n\n{overview.to_markdown()}\n", *sections])
 
 
 def plies(runs: Path) -> None:
-    """Nearly all positions are late ones, where search is easy. Here every ply weighs the same."""
-    reports = {}
-    for game in GAMES[2:]:
-        suite, folder = _even_suite(Game.parse(game)), runs / f"plies-{game}"
-        specs = [Spec(engine) for engine in ENGINES if engine not in ("rules", "nengo-pe")]
-        limits = Limits(TIME_LIMIT)
-        plan = Plan(specs, suite, limits=limits, max_failures=0, latency_sample=len(suite))
-        execute(plan, folder, "make study")
-        reports[game] = Report(Results.load(folder))
-    title = f"From the opening to the end, with {TIME_LIMIT:g} s for a board"
-    sections = [_section(f"Game {g}", report, "plies", "latency") for g, report in reports.items()]
-    with plots.style():
-        _write("plies", title, sections, [plots.Plot("plies", title, _by_ply(reports))])
+    costs, sections = {}, []
+    rungs = {
+        f"{engine},plies={count}": (medium, count, cost)
+        for medium, (engine, counts, cost) in LADDERS.items()
+        for count in counts
+    }
+    for game in GAMES:
+        folder = runs / f"plies-{game}"
+        table = run(list(rungs), folder, game=game, timeout=300, latency_sample=0)
+        costs[game] = {
+            (medium, count): table.loc[label, f"cost_{cost}"]
+            for label, (medium, count, cost) in rungs.items()
+        }
+        sections.append(section(f"Game {game}", folder, ("accuracy", "costs")))
+    with rc_context({"font.size": 9, "svg.hashsalt": "noughts"}):
+        ladders(pd.DataFrame(costs)).savefig(STUDY / "plies.svg", metadata={"Date": None})
+    write("plies", "What a further ply costs", ["![Cost against plies](plies.svg)\n", *sections])
 
 
 def budgets(runs: Path) -> None:
-    sections, figures = [], []
-    for option, (engines, values, seeds) in BUDGETS.items():
-        folder, sweep = runs / option, {option: values}
-        harness.run(
-            engines, suite="canonical", sweep=sweep, seeds=seeds, latency_sample=0, out=folder
-        )
-        report = Report(Results.load(folder))
-        sections.append(_section(f"Option `{option}`", report, "costs"))
-        figures += [plot for plot in plots.figures(report) if plot.name == f"sweep-{option}"]
-    _write("budgets", "Accuracy against budget", sections, figures)
+    write("budgets", "Accuracy against budget", sweeps(runs, BUDGET_SWEEPS, 1, ("accuracy",)))
+
+
+def networks(runs: Path) -> None:
+    sections = sweeps(runs, NETWORK_SWEEPS, NETWORK_SEEDS, ("accuracy", "costs", "energy"))
+    write("networks", "Networks: size, silencing, noise and energy", sections)
 
 
 def reasoners(runs: Path) -> None:
-    try:
-        load(Spec("opennars-v1")).engine.check(Game())
-    except Unavailable as error:
-        sys.exit(f"reasoners.md was not remade. {error}")
-    engines = [f"{reasoner}-{rules}" for reasoner in ("nars", "opennars") for rules in ("v1", "v2")]
-    sweep = {"rules": ("printed", "completed")}
-    harness.run(engines, suite="canonical", sweep=sweep, latency_sample=20, out=runs / "reasoners")
-    report = Report(Results.load(runs / "reasoners"))
-    section = _section("Both rule sets, in both readings", report, "demands", "latency", "costs")
-    _write("reasoners", "The built-in reasoner and OpenNARS", [section], [])
+    folder, sweep = runs / "reasoners", {"rules": ("printed", "completed")}
+    engines = ("nars-v1", "nars-v2", "opennars-v1", "opennars-v2", "random")
+    run(engines, folder, sweep=sweep, latency_sample=10)
+    tables = ("accuracy", "depths", "latency", "costs")
+    sections = [section("Both rule sets, in both readings", folder, tables)]
+    write("reasoners", "The built-in reasoner and OpenNARS", sections)
 
 
-def _even_suite(game: Game) -> Suite:
-    decisive = Suite.named("decisive", game)
-    ply_of = plies_of(decisive.codes, game)
-    layers = (replace(decisive, codes=decisive.codes[ply_of == ply]) for ply in np.unique(ply_of))
-    codes = np.concatenate([layer.sample(FOR_EACH_PLY, seed=0).codes for layer in layers])
-    return Suite(f"decisive, up to {FOR_EACH_PLY} of each ply", game, codes, is_sample=True)
+def model(runs: Path) -> None:
+    if "OPENAI_BASE_URL" not in os.environ:
+        sys.exit("The part `model` needs a server in OPENAI_BASE_URL: see results/README.md.")
+    run([MODEL, "random"], runs / "model")
+    tables = ("accuracy", "depths", "failures", "costs")
+    write("model", "A small language model", [section("Game 3,3,3", runs / "model", tables)])
 
 
-def _section(title: str, report: Report, *names: str) -> str:
-    has_failures = report.frame["failed"].any()
-    tables = map(report.table, ("accuracy", *["failures"] * int(has_failures), *names))
-    scope = f"{report.scope} {report.hardware}"
-    if report.results.header.is_sample:
-        codes = report.results.positions_of("random")["code"].to_numpy()
-        wins, blocks = (sum(demands(codes, report.results.game) == d) for d in list(DEMANDS)[:2])
-        scope += f" Of the positions, {wins} demand an immediate win and {blocks} a block."
-    text = formats.markdown(scope, list(tables), report.shortfalls)
-    return f"## {title}\n\n" + text.replace("\n## ", "\n### ")
+def run(engines: Sequence[str], folder: Path, **settings: Any) -> pd.DataFrame:
+    table = harness.run(engines, suite=SUITE, out=folder, **settings)
+    if not table["complete"].all():
+        sys.exit(f"{folder} is incomplete, so its part of the study was not remade.")
+    return table
 
 
-def _write(name: str, title: str, sections: Sequence[str], figures: Sequence[plots.Plot]) -> None:
-    STUDY.mkdir(exist_ok=True)
-    plots.save_figures(figures, STUDY)
-    pictures = [f"![{plot.title}]({plot.name}.svg)\n" for plot in figures]
-    page = [f"# {title}\n\nMade by `make study`.\n", *pictures, *sections]
-    (STUDY / f"{name}.md").write_text("\n".join(page))
+def sweeps(runs: Path, settings: Mapping[str, Any], seeds: int, tables: Sequence[str]) -> list[str]:
+    sections = []
+    for option, (engines, values) in settings.items():
+        folder = runs / option
+        run(engines, folder, sweep={option: values}, seeds=seeds, latency_sample=0)
+        sections.append(section(f"Option `{option}`", folder, tables, f"sweep-{option}"))
+    return sections
 
 
-def _by_game(reports: dict[str, Report]) -> Figure:
-    rows = pd.concat({g: report.frame.set_index("engine") for g, report in reports.items()})
-    figure = Figure((6.5, 4.4))
-    accuracy, latency = figure.subplots(2, sharex=True)
-    lines = {}
-    for index, engine in list(enumerate(ENGINES))[1:]:  # random play would flatten the others
-        own = rows.reindex([(game, engine) for game in GAMES])
-        places = np.arange(len(GAMES)) + 0.09 * (index - len(ENGINES) / 2)
-        look = plots.look(index) | {"linestyle": "none"}
-        lines[_short(engine)] = plots.draw(accuracy, places, own, "accuracy", **look)
-        plots.draw(latency, places, own, "latency_p95_ms", **look)
-    latency.set_xticks(range(len(GAMES)), GAMES)
-    latency.set_xlabel("Game")
-    for axes in (accuracy, latency):
-        axes.grid(axis="x", visible=False)
-    plots.accuracy_axis(accuracy, "Accuracy, decisive positions")
-    plots.log_axis(latency, "y", "Latency, 95th percentile (ms)")
-    plots.add_legend(figure, lines)
+def horizon(row: pd.Series[Any]) -> str:
+    """As the tables write it: a sample can refute a horizon, but cannot prove one."""
+    if pd.isna(row["horizon"]):
+        return "none"
+    words = {"exact": "", "at_most": "≤ ", "unrefuted": "no miss to "}
+    return f"{words[row['horizon_qualifier']]}{row['horizon']:.0f}"
+
+
+def ladders(costs: pd.DataFrame) -> Figure:
+    figure = Figure((6.5, 2.5), layout="constrained")
+    panels = figure.subplots(ncols=len(LADDERS))
+    for axes, (medium, (_, counts, cost)) in zip(panels, LADDERS.items(), strict=True):
+        for game, marker in zip(GAMES, "osD^", strict=True):
+            axes.plot(counts, costs.loc[medium][game], marker=marker, markersize=4, label=game)
+        axes.set(title=medium, xlabel="Plies", ylabel=cost.capitalize(), xticks=counts)
+        axes.set_yscale("log")
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[0].legend(title="Game", frameon=False, fontsize=7)
     return figure
 
 
-def _by_ply(reports: dict[str, Report]) -> Figure:
-    figure = Figure((6.5, 4.4))
-    panels = figure.subplots(2, len(reports), sharex="col", sharey="row")
-    lines = {}
-    for (game, report), (accuracy, latency) in zip(reports.items(), panels.T, strict=True):
-        results, timed = report.results, report.results.latencies
-        plies = results.game.size - timed["board"].str.count(r"\.")
-        ms = 1000 * timed.groupby(["engine", plies])["seconds"].median()
-        for engine in results.labels:
-            look = plots.look(ENGINES.index(engine), size=4)
-            accuracy.plot(results.positions_of(engine).groupby("ply")["score"].mean(), **look)
-            [lines[_short(engine)]] = latency.plot(ms[engine], **look)
-        limit = latency.axhline(1000 * TIME_LIMIT, color="black", linestyle=":", linewidth=1)
-        accuracy.set_title(f"Game {game}")
-        latency.set(xlabel="Marks on the board (ply)", xticks=sorted(set(plies))[::2])
-    plots.accuracy_axis(panels[0, 0], "Accuracy, decisive positions")
-    plots.log_axis(panels[1, 0], "y", "Median latency (ms)")
-    plots.add_legend(figure, lines | {"time limit": limit})
-    return figure
+def section(title: str, folder: Path, tables: Sequence[str], plot: str | None = None) -> str:
+    text, picture = folder / "tables.md", ""
+    plots = folder / "plots" if plot else None
+    harness.report(folder, tables, format="markdown", output=text, plots=plots)
+    if plot:
+        name = folder.name.replace(",", "-") + ".svg"
+        shutil.copyfile(folder / "plots" / f"{plot}.svg", STUDY / name)
+        picture = f"![{title}: {plot.replace('-', ' ')}]({name})\n\n"
+    return f"## {title}\n\n{picture}" + text.read_text("utf-8").replace("\n## ", "\n### ")
 
 
-def _short(engine: str) -> str:
-    return Spec(engine).target if engine in NARS else engine
+def write(name: str, title: str, sections: Sequence[str]) -> None:
+    page = [f"# {title}\n\nMade by `make study`.\n", *sections]
+    (STUDY / f"{name}.md").write_text("\n".join(page), "utf-8")
 
+
+PARTS = {part.__name__: part for part in (games, plies, budgets, networks, reasoners, model)}
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    for part in (games, plies, budgets, reasoners):
-        part(Path(sys.argv[1]))
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= PARTS.keys():
+        sys.exit(f"{__doc__}\nThe parts: {', '.join(PARTS)}.")
+    STUDY.mkdir(exist_ok=True)
+    for chosen in sys.argv[2:] or PARTS:
+        PARTS[chosen](Path(sys.argv[1]))
