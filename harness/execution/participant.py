@@ -52,7 +52,9 @@ class Participant:
             self._withdraw(reply.refusal.message)
         elif reply.refusal and reply.refusal.cause is Cause.UNAVAILABLE:
             verb = "was stopped" if reply.setup else "could not start"
-            self.stop(f"{verb}: {reply.refusal.message}")
+            self.stop(
+                f"{verb}{' in the latency pass' if is_alone else ''}: {reply.refusal.message}"
+            )
         if changed := self.dependencies.changed(reply.files):
             self.stop(
                 f"was stopped: its files are not those that the run began with ({changed[0]})"

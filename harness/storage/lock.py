@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import errno
 import fcntl
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from scenarios.board import InputError
-
-logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -31,7 +28,7 @@ def sole_use(folder: Path) -> Iterator[None]:
 
 
 def _lock(file: IO[str], folder: Path) -> None:
-    # A cluster's file system may have only one of the two kinds of lock, or neither.
+    # A cluster's file system may have only the second kind of lock.
     for lock in (fcntl.flock, fcntl.lockf):
         try:
             lock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -42,4 +39,6 @@ def _lock(file: IO[str], folder: Path) -> None:
                 ) from None
         else:
             return
-    logger.warning("%s is on a file system without locks: start no second run on it.", folder)
+    raise InputError(
+        f"{folder} is on a file system without locks, which SQLite needs. Choose another --out."
+    )

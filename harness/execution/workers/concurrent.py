@@ -74,7 +74,7 @@ class ConcurrentWorker:
             return
         try:
             process = self._worker.process
-        except (CannotStart, InputError) as error:
+        except (CannotStart, InputError, OSError) as error:
             failure = self._worker.reply([], None, Refusal(Cause.UNAVAILABLE, str(error)))
             future.set_result(failure)
             while not self._submitted.empty():

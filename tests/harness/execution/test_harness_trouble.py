@@ -114,14 +114,12 @@ def test_set_up_includes_a_lazy_load(cli, run, write):
     )
 
 
-@pytest.mark.parametrize("missing", [["flock"], ["flock", "lockf"]])
-def test_a_file_system_without_locks(run, monkeypatch, missing):
+def test_a_file_system_without_flock(run, monkeypatch):
     def unsupported(*_):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
-    for name in missing:
-        monkeypatch.setattr(fcntl, name, unsupported)
-    for _ in range(2):
-        ran = run("-e", "rules", *QUICK)
-        assert ran.status == 0
-        assert ("without locks" in ran.err) == ("lockf" in missing)
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    assert run("-e", "rules", *QUICK).status == run("-e", "random", *QUICK).status == 0
+    monkeypatch.setattr(fcntl, "lockf", unsupported)
+    ran = run("-e", "rules", *QUICK)
+    assert (ran.status, "file system without locks" in ran.err) == (2, True)
