@@ -29,7 +29,10 @@ class Row:
         return self.fields[column] if column < len(self.fields) else ""
 
     def at(self, columns: Columns) -> tuple[str, ...]:
-        return tuple([self[column] for column in columns])
+        try:
+            return tuple(map(self.fields.__getitem__, columns))
+        except IndexError:
+            return tuple(self[column] for column in columns)
 
     @property
     def place(self) -> str:

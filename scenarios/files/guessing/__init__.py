@@ -1,6 +1,7 @@
 """Works out a sheet's layout. Each choice is the user's, or is accounted for, or is refused."""
 
 import re
+from dataclasses import replace
 
 from scenarios.board import Game
 from scenarios.files import names
@@ -15,7 +16,7 @@ from scenarios.files.guessing.moves import find_moves
 from scenarios.files.layout import BoardLayout, Layout, Overrides
 from scenarios.files.notation import Notation
 from scenarios.files.reading.boards import read_boards
-from scenarios.files.rows import Columns, FileError, Sheet
+from scenarios.files.rows import Columns, FileError, Row, Sheet
 
 
 def work_out_layout(
@@ -44,14 +45,25 @@ def _layout_of_boards(
 ) -> Layout:
     account = {"--board-column": fit.label(sheet)}
     boards = BoardLayout(fit.columns, fit.notation)
-    boards, account["--marks"] = settle_marks(sheet, boards, overrides.marks is not None)
-    boards, account["--mover"] = settle_mover(sheet, boards, overrides.mover, move_columns)
+    distinct = _without_repeats(sheet, fit.columns)
+    boards, account["--marks"] = settle_marks(distinct, boards, overrides.marks is not None)
+    boards, account["--mover"] = settle_mover(distinct, boards, overrides.mover, move_columns)
     moves = None
     if with_moves:
         positions, _ = read_boards(sheet, boards)
         moves, account["--move-column"] = find_moves(sheet, positions, boards, move_columns)
         moves, account["--move-base"] = settle_base(sheet, positions, boards, moves, overrides)
     return Layout(boards, moves, {flag: choice for flag, choice in account.items() if choice})
+
+
+def _without_repeats(sheet: Sheet, board: Columns) -> Sheet:
+    """The first row for each board and side to move. A long log has few that differ."""
+    players = names.find(sheet.header, names.PLAYER) if sheet.header else range(sheet.width)
+    columns = (*board, *players)
+    firsts: dict[tuple[str, ...], Row] = {}
+    for row in sheet.rows:
+        firsts.setdefault(row.at(columns), row)
+    return replace(sheet, rows=list(firsts.values()))
 
 
 def _require_game(sheet: Sheet, game: Game) -> None:

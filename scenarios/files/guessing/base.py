@@ -16,7 +16,7 @@ from scenarios.files.rows import FileError, Sheet
 Trials = set[tuple[Board, tuple[Move, Move]]]  # a board, with its move in base 0 and in base 1
 
 UNSETTLED = "the file does not settle whether moves count from 0 or from 1."
-_TELLING = 10  # different decisions, which are enough to show that a column is misunderstood
+_TELLING = 5  # different decisions, which are enough to show that a column is misunderstood
 
 
 def settle_base(
@@ -27,8 +27,11 @@ def settle_base(
     overrides: Overrides,
 ) -> tuple[MoveLayout, str]:
     """The layout with its base, and an account of that if it matters."""
-    from_0, from_1 = (parse_moves(positions, replace(layout, base=base)) for base in (0, 1))
-    require_readable(sheet, from_0, layout)
+    require_readable(sheet, parse_moves(positions, layout), layout)
+    distinct = list(
+        {(each.written, each.row.at(layout.columns)): each for each in positions}.values()
+    )
+    from_0, from_1 = (parse_moves(distinct, replace(layout, base=base)) for base in (0, 1))
     trials = {
         (position.board, (move, other))
         for (position, move), (_, other) in zip(from_0, from_1, strict=True)
@@ -38,7 +41,7 @@ def settle_base(
         _require_moves_to_make(sheet, trials, layout)
     if all(move == other for _, (move, other) in trials):
         return layout, ""
-    clues = dict(_clues(trials, _numbered_from(positions, boards)))
+    clues = dict(_clues(trials, _numbered_from(distinct, boards)))
     base, reason = _base(sheet, trials, clues, boards, overrides.move_base)
     return replace(layout, base=base), f"moves count from {base}, {reason}"
 

@@ -48,6 +48,8 @@ def find_value_column(
     A log of moves may also have a value on each row. But it repeats a state's action, or seldom
     has a second one.
     """
+    if not spare:
+        return None
     game = positions[0].board.game
     pairs = {(position.written, position.row.at(action)) for position in positions}
     states = Counter(position.written for position in positions)
@@ -57,14 +59,16 @@ def find_value_column(
     if sure := [column for column in names.find(sheet.header, names.Q_VALUE) if column in spare]:
         return sure[0]
     choices = value_columns(sheet, positions, spare)
-    if len(choices) != 1 or len(pairs) < 1.5 * len(states):
+    if len(choices) != 1:
         return None
-    # In a short file, the actions may all differ by chance. Then something else must show a table.
-    lists_every_move = all(count >= state.cells.count(EMPTY) for state, count in states.items())
     numbers = (real_number(position.row[choices[0]]) or 0 for position in positions)
     is_named_fraction = bool(sheet.header) and any(number % 1 for number in numbers)
-    is_table = len(states) >= _MANY_STATES or lists_every_move or is_named_fraction
-    return choices[0] if is_table else None
+    if is_named_fraction and len(spare) == 1:  # nothing but states, actions and values
+        return choices[0]
+    # In a short file, the actions may all differ by chance. Then something else must show a table.
+    lists_every_move = all(count >= state.cells.count(EMPTY) for state, count in states.items())
+    is_beyond_chance = len(states) >= _MANY_STATES or lists_every_move or is_named_fraction
+    return choices[0] if is_beyond_chance and len(pairs) >= 1.5 * len(states) else None
 
 
 def value_columns(sheet: Sheet, positions: Sequence[Position], spare: list[int]) -> list[int]:

@@ -1,7 +1,7 @@
 """From rows to boards, with x as the side that started."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scenarios.board import EMPTY, Board, InputError
 from scenarios.files import names
@@ -13,8 +13,7 @@ from scenarios.files.rows import FileError, Row, Sheet, counted, quoted
 SignedRows = list[tuple[Row, Signs]]
 
 
-@dataclass(frozen=True, slots=True)
-class WrittenBoard:
+class WrittenBoard(NamedTuple):
     """A possible board, in the file's own colours."""
 
     cells: str
@@ -22,8 +21,7 @@ class WrittenBoard:
     is_finished: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Position:
+class Position(NamedTuple):
     """A playable board, and where it came from."""
 
     row: Row
@@ -41,13 +39,14 @@ def read_boards(sheet: Sheet, layout: BoardLayout) -> tuple[list[Position], list
     for row, written in written_rows:
         if not written.is_finished:
             if written not in boards:
-                cells = swapped(written.cells) if _o_started(written, layout) else written.cells
+                starter = written.starter or layout.mover
+                cells = swapped(written.cells) if starter == "o" else written.cells
                 boards[written] = Board(cells, layout.notation.game)
             positions.append(Position(row, written, boards[written]))
     finished = counted(len(rows) - len(positions), "finished board")
     if not positions:
         raise FileError(f"there is no move to make: the file has {finished} and nothing else.")
-    if count := sum(_o_started(each.written, layout) for each in positions):
+    if count := sum(each.board.cells != each.written.cells for each in positions):
         notes.append(f"o started on {counted(count, 'board')}, so their colours are swapped.")
     if len(positions) < len(rows):
         notes.append(f"skipped {finished}.")
@@ -66,10 +65,6 @@ def _require_right_winners(
             raise _impossible(sheet, row, written.cells, layout)
 
 
-def _o_started(written: WrittenBoard, layout: BoardLayout) -> bool:
-    return (written.starter or layout.mover) == "o" and bool(written.cells.strip(EMPTY))
-
-
 def signed_rows(sheet: Sheet, layout: BoardLayout) -> tuple[SignedRows, list[str]]:
     """The signs on each row. A blank row is left out, unless it is an empty board in spaces."""
     notation = layout.notation
@@ -82,7 +77,7 @@ def signed_rows(sheet: Sheet, layout: BoardLayout) -> tuple[SignedRows, list[str
             raise FileError(_not_a_board(fields, notation), row)
     if len(layout.columns) == notation.game.size:
         return _without_empty_rows(sheet, rows, notation)
-    filled = [(row, signs) for row, signs in rows if not row.is_blank]
+    filled = [(row, signs) for row, signs in rows if any(signs) or not row.is_blank]
     return (rows if any("" in signs for _, signs in filled) else filled), []
 
 

@@ -25,24 +25,25 @@ def keyed_records(document: dict[str, Any], notation: Notation) -> list[Any]:
         labels = list(dict.fromkeys(label for value in values for label in value))
         if all(label.isdecimal() for label in labels):
             return [{name: document[name].get(label) for name in document} for label in labels]
-        is_games = names.find(labels, names.SEQUENCE)
-        return values if is_games or any(_is_record(each, notation) for each in values) else []
+        return values if any(_is_record(v, notation) or _is_game(v) for v in values) else []
     lists = {name: value for name, value in document.items() if isinstance(value, list)}
     if len(lists) < 2 or any(isinstance(item, dict) for each in lists.values() for item in each):
         return []
-    if not names.find(list(lists), names.KNOWN) and _all_begin_alike(lists, notation):
+    is_named_as_columns = names.find(list(lists), names.KNOWN)
+    if not is_named_as_columns and all(_is_one_row(each, notation) for each in lists.values()):
         return list(lists.values())
     if len(set(map(len, lists.values()))) > 1:
         raise FileError(f"the lists {', '.join(map(quoted, lists))} differ in length.")
     return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
 
-def _all_begin_alike(lists: dict[str, list[Any]], notation: Notation) -> bool:
-    """Whether each list is a board and then something else: a record, and not a column."""
-    return all(
-        len(items) > 1 and _is_board(items[0], notation) and not _is_board(items[1], notation)
-        for items in lists.values()
-    )
+def _is_one_row(items: list[Any], notation: Notation) -> bool:
+    """Whether a list is a record, and not a column: a board and its move, or a game."""
+    if len(items) < 2:
+        return False
+    if all(isinstance(item, int) for item in items):
+        return len(set(items)) == len(items)
+    return _is_board(items[0], notation) and not _is_board(items[1], notation)
 
 
 def _with_board(board: str, value: Any) -> dict[str, Any]:
@@ -76,6 +77,10 @@ def _is_record(value: Any, notation: Notation) -> bool:
     return len(parts) >= game.size or any(_is_board(part, notation) for part in [value, *parts])
 
 
+def _is_game(record: dict[str, Any]) -> bool:
+    return bool(names.find(list(record), names.SEQUENCE))
+
+
 def is_one_record(document: dict[str, Any], notation: Notation) -> bool:
     has_board = any(_is_board(value, notation) for value in document.values())
     return has_board and not any(map(notation.is_board, document))
@@ -86,7 +91,7 @@ def is_map_of_boards(document: dict[str, Any], notation: Notation) -> bool:
     if len(document) < 2 or names.find(list(document), names.KNOWN):
         return False
     return all(
-        _is_board(value, notation) and not notation.is_board(name) and not name.isdecimal()
+        _is_board(value, notation) and not notation.is_board(name)
         for name, value in document.items()
     )
 
@@ -99,8 +104,9 @@ def is_map_of_records(value: Any, notation: Notation) -> bool:
         return True
     records = list(value.values())[:20]
     if _all(records, dict) and len(value) > 1:
-        return all(_is_record(record, notation) for record in records)
-    return is_map_of_boards(value, notation)
+        return all(_is_record(each, notation) or _is_game(each) for each in records)
+    is_column = all(key.isdecimal() for key in value)  # as pandas writes one
+    return not is_column and is_map_of_boards(value, notation)
 
 
 def holds_boards(value: Any, notation: Notation) -> bool:

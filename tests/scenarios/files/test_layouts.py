@@ -362,6 +362,10 @@ GAME_FILES = {
     ),
     "json": json.dumps(SEQUENCES),
     "json, wrapped": json.dumps({"games": [{"moves": pairs, "winner": 0} for pairs in PAIRS]}),
+    "json, by name": json.dumps({f"game{n}": moves for n, moves in enumerate(SEQUENCES)}),
+    "json, by name, wrapped": json.dumps(
+        {"games": {n: {"moves": m} for n, m in enumerate(SEQUENCES)}}
+    ),
     "json lines": as_lines({"id": n, "history": moves} for n, moves in enumerate(SEQUENCES)),
     "a row for each move": as_csv(
         [[n, b.to_move, m] for n, turns in enumerate(GAMES) for b, m in turns],
