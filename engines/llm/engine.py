@@ -158,12 +158,12 @@ class LanguageModel(Engine):
         return replies
 
     def _transcript(self, prompt: str, replies: Sequence[ModelReply]) -> str:
-        sections = [f"--- prompt ---\n{prompt}"]
+        sections = [f"[prompt]\n{prompt}"]
         for number, reply in enumerate(replies, 1):
             which = f" {number} of {len(replies)}" if len(replies) > 1 else ""
             if reply.thinking:
-                sections.append(f"--- thinking{which} ---\n{self._address.masked(reply.thinking)}")
-            sections.append(f"--- reply{which} ---\n{self._address.masked(reply.text)}")
+                sections.append(f"[thinking{which}]\n{self._address.masked(reply.thinking)}")
+            sections.append(f"[reply{which}]\n{self._address.masked(reply.text)}")
         return "\n\n".join(sections)
 
 

@@ -48,8 +48,7 @@ def test_a_decision_holds_the_move_the_tokens_and_the_transcript(server, connect
     tokens = {"input_tokens": 150, "output_tokens": 40, "reasoning_tokens": 30}
     assert decision.costs == tokens | NO_FAULTS
     assert decision.transcript == (
-        f"--- prompt ---\n{request.prompt}\n\n"
-        "--- thinking ---\nx has 4 and 6.\n\n--- reply ---\nAnswer: 2"
+        f"[prompt]\n{request.prompt}\n\n[thinking]\nx has 4 and 6.\n\n[reply]\nAnswer: 2"
     )
 
 
@@ -113,7 +112,7 @@ def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):
     assert len(server.requests) == 5
     assert decision.weights == {2: 2, 0: 1, None: 1}
     assert (decision.costs["unreadable"], decision.costs["output_tokens"]) == (0.25, 28)
-    assert "--- reply 3 of 4 ---\nHm." in decision.transcript
+    assert "[reply 3 of 4]\nHm." in decision.transcript
     assert engine.decide(MIDGAME).weights == {1: 4}
 
 
