@@ -68,6 +68,7 @@ class BuiltIn(Player):
             },
             ending=self._ending(reasoner, is_cut_short),
         )
+        reasoner.drop_work()
         return self._with_evidence(answers, reasoner, asked) if explain else answers
 
     def sources(self) -> Iterable[Path]:

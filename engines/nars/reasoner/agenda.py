@@ -36,6 +36,9 @@ class Agenda:
             self._heap = heapq.nsmallest(MAX_TASKS // 2, self._heap)
             self.threshold = -self._heap[-1][0]
 
+    def clear(self) -> None:
+        self._heap.clear()
+
     def reopen(self) -> None:
         """Take tasks of low priority again."""
         self.threshold = self._floor

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief
 from engines.nars.reasoner.chains import apply_law, chains
-from engines.nars.reasoner.joins import CompiledChain, Join, compile_chain
+from engines.nars.reasoner.joins import CompiledChain, Join, Values, compile_chain
 from engines.nars.reasoner.memory import Memory
 from engines.nars.reasoner.plans import BackwardPlan
 from engines.nars.reasoner.terms import PLACEHOLDER, QUERY, Term, atom, subterms
@@ -19,6 +19,8 @@ from engines.nars.reasoner.variables import replaced
 
 MAX_FORMS = 10_000  # kept at once
 MAX_PREPARED = 1_000  # questions looked at ahead of time
+
+_Opening = tuple[list[CompiledChain] | None, Values]
 
 
 class LawCompiler:
@@ -28,20 +30,24 @@ class LawCompiler:
         self._atoms: dict[Belief, frozenset[Term]] = {}  # that each law names
         # By law and form of question. None where the chains must be run as they are.
         self._compiled: dict[tuple[Belief, Term], list[CompiledChain] | None] = {}
+        self._prepared: dict[tuple[Belief, Term], _Opening] = {}  # by law and question
 
     def copy(self) -> LawCompiler:
         """A compiler that has done the same work, and goes on apart from this one."""
         other = LawCompiler()
         other._atoms = self._atoms.copy()
         other._compiled = self._compiled.copy()
+        other._prepared = self._prepared.copy()
         return other
 
     def apply(
         self, question: Term, law: Belief, priority: float
     ) -> Iterable[BackwardPlan | Belief]:
         """The plans that may answer `question` from `law`, and the answers that need no premise."""
-        joins = self._joins(question, law, priority)
-        return apply_law(question, law, priority) if joins is None else joins
+        compiled, values = self._prepared.get((law, question)) or self._opening(question, law)
+        if compiled is None:
+            return apply_law(question, law, priority)
+        return [Join(chain, values, (law,), law.spent_as_law, priority) for chain in compiled]
 
     def prepare(self, questions: Iterable[Term], memory: Memory) -> None:
         """Compile the laws that these questions will call on, and those that they call on."""
@@ -50,15 +56,17 @@ class LawCompiler:
         while waiting and len(seen) <= MAX_PREPARED:
             question = waiting.popleft()
             for law in memory.laws_for(question):
-                for join in self._joins(question, law, 1.0) or ():
-                    for condition in _questions_of(join):
+                compiled, values = self._prepared[law, question] = self._opening(question, law)
+                for chain in compiled or ():
+                    for condition in _questions_of(chain, values):
                         if condition not in seen and condition.size <= MAX_SIZE:
                             seen.add(condition)
                             waiting.append(condition)
 
-    def _joins(self, question: Term, law: Belief, priority: float) -> list[Join] | None:
+    def _opening(self, question: Term, law: Belief) -> _Opening:
+        """The compiled chains for this very question, and the values of their parameters."""
         if law.depth or any(v.op != QUERY for v in question.variables):
-            return None
+            return None, ()
         if law not in self._atoms:
             self._atoms[law] = frozenset([PLACEHOLDER, *_atoms(law.term)])
         named = self._atoms[law]
@@ -69,10 +77,7 @@ class LawCompiler:
             if len(self._compiled) == MAX_FORMS:
                 self._compiled.clear()
             self._compiled[law, form] = _compile(form, law, parameters)
-        compiled = self._compiled[law, form]
-        if compiled is None:
-            return None
-        return [Join(chain, values, (law,), law.spent_as_law, priority) for chain in compiled]
+        return self._compiled[law, form], values
 
 
 def _compile(form: Term, law: Belief, parameters: list[Term]) -> list[CompiledChain] | None:
@@ -90,8 +95,7 @@ def _atoms(term: Term) -> Iterable[Term]:
     return dict.fromkeys([part for part in subterms(term) if not part.op])
 
 
-def _questions_of(join: Join) -> list[Term]:
+def _questions_of(chain: CompiledChain, values: Values) -> list[Term]:
     """One question of the form that each stage will ask, with stand-ins for unknown values."""
-    unknown = range(len(join.values), len(join.compiled.slots))
-    values = (*join.values, *(atom(f"&{n}") for n in unknown))
-    return [stage.question(values) for stage in join.compiled.stages]
+    stand_ins = tuple(atom(f"&{n}") for n in range(len(values), len(chain.slots)))
+    return [stage.question(values + stand_ins) for stage in chain.stages]

@@ -102,6 +102,15 @@ class Reasoner:
                 return
             self._step(self._backward)
 
+    def drop_work(self) -> None:
+        """Give up all waiting tasks.
+
+        They refer back to the reasoner, and leaving that cycle to the garbage collector adds a
+        fifth to the time of a short run.
+        """
+        self._forward.clear()
+        self._backward.clear()
+
     def prepare(self, questions: Iterable[Term]) -> None:
         """Compile now the laws that these questions would have compiled when asked."""
         self._compiler.prepare(map(normalised, questions), self.memory)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import or_
 from typing import Generic, TypeVar
 
 from engines.nars.reasoner.terms import COMMUTATIVE, SYMMETRIC, Term
@@ -108,23 +110,31 @@ class Index(Generic[Item]):
             return among & (node.variables | node.atoms.get(term, 0))
         if not args:  # a variable
             return among
-        places = node.compounds.get((op, 1 if op in _UNORDERED else len(args)))
+        is_unordered = op in _UNORDERED
+        places = node.compounds.get((op, 1 if is_unordered else len(args)))
         if places is None:
             return among & node.variables
-        if len(places) < len(args) and self._of_patterns:
-            found = 0
-            for arg in args:
-                found |= self._lookup(places[0], arg, among)
+        if len(args) == 1:
+            found = self._lookup(places[0], args[0], among)
+        elif is_unordered:
+            found = self._lookup_unordered(places[0], args, among)
         else:
-            found = among
-            for n, arg in enumerate(args):
-                found = self._lookup(places[n % len(places)], arg, found)
-                if not found:
-                    break
-        if op in SYMMETRIC:
-            swapped = self._lookup(places[0], args[1], among)
-            found |= self._lookup(places[1], args[0], swapped)
+            found, n = among, len(args)
+            while n and found:  # from the right, where a statement names its relation
+                n -= 1
+                found = self._lookup(places[n], args[n], found)
+            if op in SYMMETRIC:
+                swapped = self._lookup(places[0], args[1], among)
+                found |= self._lookup(places[1], args[0], swapped)
         return found | (among & node.variables)
+
+    def _lookup_unordered(self, place: _Node, args: tuple[Term, ...], among: int) -> int:
+        """A pattern is filed under one component, which any may fit. Other keys must fit all."""
+        if self._of_patterns:
+            return reduce(or_, (self._lookup(place, arg, among) for arg in args))
+        for arg in args:
+            among = self._lookup(place, arg, among)
+        return among
 
 
 def _definiteness(term: Term) -> int:

@@ -77,8 +77,10 @@ class Join:
         if term.variables or term.op == CONJUNCTION:  # these need unification after all
             return self._as_chain().advance(belief)
         stage = compiled.stages[len(self.premises) - 1]
+        values = self.values
         try:
-            values = self.values + tuple([_part(term, place) for place in stage.places])
+            for place in stage.places:
+                values += (_part(term, place),)
         except IndexError:
             return ()
         if stage.instance(values) != term:
