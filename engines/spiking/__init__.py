@@ -3,6 +3,8 @@
 `NetworkEngine` makes an engine of any `nengo.Network`. Importing it does not import Nengo.
 """
 
-from engines.spiking.adapter import NetworkEngine, Panel
+from engines.spiking.adapter import NetworkEngine
+from engines.spiking.panel import Panel
+from engines.spiking.readout import FirstSpikeReadout, GreatestReadout, ThresholdReadout
 
-__all__ = ["NetworkEngine", "Panel"]
+__all__ = ["FirstSpikeReadout", "GreatestReadout", "NetworkEngine", "Panel", "ThresholdReadout"]

@@ -4,37 +4,43 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
-from engines.base import Decision, Engine, Explanation
+from engines.base import Decision, Engine, Explanation, Traits
+from engines.spiking.constructor import with_inherited_options
+from engines.spiking.counters import COUNTERS
+from engines.spiking.panel import Panel
+from engines.spiking.readout import Readout, ThresholdReadout
 from scenarios.board import Board, Game
 
 if TYPE_CHECKING:
     import nengo
 
-    from engines.spiking.rig import Floats
+    from engines.spiking.circuit import Floats
+    from engines.spiking.rig import Recording
 
-
-class Panel(NamedTuple):
-    """A signal inside the network that `explain` draws over time."""
-
-    title: str
-    source: "nengo.Node"  # or anything else that Nengo can probe
-    labels: Sequence[str]  # one for each dimension
-    synapse: float | None = 0.005  # seconds of smoothing
+BATCH_SIZE = 64
+PACKAGE = Path(__file__).parent
+ONLY_FOR_EXPLAIN = ("evidence.py", "figure.py", "panel.py")  # these files change no answer
 
 
 @dataclass(kw_only=True)
 class NetworkEngine(Engine):
     """A player made of a Nengo network. Only `build` is required.
 
-    The network's `input` receives the board, and its `output` has one value for each cell. The
-    candidates are the cells above 0.5, once they have been for 10 ms with all others below 0.25.
+    The network's `input` receives the board, and its `output` has one value for each cell.
     """
 
     backend: Literal["batch", "reference"] = "batch"
     noise: float = 0.0  # standard deviation of the noise on each input in each step; a mark is 1
     silenced: float = 0.0  # share of the neurons that never fire
+
+    traits = Traits(counters=COUNTERS)
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "__init__" in vars(cls):  # written by hand: `@dataclass` adds its own only later
+            cls.__init__ = with_inherited_options(cls)  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
         if self.backend not in ("batch", "reference"):
@@ -52,8 +58,12 @@ class NetworkEngine(Engine):
         """The input: 1 for each cell that the mover holds, then the same for the opponent."""
         return [cell == mark for mark in (board.to_move, board.opponent) for cell in board.cells]
 
+    def make_readout(self, game: Game) -> Readout:
+        """How the output becomes a move. By default: 10 ms above 0.5, with the rest below 0.25."""
+        return ThresholdReadout()
+
     def time_limit_ms(self, game: Game) -> int:
-        """The simulated time after which the network has made no move."""
+        """The simulated time after which a trial ends, with a move or without."""
         return 300
 
     def lesion(self, network: "nengo.Network") -> Iterable["nengo.Ensemble"]:
@@ -67,18 +77,21 @@ class NetworkEngine(Engine):
     @property
     def batch_size(self) -> int:
         backend = self._backend.name if hasattr(self, "_backend") else self.backend
-        return 64 if backend == "batch" else 1
+        return BATCH_SIZE if backend == "batch" else 1
 
     def setup(self, game: Game, seed: int) -> None:
         from engines.spiking.backends import open_backend
-        from engines.spiking.rig import Rig, require_ports
+        from engines.spiking.rig import Rig, require_ports, warnings_logged
 
-        network, empty = self.build(game), Board.empty(game)
-        require_ports(network, inputs=len(self.encode(empty)), outputs=game.size)
-        self._panels = self.panels(network)
-        self._rig = Rig(network, seed, [(p.source, p.synapse) for p in self._panels])
+        empty = Board.empty(game)
+        with warnings_logged():
+            network = self.build(game)
+            require_ports(network, inputs=len(self.encode(empty)), outputs=game.size)
+            self._panels = self.panels(network)
+            self._rig = Rig(network, seed, self._panels)
         self._rig.silence(self.silenced, self.lesion(network))
-        self._backend = open_backend(self.backend, self._rig, self.time_limit_ms(game))
+        limit, readout = self.time_limit_ms(game), self.make_readout(game)
+        self._backend = open_backend(self.backend, self._rig, limit, readout)
         self.decide(empty)  # loads or compiles the kernel
 
     def decide(self, board: Board) -> Decision:
@@ -89,36 +102,41 @@ class NetworkEngine(Engine):
             board.require_playable()
         decisions, size = [], self.batch_size
         for start in range(0, len(boards), size):
-            decisions += self._backend.run(list(map(self._stimulus, boards[start : start + size])))
+            decisions += self._backend.run(self._stimuli(boards[start : start + size]))
         return decisions
 
     def explain(self, board: Board) -> Explanation:
         from engines.spiking.evidence import explain
 
         board.require_playable()
-        decision, recording = self._backend.record(self._stimulus(board))
-        return explain(board, decision, recording, self._rig, self._panels)
+        decision, recording = self._backend.record(self._stimuli([board])[0])
+        winner = self._winner(recording) if decision.candidates else None
+        levels = self._backend.readout.levels
+        return explain(board, decision, recording, self._rig, self._panels, levels, winner)
 
     def close(self) -> None:
         if hasattr(self, "_backend"):
             self._backend.close()
 
     def sources(self) -> Iterable[Path]:
-        package = Path(__file__).parent
-        code = {*super().sources(), package.parent / "baselines.py", *package.glob("*.py")}
-        code.add(package / "patterns.toml")
-        return sorted(code - {package / "evidence.py"})
+        own = [*PACKAGE.glob("*.py"), *PACKAGE.glob("*.toml"), PACKAGE.parent / "baselines.py"]
+        deciding = [path for path in own if path.name not in ONLY_FOR_EXPLAIN]
+        return sorted({*super().sources(), *deciding})
 
     def runs_on(self) -> str:
         if self._backend.name == "batch":
             return "batch executor"
-        return "nengo.Simulator" + (" (fallback)" if self.backend == "batch" else "")
+        return "nengo.Simulator (fallback)" if self.backend == "batch" else "nengo.Simulator"
 
     def versions(self) -> Mapping[str, str]:
         from importlib.metadata import version
 
         return {name: version(name) for name in ("nengo", "numba", "numpy", "scipy")}
 
-    def _stimulus(self, board: Board) -> "Floats":
-        steps = self._backend.limit
-        return self._rig.stimulus(self.encode(board), board.cells, self.noise, steps)
+    def _stimuli(self, boards: Sequence[Board]) -> "Floats":
+        encoded, keys = [self.encode(board) for board in boards], [board.cells for board in boards]
+        return self._rig.stimuli(encoded, keys, self.noise, self._backend.limit)
+
+    def _winner(self, recording: "Recording") -> str | None:
+        """The name of whatever brought the move about, if the network can tell from its spikes."""
+        return None

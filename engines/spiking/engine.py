@@ -1,20 +1,24 @@
-"""The two networks of Shekhar and Wijekoon, as engines."""
+"""The built-in networks as engines: the two of Shekhar and Wijekoon, and our own race."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from engines.base import UnsupportedGame
-from engines.spiking.adapter import NetworkEngine, Panel
+from engines.spiking.adapter import NetworkEngine
+from engines.spiking.panel import Panel
 from scenarios.board import Game
 
 if TYPE_CHECKING:
     from engines.spiking.full import FullNetwork
     from engines.spiking.pe import PENetwork
     from engines.spiking.race import RaceNetwork
+    from engines.spiking.rig import Recording
 
 
 @dataclass(kw_only=True)
 class _ScaledEngine(NetworkEngine):
+    """A network of ensembles whose size is an option."""
+
     scale: float = 1.0  # multiplies the number of neurons in every ensemble
 
     def __post_init__(self) -> None:
@@ -34,8 +38,8 @@ class NengoFull(_ScaledEngine):
 
     def panels(self, network: "FullNetwork") -> list[Panel]:
         return [
-            Panel("Basal ganglia", network.basal_ganglia.output, network.rules),
-            Panel("Thalamus", network.thalamus.output, network.rules),
+            Panel("Basal ganglia", network.basal_ganglia.output, network.actions),
+            Panel("Thalamus", network.thalamus.output, network.actions),
         ]
 
 
@@ -64,9 +68,9 @@ class NengoPE(_ScaledEngine):
         return PENetwork(game, scale=self.scale, slot=self.slot, veto=self.veto)
 
     def time_limit_ms(self, game: Game) -> int:
-        from engines.spiking.pe import cycle_ms
+        from engines.spiking.pe import phases
 
-        return cycle_ms(game, self.slot)
+        return sum(phase.ms for phase in phases(game, self.slot))
 
     def panels(self, network: "PENetwork") -> list[Panel]:
         return [
@@ -95,4 +99,10 @@ class NengoRace(NetworkEngine):
         from engines.spiking.patterns import priorities
         from engines.spiking.race import firing_ms
 
-        return firing_ms(len(priorities(game))) + 10
+        one_slot_late = firing_ms(len(priorities(game)))
+        return one_slot_late + self.make_readout(game).levels.steps
+
+    def _winner(self, recording: "Recording") -> str | None:
+        rig = self._rig
+        network: RaceNetwork = rig.network
+        return network.winner({e: recording.activity[:, part] for e, part in rig.slices.items()})

@@ -10,11 +10,14 @@ import numpy as np
 from nengo.builder import Model, Operator, Signal
 from nengo.builder.operator import Copy, DotInc, ElementwiseInc, Reset, SparseDotInc, TimeUpdate
 from nengo.builder.probe import SimProbe
+from nengo.builder.processes import SimProcess
 from scipy import sparse
 
-from engines.spiking.rig import Floats, Ints
+from engines.spiking.circuit import Floats, Ints
+from engines.spiking.multiplexer import Multiplexer
 
 Links = tuple[Ints, Ints, Floats]  # to, from, weight
+Matrix = Any  # one of SciPy's sparse arrays, which have no type hints
 
 
 class Graph:
@@ -22,6 +25,7 @@ class Graph:
 
     def __init__(self, model: Model) -> None:
         self._starts: dict[Signal, int] = {}
+        self._elements: dict[Signal, Ints] = {}
         self.size = 0
         self._written = {s.base for op in model.operators for s in op.sets + op.incs + op.updates}
         self.others: list[Operator] = []
@@ -35,6 +39,10 @@ class Graph:
                 self.others.append(op)
         self.links = self.matrix(links)
 
+        processes = [op for op in self.others if isinstance(op, SimProcess)]
+        self.synapses = [op for op in processes if op.mode == "update"]
+        self.multiplexers = [op for op in processes if isinstance(op.process, Multiplexer)]
+
         self.constants = np.zeros(self.size)
         for signal in self._starts.keys() - self._written:
             self.constants[self.elements(signal)] = signal.initial_value.ravel()
@@ -44,24 +52,36 @@ class Graph:
 
     def elements(self, signal: Signal) -> Ints:
         """The elements of a signal, which may be a view of another."""
+        if signal in self._elements:
+            return self._elements[signal]
         if signal.base not in self._starts:
             self._starts[signal.base] = self.size
             self.size += signal.base.size
         found = np.array([self._starts[signal.base] + signal.elemoffset])
         for length, stride in zip(signal.shape, signal.elemstrides, strict=True):
             found = np.add.outer(found, np.arange(length) * stride).ravel()
+        self._elements[signal] = found
         return found
 
     def gather(self, signals: Iterable[Signal]) -> Ints:
+        """The elements of several signals, end to end."""
         return np.concatenate([np.zeros(0, np.int64), *map(self.elements, signals)])
 
-    def matrix(self, links: list[Links]) -> Any:
+    def selector(self, elements: Ints) -> Matrix:
+        """A row for each of these elements, with 1 in its column."""
+        return sparse.eye_array(self.size, format="csr")[elements]
+
+    def matrix(self, links: list[Links]) -> Matrix:
+        """The links' weights, by the element that they go to and the one that they come from."""
+        if not links:
+            return sparse.csr_array((self.size, self.size))
         to, source, weight = map(np.concatenate, zip(*links, strict=True))
         matrix = sparse.csr_array((weight, (to, source)), shape=(self.size, self.size))
         matrix.eliminate_zeros()
         return matrix
 
     def _links(self, op: Operator) -> Links | None:
+        """The links that an operator stands for, or None if it is not a fixed linear map."""
         if type(op) is Copy:
             to = self.elements(op.dst)[_index(op.dst_slice)]
             return to, self.elements(op.src)[_index(op.src_slice)], np.ones(len(to))
@@ -75,6 +95,15 @@ class Graph:
             weights = sparse.coo_array(weights if sparse.issparse(weights) else weights.allocate())
             return to[weights.row], source[weights.col], weights.data
         return to.repeat(len(source)), np.tile(source, len(to)), weights.ravel()
+
+
+def reach(feeds: Matrix, start: Matrix) -> Matrix:
+    """For each row of elements in `start`, those and all that they feed, however indirectly."""
+    reached = frontier = start
+    while frontier.nnz:
+        frontier = (frontier @ feeds) > reached
+        reached = reached + frontier
+    return reached
 
 
 def _index(selection: Any) -> Any:

@@ -1,252 +1,421 @@
-"""The batch executor's inner loop, compiled by numba.
-
-register  one number that a step reads or writes, apart from the neurons' own
-row       a weighted sum of registers
-drive     a register that holds one dimension of an ensemble's input
-asleep    an ensemble whose voltages all lie at their floor, with no neuron refractory
+"""The batch executor's inner loop, compiled by numba. `circuit.py` has the glossary.
 
 The boards of a batch run one after another, each until its own decision, with SIMD across the
-neurons. A board's whole state then stays in the CPU's cache. Indices are unsigned so that numba
-does not check them for wrap-around. There is no fast-math, so every CPU rounds alike.
+neurons. A board's whole state then stays in the CPU's cache. There is no fast-math and no call to
+a maths library, so every CPU rounds alike.
+
+All compiled code is in this one file, as numba's cache notices changes to no other.
 """
 
+import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Bytes = NDArray[np.uint8]
-Indices = NDArray[np.uint32]
+from engines.spiking.circuit import (
+    WIDE,
+    Circuit,
+    CircuitState,
+    Encoding,
+    Floats,
+    Kind,
+    Neurons,
+    OtherNeurons,
+    Spans,
+    SparseRows,
+    Trials,
+)
+from engines.spiking.readout import NEGLIGIBLE
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-class Sparse(NamedTuple):
-    """Compressed sparse rows."""
-
-    starts: Indices
-    columns: Indices
-    weights: Floats
-
-
-class Encoding(NamedTuple):
-    """How registers become currents. A span is one register's weights on one ensemble."""
-
-    bias: Floats  # by neuron
-    starts: Indices  # by ensemble: its first span; then the end of the last
-    registers: Indices  # by span
-    offsets: Indices  # by span: its first weight
-    weights: Floats
-    quiet: Floats  # by ensemble: the range of its first span's register that cannot wake it
-
-
-class Neurons(NamedTuple):
-    """LIF neurons. Times are kept as exponentials, which takes exp and log out of the update."""
-
-    starts: Indices  # by ensemble: its first neuron; then the end of the last
-    leak: Floats  # by ensemble: exp(-dt / tau_rc)
-    floor: Floats  # by ensemble: the lowest voltage
-    rest: Floats  # by neuron: exp(tau_ref / tau_rc)
-    voltage: Floats  # by neuron, at the start
-    refractory: Floats  # by neuron, at the start: exp((refractory time left - dt) / tau_rc)
-    fan_out: NDArray[np.int64]  # by neuron: the synaptic operations of one spike
-
-
-class Program(NamedTuple):
-    """A model as arrays. The registers are: 1, stimulus, switched, drives, filters, decoded."""
-
-    first_switched: int
-    first_drive: int
-    first_filter: int
-    first_decoded: int
-    registers: int
-
-    switched: Sparse  # every row that a multiplexer can select
-    schedule: Indices  # by step and switched register: the row selected
-    drives: Sparse
-    encoding: Encoding
-    neurons: Neurons
-    decoders: Sparse  # by neuron: what a spike adds to the decoded registers
-    filters: Sparse  # each synapse's next value
-    probes: Sparse  # the outputs, then the other probed values
-
-    outputs: int
-    on: float
-    off: float
-    hold: int
-
-
-class _State(NamedTuple):
-    registers: Floats
-    current: Floats
-    voltage: Floats
-    refractory: Floats
-    asleep: NDArray[np.bool_]
-    fired: Bytes  # padded to whole words
-    fired_words: NDArray[np.uint64]  # the same memory
-    spiking: Indices  # the neurons that fired
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_ONE = np.uint64(1)  # numba makes a signed number of an unsigned one less a plain 1
+_LOG_2 = math.log(2)
+# The coefficients of atanh(s) / s in pairs, highest power first: good to 1e-17 for s up to 0.2.
+_ATANH_SERIES = tuple((1 / odd, 1 / (odd + 2)) for odd in range(21, 0, -4))
 
 
 def _compiled(function: Function) -> Function:
     try:
-        return cast("Function", numba.njit(cache=True, error_model="numpy")(function))
+        return cast("Function", numba.njit(function, cache=True, **_OPTIONS))
     except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return cast("Function", numba.njit(error_model="numpy")(function))
+        return cast("Function", numba.njit(function, **_OPTIONS))
 
 
 def _inlined(function: Function) -> Function:
-    return cast("Function", numba.njit(inline="always")(function))
+    """Compile a part of `run`. It allocates nothing, so it can do without reference counts."""
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+    return cast("Function", numba.njit(function, **options, **_OPTIONS))
 
 
 @_compiled
 def run(
-    p: Program, stimuli: Floats, results: NDArray[np.int64], raster: Bytes, probed: Floats
+    circuit: Circuit,
+    others: OtherNeurons | None,
+    stimuli: Floats,
+    trials: Trials,
+    activity: Floats,
+    probed: Floats,
 ) -> None:
-    """Write a row of `results` for each stimulus: cells as bits, steps, spikes, synaptic ops.
+    """Fill in `trials`. If `activity` and `probed` have rows, they record the last trial's steps.
 
-    If `raster` and `probed` have rows, they record each step of the last trial.
+    Where `others` is None, numba compiles none of the code for them.
     """
-    state = _allocate(p)
-    registers = state.registers
-    filtered = np.empty(p.first_decoded - p.first_filter)
-    for trial in range(len(stimuli)):
-        _reset(p.neurons, state)
-        cells = held = step = spikes = synaptic_ops = 0
-        while held < p.hold and step < len(p.schedule):
-            _present(p, stimuli, trial, step, registers)
-            _integrate(p.encoding, p.neurons, state)
-            new_spikes, new_ops = _fire(p, state)
-            spikes, synaptic_ops = spikes + new_spikes, synaptic_ops + new_ops
-
-            reading = _read(p, registers)
-            held = 0 if not reading else held + 1 if reading == cells else 1
-            cells = reading
-            if len(raster):
-                _record(p.probes, state, step, raster, probed)
-
-            for i in range(len(filtered)):
-                filtered[i] = _row(p.filters, i, registers)
-            for i in range(len(filtered)):
-                registers[p.first_filter + i] = filtered[i]
-            step += 1
-        for i, result in enumerate((cells if held == p.hold else 0, step, spikes, synaptic_ops)):
-            results[trial, i] = result
-
-
-@_inlined
-def _allocate(p: Program) -> _State:
-    n = len(p.neurons.voltage)
-    fired = np.zeros((n + 7) // 8 * 8, np.uint8)
-    return _State(
-        np.empty(p.registers),
-        np.empty(n),
-        np.empty(n),
-        np.empty(n),
-        np.empty(len(p.neurons.leak), np.bool_),
-        fired,
-        fired.view(np.uint64),
-        np.empty(len(fired) + 1, np.uint32),
+    # Made here, these arrays are known to overlap no others, which makes for faster loops.
+    neurons = len(circuit.neurons.voltage)
+    fired = np.zeros((neurons + 7) // 8 * 8, np.uint8)
+    state = CircuitState(
+        registers=np.zeros(circuit.registers),
+        filtered=np.zeros(circuit.first_decoded - circuit.first_filter),
+        asleep=np.zeros(len(circuit.neurons.leak), np.uint8),
+        current=np.zeros(neurons),
+        voltage=np.zeros(neurons),
+        refractory=np.zeros(neurons),
+        adaptation=np.zeros(neurons),
+        output=np.zeros(neurons),
+        fired=fired,
+        fired_words=fired.view(np.uint64),
+        firing_words=np.zeros(len(fired) + 1, np.uint32),
+        firing=np.zeros(len(fired) + 1, np.uint32),
     )
+    limit, hold = len(circuit.schedule), circuit.levels.steps
+    for trial in range(len(stimuli)):
+        _reset(circuit.neurons, state)
+        if others is not None:
+            _copy(others.adaptation, state.adaptation, 0)
+        cells = held = step = 0
+        while held < hold and step < limit:
+            _present(circuit, stimuli, trial, step, state.registers)
+            _step_plain(circuit, state, trials, trial)
+            if others is not None:
+                _step_others(circuit, others, state, trials, trial)
+
+            settled = _read(circuit, state.registers, trials, trial, step >= limit - hold)
+            if not settled:
+                held = 0
+            elif settled == cells:
+                held += 1
+            else:
+                held = 1
+            cells = settled
+            if len(activity):
+                _record(circuit.probes, state, step, activity, probed)
+
+            for i in range(len(state.filtered)):
+                state.filtered[i] = _row(circuit.filters, i, state.registers)
+            _copy(state.filtered, state.registers, circuit.first_filter)
+            step += 1
+        trials.cells[trial] = cells if held == hold else 0
+        trials.steps[trial] = step
 
 
 @_inlined
-def _reset(neurons: Neurons, state: _State) -> None:
-    state.registers[:] = 0.0
-    state.registers[0] = 1.0
-    state.asleep[:] = False
+def _reset(neurons: Neurons, state: CircuitState) -> None:
+    for i in range(len(state.registers)):
+        state.registers[i] = 1.0 if i == 0 else 0.0
+    for ensemble in range(len(state.asleep)):
+        state.asleep[ensemble] = False
     for i in range(len(state.voltage)):
         state.voltage[i], state.refractory[i] = neurons.voltage[i], neurons.refractory[i]
 
 
 @_inlined
-def _present(p: Program, stimuli: Floats, trial: int, step: int, registers: Floats) -> None:
-    """Carry the stimulus and the synapses' outputs to the ensembles' inputs."""
+def _present(circuit: Circuit, stimuli: Floats, trial: int, step: int, registers: Floats) -> None:
+    """Carry the stimulus and the synapses' outputs to the plain ensembles' inputs."""
     if step < stimuli.shape[1]:
         for i in range(stimuli.shape[2]):
             registers[1 + i] = stimuli[trial, step, i]
-    for i in range(p.first_drive - p.first_switched):
-        registers[p.first_switched + i] = _row(p.switched, p.schedule[step, i], registers)
-    for i in range(p.first_filter - p.first_drive):
-        registers[p.first_drive + i] = _row(p.drives, i, registers)
+    for i in range(circuit.first_drive - circuit.first_switched):
+        row = circuit.schedule[step, i]
+        registers[circuit.first_switched + i] = _row(circuit.switched, row, registers)
+    for i in range(circuit.plain_drives):
+        registers[circuit.first_drive + i] = _row(circuit.drives, i, registers)
 
 
 @_inlined
-def _integrate(encoding: Encoding, neurons: Neurons, state: _State) -> None:
-    """Move every voltage towards its current, for the part of the step that is not refractory."""
-    current, voltage, refractory = state.current, state.voltage, state.refractory
-    for e in range(len(state.asleep)):
-        span = encoding.starts[e]
-        value = state.registers[encoding.registers[span]]
-        if state.asleep[e] and encoding.quiet[e, 0] <= value <= encoding.quiet[e, 1]:
-            continue
-        start, stop = np.uint64(neurons.starts[e]), np.uint64(neurons.starts[e + 1])
-        shift = encoding.offsets[span] - start
-        for i in range(start, stop):
-            current[i] = encoding.bias[i] + encoding.weights[shift + i] * value
-        for other in range(span + 1, encoding.starts[e + 1]):
-            value = state.registers[encoding.registers[other]]
-            shift = encoding.offsets[other] - start
-            for i in range(start, stop):
-                current[i] += encoding.weights[shift + i] * value
+def _step_plain(circuit: Circuit, state: CircuitState, trials: Trials, trial: int) -> None:
+    """Step the plain ensembles all together, and start the decoded registers afresh."""
+    encoding, neurons = circuit.encoding, circuit.neurons
+    for ensemble in range(neurons.plain_ensembles):
+        lead = state.registers[encoding.leads[ensemble]]
+        is_quiet = encoding.quiet[ensemble, 0] <= lead <= encoding.quiet[ensemble, 1]
+        if not (state.asleep[ensemble] and is_quiet):
+            _encode(encoding, neurons, ensemble, state)
+            _integrate(neurons, ensemble, state)
 
-        leak, floor, awake = neurons.leak[e], neurons.floor[e], False
-        for i in range(start, stop):
-            wait = max(refractory[i] * leak, leak)
-            v = voltage[i] + (current[i] - voltage[i]) * (1.0 - min(wait, 1.0))
-            refractory[i], voltage[i], state.fired[i] = wait, max(v, floor), v > 1.0
-            awake |= (v > floor) | (wait > leak)
-        state.asleep[e] = not awake
-
-
-@_inlined
-def _fire(p: Program, state: _State) -> tuple[int, int]:
-    """Reset the neurons above threshold and decode them. Count spikes and synaptic operations."""
-    spikes = 0
-    for word in range(len(state.fired_words)):
-        if state.fired_words[word]:
-            for k in range(8):  # without a branch, which would be mispredicted
-                state.spiking[np.uint64(spikes)] = 8 * word + k
-                spikes += state.fired[np.uint64(8 * word + k)]
-
-    for i in range(p.registers - p.first_decoded):
-        state.registers[np.uint64(p.first_decoded + i)] = 0.0
+    spikes = _list_firing(state)
+    for i in range(circuit.registers - circuit.first_decoded):
+        state.registers[np.uint64(circuit.first_decoded + i)] = 0.0
     synaptic_ops = 0
     for spike in range(spikes):
-        i = state.spiking[spike]
-        current = state.current[i]
-        # The overshoot tells when in the step the neuron fired.
-        state.refractory[i] = p.neurons.rest[i] * (current - state.voltage[i]) / (current - 1.0)
-        state.voltage[i] = 0.0
-        synaptic_ops += p.neurons.fan_out[i]
-        for entry in range(p.decoders.starts[i], p.decoders.starts[i + 1]):
-            state.registers[p.decoders.columns[entry]] += p.decoders.weights[entry]
-    return spikes, synaptic_ops
+        i = state.firing[spike]
+        _repolarise(neurons, i, state)
+        _add_row(circuit.decoders, i, 1.0, state.registers)
+        synaptic_ops += neurons.fan_out[i]
+    trials.spikes[trial] += spikes
+    trials.active[trial] += spikes
+    trials.synaptic_ops[trial] += synaptic_ops
 
 
 @_inlined
-def _read(p: Program, registers: Floats) -> int:
+def _list_firing(state: CircuitState) -> int:
+    """List and count the plain neurons that fired, with no branch that could be mispredicted."""
+    words = spikes = 0
+    for word in range(len(state.fired_words)):
+        state.firing_words[np.uint64(words)] = word
+        words += state.fired_words[word] != 0
+    for n in range(words):
+        first = 8 * state.firing_words[n]
+        for k in range(8):
+            state.firing[np.uint64(spikes)] = first + k
+            spikes += state.fired[np.uint64(first + k)]
+    return spikes
+
+
+@_inlined
+def _step_others(
+    circuit: Circuit, others: OtherNeurons, state: CircuitState, trials: Trials, trial: int
+) -> None:
+    """Step and decode the other ensembles one by one, so that each hears those before it."""
+    neurons, registers = circuit.neurons, state.registers
+    for ensemble in range(neurons.plain_ensembles, len(others.kinds)):
+        for i in range(others.drive_starts[ensemble], others.drive_starts[ensemble + 1]):
+            registers[circuit.first_drive + i] = _row(circuit.drives, i, registers)
+        _encode(circuit.encoding, neurons, ensemble, state)
+        kind = others.kinds[ensemble]
+        if kind == Kind.LIF:
+            _integrate_adapting(neurons, others, ensemble, state)
+            _send_spikes(circuit, ensemble, True, state, trials, trial)
+        elif kind == Kind.SPIKING_RELU:
+            _integrate_without_leak(neurons, others, ensemble, state)
+            _send_spikes(circuit, ensemble, False, state, trials, trial)
+        else:
+            _set_rates(neurons, others, ensemble, state)
+            _send_rates(circuit, others, ensemble, state, trials, trial)
+
+
+@_inlined
+def _encode(encoding: Encoding, neurons: Neurons, ensemble: int, state: CircuitState) -> None:
+    """Set an ensemble's currents from the registers."""
+    current, spans = state.current, encoding.spans
+    lead = state.registers[encoding.leads[ensemble]]
+    for i in _members(neurons, ensemble):
+        current[i] = encoding.bias[i] + encoding.lead_weights[i] * lead
+    for span in range(spans.starts[ensemble], spans.starts[ensemble + 1]):
+        value = state.registers[spans.registers[span]]
+        if value:
+            first = np.uint64(spans.first_neurons[span])
+            offset = np.uint64(spans.weight_starts[span])
+            for k in range(np.uint64(spans.weight_starts[span + 1]) - offset):
+                current[first + k] += spans.weights[offset + k] * value
+
+
+@_inlined
+def _integrate(neurons: Neurons, ensemble: int, state: CircuitState) -> None:
+    """Move plain voltages towards their currents."""
+    leak, floor, awake = neurons.leak[ensemble], neurons.floor[ensemble], False
+    for i in _members(neurons, ensemble):
+        voltage, wait = _leaked(state.voltage[i], state.current[i], state.refractory[i], leak)
+        state.voltage[i], state.refractory[i] = max(voltage, floor), wait
+        state.fired[i] = voltage > 1.0
+        awake |= (voltage > floor) | (wait > leak)
+    state.asleep[ensemble] = not awake
+
+
+@_inlined
+def _integrate_adapting(
+    neurons: Neurons, others: OtherNeurons, ensemble: int, state: CircuitState
+) -> None:
+    """Move voltages towards their currents less the adaptation, which each spike raises."""
+    leak, floor = neurons.leak[ensemble], neurons.floor[ensemble]
+    rate, target = others.adaptation_rate[ensemble], others.adaptation_target[ensemble]
+    for i in _members(neurons, ensemble):
+        current = state.current[i] - state.adaptation[i]
+        voltage, wait = _leaked(state.voltage[i], current, state.refractory[i], leak)
+        spike = 1.0 if voltage > 1.0 else 0.0
+        state.voltage[i], state.refractory[i] = max(voltage, floor), wait
+        state.current[i], state.output[i] = current, spike
+        state.adaptation[i] += rate * (target * spike - state.adaptation[i])
+
+
+@_inlined
+def _integrate_without_leak(
+    neurons: Neurons, others: OtherNeurons, ensemble: int, state: CircuitState
+) -> None:
+    """Add up the positive currents. Each whole unit of voltage is a spike."""
+    for i in _members(neurons, ensemble):
+        voltage = state.voltage[i] + max(state.current[i], 0.0) * others.dt
+        spikes = np.floor(voltage)
+        state.output[i], state.voltage[i] = spikes, voltage - spikes
+
+
+@_inlined
+def _set_rates(neurons: Neurons, others: OtherNeurons, ensemble: int, state: CircuitState) -> None:
+    current, amplitude = state.current, others.amplitude[ensemble]
+    if others.kinds[ensemble] == Kind.RELU:
+        for i in _members(neurons, ensemble):
+            state.output[i] = amplitude * max(current[i], 0.0)
+    else:
+        tau_rc, tau_ref = others.tau_rc[ensemble], others.tau_ref[ensemble]
+        for i in _members(neurons, ensemble):
+            fires = current[i] > 1.0
+            period = tau_ref + tau_rc * _charging_time(current[i] if fires else 2.0)
+            state.output[i] = amplitude / period if fires else 0.0
+
+
+@_inlined
+def _leaked(voltage: float, current: float, refractory: float, leak: float) -> tuple[float, float]:
+    """The next voltage and refractory term. Only the part of a step after the wait counts."""
+    wait = max(refractory * leak, leak)
+    return voltage + (current - voltage) * (1.0 - min(wait, 1.0)), wait
+
+
+@_inlined
+def _repolarise(neurons: Neurons, i: int, state: CircuitState) -> None:
+    """Reset a LIF neuron that has fired. Its overshoot tells when in the step it did."""
+    current = state.current[i]
+    state.refractory[i] = neurons.rest[i] * (current - state.voltage[i]) / (current - 1.0)
+    state.voltage[i] = 0.0
+
+
+@_inlined
+def _charging_time(current: float) -> float:
+    """log(current / (current - 1)), in arithmetic that the compiler can turn into SIMD.
+
+    With d = (current - 1) * 2**n close to current, it is n log 2 + 2 atanh(s), where
+    s = (current - d) / (current + d). The floats' bits give n, as they grow with the logarithm.
+    """
+    excess_bits = np.float64(current - 1.0).view(np.int64)
+    n = (np.float64(current).view(np.int64) - excess_bits + (1 << 51)) >> 52
+    d = np.int64(excess_bits + (n << 52)).view(np.float64)
+    s = (current - d) / (current + d)
+    square, series = s * s, 0.0
+    for lower, higher in _ATANH_SERIES:
+        series = series * (square * square) + (lower + higher * square)
+    return float(np.int32(n) * _LOG_2 + 2.0 * s * series)
+
+
+@_inlined
+def _send_spikes(
+    circuit: Circuit, ensemble: int, is_lif: bool, state: CircuitState, trials: Trials, trial: int
+) -> None:
+    """Decode and count the spikes of an ensemble that is not plain."""
+    active = 0
+    for i in _members(circuit.neurons, ensemble):
+        state.firing[np.uint64(active)] = i
+        active += state.output[i] != 0.0
+    spikes = synaptic_ops = 0.0
+    for k in range(active):
+        neuron = state.firing[k]
+        count = state.output[neuron]
+        if is_lif:
+            _repolarise(circuit.neurons, neuron, state)
+        _add_row(circuit.decoders, neuron, count, state.registers)
+        spikes += abs(count)
+        synaptic_ops += abs(count) * circuit.neurons.fan_out[neuron]
+    trials.spikes[trial] += spikes
+    trials.active[trial] += active
+    trials.synaptic_ops[trial] += synaptic_ops
+
+
+@_inlined
+def _send_rates(
+    circuit: Circuit,
+    others: OtherNeurons,
+    ensemble: int,
+    state: CircuitState,
+    trials: Trials,
+    trial: int,
+) -> None:
+    """Decode and count an ensemble's rates."""
+    neurons, rates = circuit.neurons, state.output
+    if others.is_narrow[ensemble]:
+        _add_products(others.narrow_decoders, ensemble, rates, state.registers)
+    else:
+        for i in _members(neurons, ensemble):
+            if rates[i]:
+                _add_row(circuit.decoders, i, rates[i], state.registers)
+    active = rate_ops = 0
+    for i in _members(neurons, ensemble):
+        is_active = rates[i] > NEGLIGIBLE
+        active += is_active
+        rate_ops += neurons.fan_out[i] if is_active else 0
+    trials.active[trial] += active
+    trials.rate_ops[trial] += rate_ops
+
+
+@_inlined
+def _add_products(spans: Spans, ensemble: int, rates: Floats, registers: Floats) -> None:
+    """Add each span's dot product to its register. Four sums keep the CPU from waiting on one."""
+    weights = spans.weights
+    for span in range(spans.starts[ensemble], spans.starts[ensemble + 1]):
+        first, offset = np.int64(spans.first_neurons[span]), np.int64(spans.weight_starts[span])
+        length = spans.weight_starts[span + 1] - offset
+        a = b = c = d = 0.0
+        for k in range(0, length - 3, 4):
+            a += weights[np.uint64(offset + k)] * rates[np.uint64(first + k)]
+            b += weights[np.uint64(offset + k + 1)] * rates[np.uint64(first + k + 1)]
+            c += weights[np.uint64(offset + k + 2)] * rates[np.uint64(first + k + 2)]
+            d += weights[np.uint64(offset + k + 3)] * rates[np.uint64(first + k + 3)]
+        for k in range(length - length % 4, length):
+            a += weights[np.uint64(offset + k)] * rates[np.uint64(first + k)]
+        registers[spans.registers[span]] += (a + b) + (c + d)
+
+
+@_inlined
+def _read(circuit: Circuit, registers: Floats, trials: Trials, trial: int, is_late: bool) -> int:
     """The outputs that are on, as bits, provided that all the others are off."""
-    on, clear = 0, True
-    for i in range(p.outputs):
-        value = _row(p.probes, i, registers)
-        on |= (value > p.on) << i
-        clear &= (value > p.on) | (value < p.off)
-    return on if clear else 0
+    levels, on, is_clear = circuit.levels, 0, True
+    for cell in range(trials.peaks.shape[1]):
+        value = _row(circuit.probes, cell, registers)
+        on |= (value > levels.on) << cell
+        is_clear &= (value > levels.on) | (value < levels.off)
+        trials.peaks[trial, cell] = max(trials.peaks[trial, cell], value)
+        if is_late:
+            trials.last_sums[trial, cell] += value
+    return on if is_clear else 0
 
 
 @_inlined
-def _record(probes: Sparse, state: _State, step: int, raster: Bytes, probed: Floats) -> None:
-    for i in range(raster.shape[1]):
-        raster[step, i] = state.fired[i]
+def _record(
+    probes: SparseRows, state: CircuitState, step: int, activity: Floats, probed: Floats
+) -> None:
+    for i in range(activity.shape[1]):
+        activity[step, i] = state.fired[i] + state.output[i]  # a neuron uses one of the two
     for i in range(probed.shape[1]):
         probed[step, i] = _row(probes, i, state.registers)
 
 
 @_inlined
-def _row(matrix: Sparse, row: int, registers: Floats) -> float:
+def _members(neurons: Neurons, ensemble: int) -> range:
+    return range(np.uint64(neurons.starts[ensemble]), np.uint64(neurons.starts[ensemble + 1]))
+
+
+@_inlined
+def _row(matrix: SparseRows, row: int, registers: Floats) -> float:
     total = 0.0
     for entry in range(matrix.starts[row], matrix.starts[row + 1]):
         total += matrix.weights[entry] * registers[matrix.columns[entry]]
     return total
+
+
+@_inlined
+def _add_row(matrix: SparseRows, row: int, times: float, registers: Floats) -> None:
+    start, stop = np.uint64(matrix.starts[row]), np.uint64(matrix.starts[row + 1])
+    length = stop - start
+    if length >= WIDE and matrix.columns[stop - _ONE] - matrix.columns[start] + 1 == length:
+        first = np.uint64(matrix.columns[start])  # with no gap in the columns, this loop is SIMD
+        for k in range(length):
+            registers[first + k] += matrix.weights[start + k] * times
+    else:
+        for entry in range(start, stop):
+            registers[matrix.columns[entry]] += matrix.weights[entry] * times
+
+
+@_inlined
+def _copy(source: Floats, target: Floats, offset: int) -> None:
+    for i in range(len(source)):
+        target[np.uint64(offset + i)] = source[i]

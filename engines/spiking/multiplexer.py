@@ -8,7 +8,7 @@ import numpy as np
 from nengo.params import NdarrayParam
 from numpy.typing import ArrayLike
 
-from engines.spiking.rig import Floats
+from engines.spiking.circuit import Floats, Ints
 
 
 class Multiplexer(nengo.Process):  # type: ignore[misc]
@@ -28,6 +28,10 @@ class Multiplexer(nengo.Process):  # type: ignore[misc]
         self.schedule = schedule
         if not len(self.schedule) or not np.isin(self.schedule, range(len(self.wirings))).all():
             raise ValueError(f"The schedule must list wirings from 0 to {len(self.wirings) - 1}.")
+
+    def selected(self, steps: int) -> Ints:
+        """The number of the wiring in each of the first `steps` milliseconds."""
+        return np.resize(self.schedule.astype(np.int64), steps)
 
     def make_step(
         self, shape_in: Any, shape_out: Any, dt: float, rng: Any, state: Any

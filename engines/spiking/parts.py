@@ -1,4 +1,4 @@
-"""The pieces that both networks are made of."""
+"""The pieces that the networks are made of."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from nengo.dists import Choice, Uniform
 from numpy.typing import ArrayLike
 
-from engines.spiking.rig import Floats
+from engines.spiking.circuit import Floats
 from scenarios.board import Game
 
 # Peak rates in Hz. Close to saturation, the output ripples less and hardly varies with the input.
@@ -32,23 +32,23 @@ class Thresholds(nengo.Network):  # type: ignore[misc]
         rates: tuple[float, float] = (250, 400),
     ) -> None:
         super().__init__(label=label)
+        # Nengo is slow to make these objects, so the ensembles share them.
+        tuning = {
+            "encoders": Choice([[1]]),
+            "intercepts": Uniform(0.1, 0.4),
+            "max_rates": Uniform(*rates),
+            "eval_points": np.geomspace(0.8, 1.25 * ceiling, 64)[:, None],
+        }
+        lowpass = nengo.Lowpass(synapse)
         with self:
             self.input = nengo.Node(size_in=count, label="input")
             self.output = nengo.Node(size_in=count, label="output")
             if offset:
                 wire(nengo.Node(np.full(count, offset), label="offset"), self.input)
             for index in range(count):
-                ensemble = nengo.Ensemble(
-                    neurons,
-                    dimensions=1,
-                    encoders=Choice([[1]]),
-                    intercepts=Uniform(0.1, 0.4),
-                    max_rates=Uniform(*rates),
-                    eval_points=np.geomspace(0.8, 1.25 * ceiling, 64)[:, None],
-                    label=f"{label} {index}",
-                )
+                ensemble = nengo.Ensemble(neurons, dimensions=1, **tuning)
                 wire(self.input[index], ensemble)
-                nengo.Connection(ensemble, self.output[index], function=_one, synapse=synapse)
+                nengo.Connection(ensemble, self.output[index], function=_one, synapse=lowpass)
 
 
 def wire(source: Any, target: Any, weights: ArrayLike | None = None) -> None:
@@ -57,6 +57,7 @@ def wire(source: Any, target: Any, weights: ArrayLike | None = None) -> None:
 
 
 def scaled(neurons: int, scale: float) -> int:
+    """The size of an ensemble at this scale."""
     return max(1, round(neurons * scale))
 
 

@@ -30,7 +30,7 @@ CELL_TESTS = {
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
-    """Matches a board whose marks, weighted, add up to `threshold`. A miss is short by 1 or more."""
+    """Matches a board whose weighted marks reach `threshold`. A miss is short by 1 or more."""
 
     weights: tuple[int, ...]  # of the mover's mark on each cell, then of the opponent's
     threshold: int

@@ -1,23 +1,50 @@
 """The small network: one processing element, scanned over the lines."""
 
+from typing import NamedTuple
+
 import nengo
 import numpy as np
 from nengo.dists import Choice, Uniform
 
 from engines.baselines import cell_ranks
+from engines.spiking.circuit import Floats
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
-from engines.spiking.rig import HOLD
 from scenarios.board import STANDARD, Game
 
 WEIGHTS, OFFSET = (6, 5, 4), -8  # two marks sum to 1, 2 or 3: the place of the line's other cell
+MODES = ("win", "block", "priority")
 SWITCH_MS = 20  # before each mode, for the switcher to settle
+READ_MS = 10  # the sum passes 1 and 2 on its way to 3, so it is read only at the end of a slot
 PRIORITY_MS = 60
 
 
-def cycle_ms(game: Game, slot: int) -> int:
-    """How long the network takes to go through its three modes."""
-    return 3 * SWITCH_MS + 2 * len(game.lines) * slot + PRIORITY_MS
+class Phase(NamedTuple):
+    """A stretch of the network's cycle, and what the parts outside the neurons do in it."""
+
+    name: str
+    ms: int
+    pulsed: int | None = None  # the mode that the clock starts
+    shown: int | None = None  # the line that the processing element is given
+    read: int | None = None  # the line whose cells the places are routed to
+
+
+def phases(game: Game, slot: int) -> list[Phase]:
+    """The network's cycle through its three modes."""
+    scan = []
+    for line in range(len(game.lines)):
+        scan += [
+            Phase("sum the line", slot - READ_MS, shown=line),
+            Phase("read the place", READ_MS, shown=line, read=line),
+        ]
+    return [
+        Phase("switch to win", SWITCH_MS, pulsed=MODES.index("win")),
+        *scan,
+        Phase("switch to block", SWITCH_MS, pulsed=MODES.index("block")),
+        *scan,
+        Phase("switch to priority", SWITCH_MS, pulsed=MODES.index("priority")),
+        Phase("take the best free cell", PRIORITY_MS),
+    ]
 
 
 class ProcessingElement(nengo.Network):  # type: ignore[misc]
@@ -35,7 +62,6 @@ class ProcessingElement(nengo.Network):  # type: ignore[misc]
                 encoders=Choice([[1]]),
                 intercepts=Uniform(0, 0.8),
                 eval_points=np.linspace(0, 1, 128)[:, None],
-                label="sum",
             )
             wire(self.input, self.sum, [WEIGHTS])
             wire(nengo.Node(OFFSET, label="offset"), self.sum)
@@ -50,7 +76,7 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
     two marks point at the line's third cell even when the other side holds it.
     """
 
-    modes = ("win", "block", "priority")
+    modes = MODES
 
     def __init__(
         self,
@@ -77,9 +103,8 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
             # The win mode shuts out the opponent's marks, block the mover's, and priority both.
             self.sides = Thresholds("Side gates", 6, scaled(32, scale), synapse=0.003, rates=FAST)
             wire(self.line, self.sides.input)
-            wire(
-                self.switcher.output, self.sides.input, np.repeat([[0, -2, -2], [-2, 0, -2]], 3, 0)
-            )
+            shut_by_mode = np.repeat([[0, -2, -2], [-2, 0, -2]], 3, axis=0)
+            wire(self.switcher.output, self.sides.input, shut_by_mode)
 
             self.element = ProcessingElement(scaled(160, scale))
             wire(self.sides.output, self.element.input, np.tile(np.eye(3), 2))
@@ -107,20 +132,25 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
 
     def _add_timing(self, game: Game, slot: int) -> None:
         """Add the parts that are not neurons: `clock`, `line` and `address`."""
-        # Wiring 0 connects nothing, and wiring n is for line n, or for mode n.
-        numbers = np.arange(1, len(game.lines) + 1)
-        scan = numbers.repeat(slot)
-        # The sum passes 1 and 2 on its way to 3, so it is read only at the end of a slot.
-        ends = np.outer(numbers, np.arange(slot) >= slot - HOLD).ravel()
-        switch, idle = np.zeros(SWITCH_MS), np.zeros(PRIORITY_MS)
-        pulses = np.concatenate([switch + 1, 0 * scan, switch + 2, 0 * scan, switch + 3, idle])
-        shown, read = (np.concatenate([switch, s, switch, s, switch, idle]) for s in (scan, ends))
-
-        picks = np.array([np.zeros((3, game.size)), *np.eye(game.size)[list(game.lines), :]])
+        cycle = phases(game, slot)
+        lengths = [phase.ms for phase in cycle]
+        pulses = np.eye(len(MODES))[:, :, None]  # by mode: the clock's input to that mode alone
+        picks = np.eye(game.size)[np.array(game.lines)]  # by line: from the cells to its places
         both_sides = np.concatenate([picks @ side for side in marks(game)], axis=1)
-        self.clock = nengo.Node(Multiplexer(np.eye(4, 3, k=-1)[..., None], pulses), label="clock")
-        self.line = nengo.Node(Multiplexer(both_sides, shown), label="line")
-        self.address = nengo.Node(Multiplexer(picks.transpose(0, 2, 1), read), label="address")
+        routes = picks.transpose(0, 2, 1)
+
+        self.clock = _switch("clock", pulses, [phase.pulsed for phase in cycle], lengths)
+        self.line = _switch("line", both_sides, [phase.shown for phase in cycle], lengths)
+        self.address = _switch("address", routes, [phase.read for phase in cycle], lengths)
         wire(nengo.Node(1, label="one"), self.clock)
         wire(self.input, self.line)
         wire(self.address, self.output)
+
+
+def _switch(
+    label: str, wirings: Floats, selected: list[int | None], lengths: list[int]
+) -> nengo.Node:
+    """A node that takes the selected wiring in each phase, and connects nothing for None."""
+    with_open = np.concatenate([np.zeros_like(wirings[:1]), wirings])
+    numbers = [0 if number is None else number + 1 for number in selected]
+    return nengo.Node(Multiplexer(with_open, np.repeat(numbers, lengths)), label=label)

@@ -1,14 +1,15 @@
 """The race: a neuron for each pattern fires once, in its time slot, and the first move wins."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import nengo
 import numpy as np
 from nengo.dists import Choice
 
+from engines.spiking.circuit import Floats
 from engines.spiking.parts import wire
 from engines.spiking.patterns import Pattern, matching, priorities
-from engines.spiking.rig import DT, Floats
+from engines.spiking.rig import DT
 from scenarios.board import STANDARD, Game
 
 TAU_RC = 0.02  # seconds
@@ -36,9 +37,10 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
     def __init__(self, game: Game = STANDARD, copies: int = 3, seed: int | None = None) -> None:
         super().__init__(label="Race", seed=seed)
         self.priorities = priorities(game)
+        self.copies = copies
         # A cell's own neurons have a part in far more decisions than a pattern's, so get spares.
-        cell_copies = copies + copies // 3
-        cell_of = np.eye(game.size).repeat(cell_copies, axis=0)  # by move neuron and cell
+        self.cell_copies = copies + copies // 3
+        cell_of = np.eye(game.size).repeat(self.cell_copies, axis=0)  # by move neuron and cell
 
         with self:
             self.input = nengo.Node(size_in=2 * game.size, label="board")
@@ -48,7 +50,7 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
             barred = nengo.Node(size_in=game.size, label="barred")
 
             taken = [matching(game, {cell: "xo"}, [cell]) for cell in range(game.size)]
-            self.taken = self._detect("taken", taken, cell_copies, TAKEN_MS, barred)
+            self.taken = self._detect("taken", taken, self.cell_copies, TAKEN_MS, barred)
 
             # A priority that tests nothing needs no neurons: its move neurons fire by themselves.
             self.detectors: dict[str, nengo.Ensemble] = {}
@@ -77,6 +79,22 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
             nengo.Connection(
                 self.moves.neurons, self.output, transform=MEMORY * cell_of.T, synapse=MEMORY
             )
+
+    def winner(self, spikes: Mapping[nengo.Ensemble, Floats]) -> str | None:
+        """The priority that set off the first move, from each ensemble's spikes by step."""
+        steps, neurons = spikes[self.moves].nonzero()
+        if not len(steps):
+            return None
+        cells = set((neurons[steps == steps[0]] // self.cell_copies).tolist())
+        for priority in self.priorities:
+            if priority.is_unconditional:
+                matched = list(priority.patterns)
+            else:
+                fired = spikes[self.detectors[priority.name]][steps[0] - 1].nonzero()[0]
+                matched = [priority.patterns[neuron // self.copies] for neuron in fired]
+            if any(pattern.moves & cells for pattern in matched):
+                return priority.name
+        return None
 
     def _detect(
         self, label: str, patterns: Sequence[Pattern], copies: int, ms: int, target: nengo.Node

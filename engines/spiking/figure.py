@@ -1,0 +1,122 @@
+"""The picture of one trial: the spikes, the panels and the output, over one time axis."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from engines.base import Decision
+from engines.spiking.circuit import Floats
+from engines.spiking.panel import Panel
+from engines.spiking.readout import NEGLIGIBLE, Levels
+from engines.spiking.rig import Recording
+
+# Okabe and Ito's colours, each with a dash of its own so that the figure survives in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.5)))
+RASTER_ROWS = 60  # the most neurons drawn of one population
+LEGEND_ROWS = 6
+BAND_INCHES, PLOT_INCHES, MAX_RASTER_INCHES = 0.42, 1.1, 20
+
+
+class Population(NamedTuple):
+    """Neurons that share a row of the table and a band of the raster."""
+
+    name: str
+    is_spiking: bool
+    activity: Floats  # by step and neuron: spikes, or the rate
+
+
+def draw_trial(
+    title: str,
+    decision: Decision,
+    recording: Recording,
+    populations: Sequence[Population],
+    panels: Sequence[Panel],
+    levels: Levels,
+    winner: str | None,
+) -> Figure:
+    raster_inches = min(max(PLOT_INCHES, BAND_INCHES * len(populations)), MAX_RASTER_INCHES)
+    heights = [raster_inches, *(PLOT_INCHES for _ in panels), PLOT_INCHES]
+    figure = Figure(figsize=(7, sum(heights) + 1), dpi=150, layout="constrained")
+    axes = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+    raster, *middle, motor = axes
+    figure.suptitle(title, fontsize=10, family="monospace")
+    output, *watched = recording.probed
+
+    _draw_raster(raster, populations, winner)
+    for plot, panel, values in zip(middle, panels, watched, strict=True):
+        _draw_panel(plot, panel, values)
+    _draw_output(motor, output, decision.candidates, levels)
+
+    for plot in axes:
+        plot.spines[["top", "right"]].set_visible(False)
+        plot.tick_params(labelsize=8)
+    for plot in [*middle, motor]:
+        _, labels = plot.get_legend_handles_labels()
+        columns = math.ceil(len(labels) / LEGEND_ROWS)
+        plot.legend(
+            loc="center left", bbox_to_anchor=(1, 0.5), ncols=columns, frameon=False, fontsize=8
+        )
+    motor.set_xlim(0, len(output) + 0.5)
+    motor.set_xlabel("Simulated time (ms)", fontsize=9)
+    return figure
+
+
+def _draw_raster(plot: Axes, populations: Sequence[Population], winner: str | None) -> None:
+    names = []
+    for band, (name, is_spiking, activity) in enumerate(populations):
+        shade = "0.94" if band % 2 else "white"
+        plot.axhspan(band, band + 1, color="#FBE9C6" if name == winner else shade, linewidth=0)
+        drawn = activity[:, _drawn_neurons(activity)]
+        if is_spiking:
+            step, row = drawn.nonzero()
+            height = band + 0.05 + 0.9 * (row + 0.5) / drawn.shape[1]
+            size = np.clip(200 / len(drawn), 0.5, 8)  # points squared
+            plot.scatter(step + 1, height, s=size, color="black", marker="s", linewidths=0)
+        else:
+            extent = (0.5, len(drawn) + 0.5, band + 0.95, band + 0.05)
+            plot.imshow(abs(drawn.T), cmap="Greys", vmin=0, aspect="auto", extent=extent, zorder=2)
+        names.append(name if is_spiking else f"{name} (rates)")
+    plot.set_yticks(np.arange(len(populations)) + 0.5, names, parse_math=False)
+    plot.set_ylim(len(populations), 0)
+    plot.tick_params(axis="y", length=0)
+    shown = "Spikes" if all(population.is_spiking for population in populations) else "Activity"
+    plot.set_title(f"{shown}, of up to {RASTER_ROWS} neurons in each part", loc="left", fontsize=9)
+
+
+def _drawn_neurons(activity: Floats) -> list[int]:
+    """An even sample of a population, which leaves out no active neuron if there are few."""
+    neurons = activity.shape[1]
+    active = np.flatnonzero(activity.any(axis=0)).tolist()
+    kept = active if len(active) <= RASTER_ROWS else []
+    sample = np.linspace(0, neurons - 1, min(RASTER_ROWS - len(kept), neurons)).astype(int)
+    return list(range(neurons)) if neurons <= RASTER_ROWS else sorted({*kept, *sample.tolist()})
+
+
+def _draw_panel(plot: Axes, panel: Panel, values: Floats) -> None:
+    time = np.arange(1, len(values) + 1)
+    plot.set_title(panel.title, loc="left", fontsize=9)
+    for n, (label, trace) in enumerate(zip(panel.labels, values.T, strict=True)):
+        colour, dash = COLOURS[n % len(COLOURS)], DASHES[n % len(DASHES)]
+        plot.plot(time, trace, label=label, color=colour, linestyle=dash, linewidth=1.2)
+
+
+def _draw_output(plot: Axes, output: Floats, chosen: Sequence[int], levels: Levels) -> None:
+    time = np.arange(1, len(output) + 1)
+    for n, cell in enumerate(chosen):
+        colour = COLOURS[n % len(COLOURS)]
+        plot.plot(
+            time, output[:, cell], label=f"cell {cell}", color=colour, linewidth=1.6, zorder=3
+        )
+    if others := plot.plot(time, np.delete(output, chosen, axis=1), color="0.6", linewidth=0.8):
+        others[0].set_label("other cells" if chosen else "all cells")
+    if NEGLIGIBLE < abs(levels.on) < math.inf:
+        plot.axhline(levels.on, color="black", linestyle=":", linewidth=0.8, label="threshold")
+    if chosen:
+        start, stop = time[-levels.steps] - 0.5, time[-1] + 0.5
+        plot.axvspan(start, stop, color="0.9", linewidth=0, label="read out")
+    plot.set_title("Motor output", loc="left", fontsize=9)

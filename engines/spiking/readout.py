@@ -1,0 +1,123 @@
+"""How a network's outputs over time become a move. No readout sees the board."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import NamedTuple
+
+NEGLIGIBLE = 1e-9  # outputs that differ by less are taken to be equal, but for rounding
+
+
+class Levels(NamedTuple):
+    """A trial ends once the same outputs have stayed above `on`, and the rest below `off`."""
+
+    on: float
+    off: float
+    steps: int  # how long; also the span over which an output is averaged into a score
+
+
+class Readout(ABC):
+    """When a trial ends, and with which cells."""
+
+    @property
+    @abstractmethod
+    def levels(self) -> Levels:
+        """What ends a trial before its time limit."""
+
+    @property
+    @abstractmethod
+    def requirement(self) -> str:
+        """What a move needs, in words."""
+
+    def at_time_limit(self, means: Sequence[float]) -> tuple[int, ...]:
+        """The candidates of a trial that ran to its end, given its outputs' last means."""
+        return ()
+
+    def why_no_move(self, ms: int, peaks: Sequence[float], means: Sequence[float]) -> str:
+        """Say how near the outputs came to a move."""
+        peak = max(peaks)
+        if abs(peak) < NEGLIGIBLE:
+            seen = "no output rose above 0"
+        else:
+            seen = f"the outputs peaked at {peak:.3g} (cell {_greatest(peaks)[0]})"
+        on, off, _ = self.levels
+        if between := [cell for cell, mean in enumerate(means) if off <= mean <= on]:
+            seen += f" and cell {between[0]} ended at {means[between[0]]:.3g}"
+        return f"in {ms} ms {seen}, but a move needs {self.requirement}"
+
+
+@dataclass(frozen=True)
+class ThresholdReadout(Readout):
+    """The cells above `on`, once they have been for `hold_ms` with all others below `off`."""
+
+    on: float = 0.5
+    off: float | None = None  # half of `on`, unless given
+    hold_ms: int = 10
+
+    def __post_init__(self) -> None:
+        require_whole_ms("hold_ms", self.hold_ms)
+        on, off, _ = self.levels
+        if not -math.inf < off <= on < math.inf:
+            raise ValueError(f"on and off must be finite, with off at most on, not {on} and {off}.")
+
+    @property
+    def levels(self) -> Levels:
+        off = self.on / 2 if self.off is None else self.off
+        return Levels(float(self.on), float(off), int(self.hold_ms))
+
+    @property
+    def requirement(self) -> str:
+        on, off, steps = self.levels
+        return f"{steps} ms above {on:g} with the rest below {off:g} (see make_readout)"
+
+
+@dataclass(frozen=True)
+class GreatestReadout(Readout):
+    """At the time limit, the cells with the greatest mean output over the last `window_ms`."""
+
+    window_ms: int = 10
+
+    def __post_init__(self) -> None:
+        require_whole_ms("window_ms", self.window_ms)
+
+    @property
+    def levels(self) -> Levels:
+        return Levels(math.inf, math.inf, int(self.window_ms))
+
+    @property
+    def requirement(self) -> str:
+        return f"an output other than 0 over the last {self.window_ms} ms"
+
+    def at_time_limit(self, means: Sequence[float]) -> tuple[int, ...]:
+        is_silent = all(abs(mean) < NEGLIGIBLE for mean in means)
+        return () if is_silent else _greatest(means)
+
+
+@dataclass(frozen=True)
+class FirstSpikeReadout(Readout):
+    """The cells whose outputs are above 0, in the first step in which any is."""
+
+    @property
+    def levels(self) -> Levels:
+        return Levels(NEGLIGIBLE, NEGLIGIBLE, 1)
+
+    @property
+    def requirement(self) -> str:
+        return "a spike at the output"
+
+
+def require_whole_ms(name: str, ms: object) -> None:
+    if not isinstance(ms, Integral) or int(ms) < 1:
+        raise ValueError(f"{name} must be a whole number of ms above 0, not {ms!r}.")
+
+
+def _greatest(values: Sequence[float]) -> tuple[int, ...]:
+    """The cells that tie for the greatest value."""
+    top = max(values)
+    return tuple(
+        cell
+        for cell, value in enumerate(values)
+        if math.isclose(value, top, rel_tol=NEGLIGIBLE, abs_tol=NEGLIGIBLE)
+    )
