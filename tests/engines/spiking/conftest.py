@@ -1,8 +1,11 @@
+from functools import cache
+from random import Random
+
 import nengo
 import pytest
 
 from engines.spiking import NetworkEngine
-from scenarios.board import STANDARD
+from scenarios.board import STANDARD, Board
 
 
 @pytest.fixture
@@ -21,11 +24,40 @@ def ready():
         engine.close()
 
 
+@pytest.fixture(scope="session")
+def built_in():
+    """A built-in engine with its defaults, set up once for all tests."""
+
+    @cache
+    def set_up(kind):
+        engine = kind()
+        engine.setup(STANDARD, 0)
+        return engine
+
+    return set_up
+
+
+@pytest.fixture(scope="session")
+def from_random_games():
+    """At least so many boards of a game, with no need to solve it."""
+
+    def draw(game, count):
+        random, boards = Random(0), []
+        while len(boards) < count:
+            board = Board.empty(game)
+            while not board.is_finished:
+                boards.append(board)
+                board = board.play(random.choice(board.legal_moves))
+        return boards
+
+    return draw
+
+
 @pytest.fixture
 def custom(ready):
     """A ready engine whose network `fill` makes, between a given input and output."""
 
-    def make(fill, seed=0, limit=40, **options):
+    def make(fill, seed=0, limit=40, readout=None, **options):
         class Custom(NetworkEngine):
             def build(self, game):
                 with nengo.Network() as self.network:
@@ -36,6 +68,9 @@ def custom(ready):
 
             def time_limit_ms(self, game):
                 return limit
+
+            def make_readout(self, game):
+                return readout or super().make_readout(game)
 
         return ready(Custom(**options), seed=seed)
 

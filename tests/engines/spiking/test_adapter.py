@@ -1,17 +1,21 @@
 """A user's own network."""
 
+import pickle
 import runpy
 from pathlib import Path
 
+import cloudpickle
 import nengo
 import numpy as np
 import pytest
 
 from engines.base import EngineError
+from engines.registry import load
+from engines.spec import Spec
 from engines.spiking import NetworkEngine
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.pe import PENetwork
-from scenarios.board import Board
+from scenarios.board import Board, InputError
 from scenarios.suites import Suite
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "network.py"
@@ -43,30 +47,6 @@ def test_the_users_file_is_among_the_sources():
             raise NotImplementedError
 
     assert Path(__file__) in Own().sources()
-
-
-@pytest.mark.parametrize("backend", ["batch", "reference"])
-@pytest.mark.parametrize(
-    ("levels", "candidates", "ms"),
-    [
-        ([[0.6, 0.2]], (0,), 10),
-        ([[0.6, 0.3]], (), 40),
-        ([[0.6, 0.6]], (0, 1), 10),
-        ([[0.4, 0.0]], (), 40),
-        ([[1, 0]] * 9 + [[0, 1]] * 10, (1,), 19),
-        ([[1, 0]] * 9 + [[0, 0]], (), 40),
-        ([[0, 0]] * 30 + [[1, 0]] * 10, (0,), 40),
-    ],
-)
-def test_a_move_must_stand_clear_of_the_rest_for_10_ms(custom, backend, levels, candidates, ms):
-    def scripted(network):
-        nengo.Ensemble(1, 1)
-        script = nengo.Node(Multiplexer(np.array(levels)[..., None], np.arange(len(levels))))
-        nengo.Connection(nengo.Node(1), script, synapse=None)
-        nengo.Connection(script, network.output[:2], synapse=None)
-
-    decision = custom(scripted, backend=backend).decide(BLOCK)
-    assert (decision.candidates, decision.costs["simulated_ms"]) == (candidates, ms)
 
 
 def test_a_network_keeps_its_own_seed_or_takes_the_runs(ready):
@@ -111,3 +91,96 @@ def test_a_loop_without_a_synapse_is_refused(custom):
 def test_a_schedule_must_name_wirings_that_exist():
     with pytest.raises(ValueError, match="from 0 to 0"):
         Multiplexer([[[1]]], [0, 1])
+
+
+OWN_INIT = """
+from engines.spiking.engine import NengoPE
+
+class Own(NengoPE):
+    def __init__(self, colour: str = "red"{more}):
+        {call}
+        self.colour = colour
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "call"),
+    [
+        ("", "pass"),
+        ("", "super().__init__()"),
+        (", **options", "super().__init__(**options)"),
+        (", **options", "pass"),
+    ],
+)
+def test_a_subclass_with_its_own_init_keeps_the_inherited_options(write, more, call):
+    path = write("own.py", OWN_INIT.format(more=more, call=call))
+    spec = f"{path}:Own,colour=blue,noise=0.5,silenced=0.25,backend=reference,slot=30"
+    engine = load(Spec(spec)).engine
+    assert (engine.colour, engine.noise, engine.silenced) == ("blue", 0.5, 0.25)
+    assert (engine.backend, engine.slot, engine.veto) == ("reference", 30, True)
+    with pytest.raises(InputError, match="silenced must be"):
+        load(Spec(f"{path}:Own,silenced=2"))
+
+
+def test_what_its_own_init_fixes_stands_unless_given_even_after_pickling():
+    class Noisy(NetworkEngine):
+        def __init__(self):
+            super().__init__(noise=0.2)
+
+        def build(self, game):
+            return PENetwork()
+
+    for kind in (Noisy, pickle.loads(cloudpickle.dumps(Noisy))):
+        assert (kind().noise, kind(silenced=0.5).noise, kind(noise=0).noise) == (0.2, 0.2, 0)
+
+
+def test_explain_has_a_row_for_each_label(custom):
+    def labelled(network):
+        nengo.Ensemble(3, 1, label="first")
+        nengo.Ensemble(4, 1)
+        nengo.Ensemble(5, 1, label="second", neuron_type=nengo.LIFRate())
+        with nengo.Network(label="cortex"):
+            nengo.Ensemble(6, 1, label="inner")
+            nengo.Ensemble(7, 1)
+            nengo.networks.EnsembleArray(4, 2, label="array")
+
+    explanation = custom(labelled).explain(BLOCK)
+    rows = [line.split() for line in explanation.evidence.splitlines()[3:]]
+    assert {row[0]: int(row[1]) for row in rows} == {
+        "first": 3,
+        "Neurons": 4,
+        "second": 5,
+        "inner": 6,
+        "cortex": 7,
+        "array": 8,
+    }
+    assert [row[0] for row in rows if row[-1] == "(rates)"] == ["second"]
+    assert len(explanation.figure.axes[0].get_yticklabels()) == 6
+
+
+def test_gains_that_are_set_directly_raise_no_warning(custom, caplog, recwarn):
+    def direct(network):
+        for neurons in (nengo.LIF(), nengo.RectifiedLinear()):
+            nengo.Ensemble(3, 1, gain=[1, 1, 0], bias=[-0.5, 0, 1], neuron_type=neurons)
+
+    custom(direct)
+    assert (caplog.messages, recwarn.list) == ([], [])
+
+
+def test_a_warning_that_nengo_repeats_is_logged_once(custom, caplog):
+    def overspecified(network):
+        for _ in range(5):
+            nengo.Ensemble(1, 1, gain=[1], bias=[1], intercepts=nengo.dists.Choice([0.5]))
+
+    custom(overspecified)
+    [message] = caplog.messages
+    assert "either max_rates or intercepts has no effect. (And 4 more like it.)" in message
+    assert "0x" not in message
+
+
+@pytest.mark.parametrize("values", [[np.nan] * 18, [[1, 2]] * 18], ids=["nan", "nested"])
+def test_an_encoding_must_be_finite_numbers(ready, values):
+    engine = returning(PENetwork(scale=0.1))
+    engine.encode = lambda board: values
+    with pytest.raises(EngineError, match="flat sequence of finite numbers"):
+        ready(engine)

@@ -1,8 +1,10 @@
-"""The two networks as players."""
+"""The paper's two networks as players."""
 
+import csv
+import gzip
 import subprocess
 import sys
-from random import Random
+from pathlib import Path
 
 import nengo
 import numpy as np
@@ -12,10 +14,11 @@ from engines.base import UnsupportedGame
 from engines.baselines import Rules, cell_ranks
 from engines.spiking.engine import NengoFull, NengoPE
 from engines.spiking.full import FullNetwork
-from engines.spiking.pe import PENetwork
+from engines.spiking.pe import PENetwork, phases
 from scenarios.board import Board, Game, InputError
 from scenarios.suites import Suite
 
+REFERENCE = Path(__file__).parents[3] / "results" / "reference.csv.gz"
 BLOCK = Board("o...x.x..")
 both = pytest.mark.parametrize("kind", [NengoFull, NengoPE])
 
@@ -24,21 +27,11 @@ def sample(count):
     return list(Suite.named(f"sample:{count}"))
 
 
-def from_random_games(game, count):
-    random, boards = Random(0), []
-    while len(boards) < count:
-        board = Board.empty(game)
-        while not board.is_finished:
-            boards.append(board)
-            board = board.play(random.choice(board.legal_moves))
-    return boards
-
-
-def off_policy(engine, boards):
+def off_policy(engine, boards, decisions=None):
     """The boards on which the engine does not give exactly one move of the `rules` policy."""
     return [
         board
-        for board, decision in zip(boards, engine.decide_many(boards), strict=True)
+        for board, decision in zip(boards, decisions or engine.decide_many(boards), strict=True)
         if decision.candidates not in [(cell,) for cell in Rules().decide(board).candidates]
     ]
 
@@ -57,9 +50,17 @@ def best_free_cell(board):
     return next(cell for rank in cell_ranks(board.game) for cell in rank if board[cell] == ".")
 
 
-@both
-def test_plays_the_rules_policy_on_the_whole_game(ready, kind):
-    assert off_policy(ready(kind()), list(Suite.named("all"))) == []
+@pytest.mark.parametrize(("kind", "name"), [(NengoFull, "nengo-full"), (NengoPE, "nengo-pe")])
+def test_plays_the_rules_policy_on_the_whole_game_as_published(built_in, kind, name):
+    boards = list(Suite.named("all"))
+    decisions = built_in(kind).decide_many(boards)
+    assert off_policy(built_in(kind), boards, decisions) == []
+    with gzip.open(REFERENCE, "rt") as file:
+        published = {row["board"]: row for row in csv.DictReader(file) if row["engine"] == name}
+    assert [(d.candidates, d.costs["spikes"]) for d in decisions] == [
+        ((int(row["move"]),), float(row["cost_spikes"]))
+        for row in (published[board.cells] for board in boards)
+    ]
 
 
 @both
@@ -69,8 +70,9 @@ def test_plays_the_rules_policy_with_other_seeds(ready, kind, seed):
 
 
 @pytest.mark.parametrize(("kind", "least", "most"), [(NengoFull, 7000, 10000), (NengoPE, 1, 599)])
-def test_has_as_many_neurons_as_the_paper_says_times_the_scale(ready, kind, least, most):
-    whole, half = (ready(kind(scale=s)).decide(BLOCK).costs["neurons"] for s in (1, 0.5))
+def test_has_as_many_neurons_as_the_paper_says_times_the_scale(built_in, ready, kind, least, most):
+    engines = built_in(kind), ready(kind(scale=0.5))
+    whole, half = (engine.decide(BLOCK).costs["neurons"] for engine in engines)
     assert least <= whole <= most
     assert half == whole / 2
 
@@ -86,11 +88,33 @@ def test_has_as_many_neurons_as_the_paper_says_times_the_scale(ready, kind, leas
     ],
     ids=lambda value: getattr(value, "__name__", str(value)),
 )
-def test_plays_the_rules_policy_on_larger_games(ready, kind, game, needed):
+def test_plays_the_rules_policy_on_larger_games(ready, from_random_games, kind, game, needed):
     engine = ready(kind(), game)
     assert off_policy(engine, from_random_games(game, 200)) == []
     neurons = engine.decide(Board.empty(game)).costs["neurons"]
     assert neurons == needed
+
+
+@pytest.mark.parametrize(
+    ("game", "close_call"),
+    [(Game(3, 5, 3), "..o...xxoo.xoxx"), (Game(1, 16, 8), "x.xx.oxxoo..oxoo")],
+    ids=str,
+)
+def test_the_basal_ganglia_tells_seven_to_ten_actions_apart(
+    ready, from_random_games, game, close_call
+):
+    # With evenly spaced utilities alone, it selects the wrong action on the close call.
+    boards = [Board(close_call, game), *from_random_games(game, 100)]
+    assert off_policy(ready(NengoFull(), game), boards) == []
+
+
+def test_the_cycle_of_the_processing_element_is_as_documented():
+    cycle = phases(Game(), slot=40)
+    assert sum(phase.ms for phase in cycle) == 760
+    assert [phase.pulsed for phase in cycle if phase.pulsed is not None] == [0, 1, 2]
+    assert [(phase.read, phase.ms) for phase in cycle if phase.read is not None] == [
+        (line, 10) for _ in ("win", "block") for line in range(8)
+    ]
 
 
 def test_the_processing_element_refuses_longer_lines():
@@ -169,8 +193,8 @@ def test_a_bad_option_is_named(option):
         NengoPE(**option)
 
 
-def test_a_finished_board_is_refused(ready):
-    engine, won = ready(NengoPE()), Board("xxxoo....")
+def test_a_finished_board_is_refused(built_in):
+    engine, won = built_in(NengoPE), Board("xxxoo....")
     for ask in (engine.decide, engine.explain, lambda board: engine.decide_many([BLOCK, board])):
         with pytest.raises(InputError, match="x has won"):
             ask(won)
@@ -192,8 +216,8 @@ def test_the_networks_run_in_plain_nengo(kind, seconds):
 @pytest.mark.parametrize(
     ("kind", "panel"), [(NengoFull, "Basal ganglia"), (NengoPE, "Mode switcher")]
 )
-def test_explain_shows_the_run_that_decided(ready, tmp_path, kind, panel):
-    engine = ready(kind())
+def test_explain_shows_the_run_that_decided(built_in, tmp_path, kind, panel):
+    engine = built_in(kind)
     explanation = engine.explain(BLOCK)
     assert explanation.decision == engine.decide(BLOCK)
     assert [cell for cell, score in explanation.scores.items() if score > 0.25] == [2]
@@ -207,9 +231,9 @@ def test_explain_shows_the_run_that_decided(ready, tmp_path, kind, panel):
 def test_no_heavy_library_loads_before_setup():
     script = """
 import sys
-from engines.spiking.engine import NengoFull, NengoPE
+from engines.spiking.engine import NengoFull, NengoPE, NengoRace
 from scenarios.board import STANDARD
-for engine in NengoFull(), NengoPE():
+for engine in NengoFull(), NengoPE(), NengoRace():
     engine.check(STANDARD), engine.sources(), engine.batch_size
 print(*{"nengo", "numba", "numpy", "matplotlib"} & sys.modules.keys())
 """

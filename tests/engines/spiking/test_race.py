@@ -1,0 +1,146 @@
+"""The race against the oracle, and its patterns against the rules of the game."""
+
+from statistics import fmean
+
+import nengo
+import pytest
+
+from engines.spiking.engine import NengoRace
+from engines.spiking.race import RaceNetwork
+from scenarios.board import STANDARD, Board, Game
+from scenarios.oracle import depth, optimal_moves
+from scenarios.suites import Suite
+
+
+@pytest.fixture(scope="module")
+def optimal():
+    return {board: set(optimal_moves(board)) for board in Suite.named("all")}
+
+
+def accuracy(engine, optimal):
+    """The mean share of candidates that are optimal. No move, or any illegal one, scores 0."""
+    scores = []
+    for board, decision in zip(optimal, engine.decide_many(list(optimal)), strict=True):
+        cells = set(decision.candidates)
+        is_legal = cells and all(board[cell] == "." for cell in cells)
+        scores.append(len(cells & optimal[board]) / len(cells) if is_legal else 0)
+    return fmean(scores)
+
+
+def test_is_optimal_everywhere_on_few_neurons_spikes_and_milliseconds(built_in, optimal):
+    engine = built_in(NengoRace)
+    assert accuracy(engine, optimal) == 1
+    costs = [decision.costs for decision in engine.decide_many(list(optimal))]
+    assert costs[0]["neurons"] == 237
+    assert fmean(cost["spikes"] for cost in costs) <= 40
+    assert fmean(cost["simulated_ms"] for cost in costs) <= 25
+    assert engine.runs_on() == "batch executor"
+
+
+def test_one_copy_is_enough_while_no_neuron_fails(ready, optimal):
+    engine = ready(NengoRace(copies=1))
+    assert engine.decide(Board.empty()).costs["neurons"] == 73
+    assert accuracy(engine, optimal) == 1
+    assert accuracy(ready(NengoRace(copies=1, silenced=0.1)), optimal) < 0.99
+
+
+@pytest.mark.parametrize(
+    ("options", "least"), [({"silenced": 0.1}, 0.999), ({"noise": 0.1}, 0.99)], ids=str
+)
+def test_withstands_damage_and_noise_over_ten_seeds(ready, optimal, options, least):
+    engines = [ready(NengoRace(**options), seed=seed) for seed in range(10)]
+    assert fmean(accuracy(engine, optimal) for engine in engines) >= least
+
+
+def winning_cells(cells, mark, game):
+    """The empty cells that would complete a line for `mark`."""
+    gaps = ([cell for cell in line if cells[cell] != mark] for line in game.lines)
+    return {gap[0] for gap in gaps if len(gap) == 1 and cells[gap[0]] == "."}
+
+
+def tactical_moves(board):
+    """The wins; else the blocks; else the moves that leave two different cells to win on."""
+    game, mover = board.game, board.to_move
+    return (
+        winning_cells(board, mover, game)
+        or winning_cells(board, board.opponent, game)
+        or {m for m in board.legal_moves if len(winning_cells(board.play(m), mover, game)) > 1}
+    )
+
+
+@pytest.mark.parametrize(
+    "game", ["3,4,3", "3,5,3", "4,4,3", "4,4,4", "2,8,4", "1,16,5", "1,9,3", "4,4,2"]
+)
+def test_wins_blocks_and_forks_in_any_game_and_else_takes_a_free_cell(
+    ready, from_random_games, game
+):
+    game = Game.parse(game)
+    engine, boards = ready(NengoRace(copies=1), game), from_random_games(game, 600)
+    for board, decision in zip(boards, engine.decide_many(boards), strict=True):
+        if tactical := tactical_moves(board):
+            assert set(decision.candidates) == tactical, board
+        else:
+            assert set() < set(decision.candidates) <= set(board.legal_moves), board
+            assert decision.costs["simulated_ms"] > 26, board  # later than a fork's slot
+
+
+def test_has_a_horizon_of_three_beyond_the_game_that_its_table_is_for(ready):
+    game = Game(3, 4, 3)
+    boards = [board for board in Suite.named("graded:300", game) if depth(board) <= 3]
+    assert sum(depth(board) == 3 for board in boards) == 300
+    assert accuracy(ready(NengoRace(), game), {b: set(optimal_moves(b)) for b in boards}) == 1
+
+
+def test_plays_a_game_whose_lines_never_meet(ready):
+    game = Game(2, 3, 3)
+    assert ready(NengoRace(), game).decide(Board("xx.oo.", game)).candidates == (2,)
+
+
+def test_two_lines_that_share_their_gap_are_no_fork(ready):
+    # Cell 2 or 3 would threaten along both 0-3 and 1-4, but o could block both at the other.
+    board = Board("xx..xoo..o......", Game(1, 16, 4))
+    assert 'won by "any cell of rank 1"' in ready(NengoRace(), board.game).explain(board).evidence
+
+
+@pytest.mark.parametrize(
+    ("board", "winner"),
+    [
+        ("xx.oo....", "win"),
+        ("o...x.x..", "block"),
+        ("xo..x...o", "fork"),
+        ("x.......o", "threat from my corner"),
+        ("x........", "centre, with no side of mine"),
+        ("x...o...x", "any side"),
+    ],
+)
+def test_explain_names_the_winner_and_marks_it_in_the_race(built_in, board, winner):
+    engine = built_in(NengoRace)
+    explanation = engine.explain(Board(board))
+    assert explanation.decision == engine.decide(Board(board))
+    assert f'The race was won by "{winner}".' in explanation.evidence
+    assert winner in explanation.figure.get_suptitle()
+    raster = explanation.figure.axes[0]
+    assert {"taken", "win", "fork", "moves"} < {t.get_text() for t in raster.get_yticklabels()}
+    drawn = sum(len(points.get_offsets()) for points in raster.collections)
+    assert drawn == explanation.decision.costs["spikes"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_runs_in_plain_nengo_with_one_spike_from_a_neuron():
+    with nengo.Network() as model:
+        race = RaceNetwork(STANDARD)
+        board = nengo.Node([float(cell == mark) for mark in "ox" for cell in "o...x.x.."])
+        nengo.Connection(board, race.input, synapse=None)
+        output = nengo.Probe(race.output)
+        spikes = [nengo.Probe(ensemble.neurons) for ensemble in race.all_ensembles]
+    with nengo.Simulator(model, model=nengo.builder.Model(), progress_bar=False) as simulator:
+        simulator.run(0.1)
+    assert set(simulator.data[output].nonzero()[1]) == {2}
+    assert max((simulator.data[probe] != 0).sum(axis=0).max() for probe in spikes) == 1
+    assert {type(ensemble.neuron_type) for ensemble in race.all_ensembles} == {nengo.LIF}
+
+
+@pytest.mark.parametrize("copies", [0, 31])
+def test_a_bad_number_of_copies_is_refused(copies):
+    with pytest.raises(ValueError, match="copies must be from 1 to 30"):
+        NengoRace(copies=copies)
