@@ -70,7 +70,8 @@ def test_killing_a_worker_changes_no_decision(cluster, stalled, run, exported, u
     far, near = exported("far"), exported()
     assert len(far) == 400
     assert [row["status"] for row in far].count("error") == 1
-    assert [r | {"latency_seconds": ""} for r in far] == [r | {"latency_seconds": ""} for r in near]
+    incidental = {"latency_seconds": "", "run": ""}  # the latter holds the command and its time
+    assert [row | incidental for row in far] == [row | incidental for row in near]
     timed = [row["machine"] for row in far if row["latency_seconds"]]
     assert len(timed) == 17
     assert all(machine.startswith(os.uname().nodename) for machine in timed)
