@@ -84,22 +84,25 @@ class NengoRace(NetworkEngine):
     """Ours, not the paper's: a race of single spikes, with patterns found with the oracle."""
 
     copies: int = 3  # of each pattern's neuron; one survivor is enough
+    plies: int | None = None  # if given, it knows only win (1), and block (2), and fork (3)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 1 <= self.copies <= 30:
             raise ValueError(f"copies must be from 1 to 30, not {self.copies}.")
+        if self.plies not in (None, 1, 2, 3):
+            raise ValueError(f"plies must be 1, 2, 3 or none, not {self.plies}.")
 
     def build(self, game: Game) -> "RaceNetwork":
         from engines.spiking.race import RaceNetwork
 
-        return RaceNetwork(game, copies=self.copies)
+        return RaceNetwork(game, copies=self.copies, plies=self.plies)
 
     def time_limit_ms(self, game: Game) -> int:
         from engines.spiking.patterns import priorities
         from engines.spiking.race import firing_ms
 
-        one_slot_late = firing_ms(len(priorities(game)))
+        one_slot_late = firing_ms(len(priorities(game, self.plies)))
         return one_slot_late + self.make_readout(game).levels.steps
 
     def _winner(self, recording: "Recording") -> str | None:

@@ -53,14 +53,20 @@ class Priority:
         return frozenset().union(*(pattern.moves for pattern in self.patterns))
 
 
-def priorities(game: Game) -> list[Priority]:
-    """Win, block and fork; then the table on 3,3,3, and elsewhere the cells on the most lines."""
+def priorities(game: Game, plies: int | None = None) -> list[Priority]:
+    """Win, block and fork; then the table on 3,3,3, and elsewhere the cells on the most lines.
+
+    With `plies`, there are only that many of the three tactics, and after them all cells tie.
+    """
     tactics = [
         Priority("win", tuple(_nearly_held(game, by_mover=True))),
         Priority("block", tuple(_nearly_held(game, by_mover=False))),
         Priority("fork", tuple(_forks(game))),
     ]
-    if game == STANDARD:
+    if plies is not None:
+        tactics = tactics[:plies]
+        rest = [Priority("any cell", (matching(game, {}, range(game.size)),))]
+    elif game == STANDARD:
         table = tomllib.loads(TABLE.read_text("utf-8"))
         rest = [Priority(name, _images(game, grid.split())) for name, grid in table.items()]
     else:

@@ -31,12 +31,19 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
 
     `input` takes the mover's marks and then the opponent's, as 1 or 0 for each cell. `output`
     jumps at the chosen cells, by 1 for each of their neurons, and fades. Each pattern has `copies`
-    neurons, of which one is enough. No weight or voltage is random.
+    neurons, of which one is enough. `plies` keeps only win (1), and block (2), and fork (3). No
+    weight or voltage is random.
     """
 
-    def __init__(self, game: Game = STANDARD, copies: int = 3, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        game: Game = STANDARD,
+        copies: int = 3,
+        plies: int | None = None,
+        seed: int | None = None,
+    ) -> None:
         super().__init__(label="Race", seed=seed)
-        self.priorities = priorities(game)
+        self.priorities = priorities(game, plies)
         self.copies = copies
         # A cell's own neurons have a part in far more decisions than a pattern's, so get spares.
         self.cell_copies = copies + copies // 3

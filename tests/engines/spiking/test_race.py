@@ -52,6 +52,18 @@ def test_withstands_damage_and_noise_over_ten_seeds(ready, optimal, options, lea
     assert fmean(accuracy(engine, optimal) for engine in engines) >= least
 
 
+@pytest.mark.parametrize(("plies", "patterns"), [(1, 8), (2, 16), (3, 38)])
+def test_each_ply_adds_its_own_neurons_and_one_to_the_horizon(ready, optimal, plies, patterns):
+    engine = ready(NengoRace(plies=plies))
+    decisions = dict(zip(optimal, engine.decide_many(list(optimal)), strict=True))
+    mistakes = [board for board, d in decisions.items() if not set(d.candidates) <= optimal[board]]
+    assert min(map(depth, mistakes)) == plies + 1
+    assert all(decision.candidates for decision in decisions.values())
+    opening = decisions[Board.empty()]
+    assert opening.candidates == tuple(range(9))
+    assert opening.costs["neurons"] == 3 * patterns + 2 * 9 * 4
+
+
 def winning_cells(cells, mark, game):
     """The empty cells that would complete a line for `mark`."""
     gaps = ([cell for cell in line if cells[cell] != mark] for line in game.lines)
@@ -140,7 +152,9 @@ def test_runs_in_plain_nengo_with_one_spike_from_a_neuron():
     assert {type(ensemble.neuron_type) for ensemble in race.all_ensembles} == {nengo.LIF}
 
 
-@pytest.mark.parametrize("copies", [0, 31])
-def test_a_bad_number_of_copies_is_refused(copies):
-    with pytest.raises(ValueError, match="copies must be from 1 to 30"):
-        NengoRace(copies=copies)
+@pytest.mark.parametrize(
+    "option", [{"copies": 0}, {"copies": 31}, {"plies": 0}, {"plies": 4}], ids=str
+)
+def test_a_bad_option_is_named(option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))} must be"):
+        NengoRace(**option)
