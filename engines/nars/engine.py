@@ -164,8 +164,16 @@ class NarsV2(BuiltIn, PaperPlayer):
 class NarsTactics(BuiltIn):
     """This project's own Narsese rules, not Lin's: win, block and fork, and more for 3,3,3."""
 
+    plies: int | None = None  # 1 only wins, 2 also blocks, 3 also forks; None is every rule
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.plies not in (None, 1, 2, 3):
+            raise ValueError(f"plies must be 1, 2, 3 or none, not {self.plies}.")
+
     def rule_set(self) -> RuleSet:
-        return RuleSet("v2", (RULES / "tactics.nal",))
+        name = "tactics" if self.plies is None else f"tactics-{self.plies}"
+        return RuleSet("v2", (RULES / f"{name}.nal",))
 
 
 @dataclass

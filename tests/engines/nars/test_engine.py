@@ -208,6 +208,7 @@ def test_reasoning_that_meets_a_limit_is_cut_short(module, limit, words, monkeyp
     [
         (lambda: NarsV1(rules="all"), "rules"),
         (lambda: NarsV2(steps=-1), "steps"),
+        (lambda: NarsTactics(plies=4), "plies"),
         (lambda: NarsFile(EXAMPLE, vocabulary="v3"), "vocabulary"),
     ],
 )

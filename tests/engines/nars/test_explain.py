@@ -41,7 +41,7 @@ def test_every_free_cell_has_the_rules_that_fired_and_those_that_came_closest():
     assert re.search(r"missed   Fork .*2 of 3 conditions; .*threat> is known only", cells[5])
     assert re.search(r"closest  Win .*3 of 4 .*nothing gives <{x\dy\d} --> \[black\]>", cells[7])
     unfired = shown["Rules that fired for no cell:"]
-    assert "Block (tactics.nal, line" in unfired
+    assert "Block (tactics-2.nal, line" in unfired
     assert "Play a fork" not in unfired
 
 

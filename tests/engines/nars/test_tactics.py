@@ -1,12 +1,13 @@
 """`nars-tactics`, and rules with priorities."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
 
 from engines.nars.engine import NarsFile, NarsTactics
-from scenarios.board import Board, Game
+from scenarios.board import STANDARD, Board, Game
 from scenarios.oracle import depth, move_values, optimal_moves
 from scenarios.suites import Suite
 
@@ -43,6 +44,27 @@ def test_the_horizon_is_at_least_three(game):
     boards = [board for board in Suite.named("graded:40", Game.parse(game)) if depth(board) <= 3]
     assert {depth(board) for board in boards} == {1, 2, 3}
     assert mistakes(NarsTactics(), boards) == []
+
+
+@pytest.mark.parametrize("game", ["3,3,3", "3,4,3"])
+def test_each_ply_adds_one_to_the_horizon_and_costs_more(game):
+    boards = [board for board in Suite.named("graded:20", Game.parse(game)) if depth(board) <= 4]
+    horizons, steps = [], []
+    for plies in (1, 2, 3):
+        engine = NarsTactics(plies=plies)
+        horizons.append(min(map(depth, mistakes(engine, boards))) - 1)
+        steps.append(engine.decide(boards[0]).costs["steps"])
+    assert horizons == [1, 2, 3]
+    assert steps[0] < steps[1] < steps[2]
+
+
+@pytest.mark.parametrize(
+    ("plies", "absent"), [(1, "white|threat|corner"), (2, "threat|corner"), (3, "their|corner")]
+)
+def test_a_level_is_told_nothing_that_it_does_not_need(plies, absent):
+    rules = NarsTactics(plies=plies).rule_set().rules(STANDARD)
+    assert rules
+    assert not re.search(absent, " ".join(rule.text for rule in rules))
 
 
 @pytest.mark.parametrize("game", ["2,3,2", "1,5,3", "2,6,3", "2,7,4", "1,9,4"])
