@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING, Literal
 
 from engines.base import Decision, Engine, EngineError, Traits, TransientError, Unavailable
@@ -66,14 +65,13 @@ class LanguageModel(Engine):
             timeout=SECONDS_PER_REPLY * self.samples,
             incidental_options=("url", "concurrency"),
         )
-        self._template_file = self.prompt.expanduser() if self.prompt else STANDARD_PROMPT
-        self._template = Prompt(self._template_file, self.drawing)
+        self._prompt_file = Path(self.prompt).expanduser() if self.prompt else STANDARD_PROMPT
+        self._read_prompt()  # to refuse a bad one; a template could not be pickled, so is not kept
         self._client: ChatClient | None = None
         self._paid_for: dict[Board, list[ModelReply]] = {}  # by attempts that failed part-way
-        self._lock = Lock()
 
     def check(self, game: Game) -> None:
-        self._template.render(Board.empty(game))
+        self._read_prompt().render(Board.empty(game))
         if not find_spec("openai"):
             raise Unavailable(
                 'The openai client is not installed. In the checkout, run: pip install ".[llm]"'
@@ -88,6 +86,7 @@ class LanguageModel(Engine):
         from engines.llm.client import ChatClient
 
         assert self.model
+        self._template = self._read_prompt()
         self._address = Address(self.url)
         self._client = ChatClient(self._address, self.model, self._settings())
 
@@ -112,7 +111,7 @@ class LanguageModel(Engine):
             self._client = None
 
     def sources(self) -> Iterable[Path]:
-        return [self._template_file, *sorted(Path(__file__).parent.glob("*.py"))]
+        return [self._prompt_file, *sorted(Path(__file__).parent.glob("*.py"))]
 
     def runs_on(self) -> str:
         return "Chat server"
@@ -131,6 +130,9 @@ class LanguageModel(Engine):
             if value is not None and value < least:
                 raise ValueError(f"{name} must be at least {least}, not {value}.")
 
+    def _read_prompt(self) -> Prompt:
+        return Prompt(self._prompt_file, self.drawing)
+
     def _settings(self) -> dict[str, object]:
         """Only those that were set, since servers refuse the ones that they do not know."""
         effort = None if self.reasoning_effort == "default" else self.reasoning_effort
@@ -146,14 +148,12 @@ class LanguageModel(Engine):
         """A request for each sample, since many servers ignore the parameter `n`."""
         if not self._client:
             raise EngineError("There is no connection to the server: call setup first.")
-        with self._lock:
-            replies = self._paid_for.pop(board, [])
+        replies = self._paid_for.pop(board, [])  # atomic, so no two threads share a reply
         try:
             while len(replies) < self.samples:
                 replies.append(self._client.ask(prompt))
         except TransientError:
-            with self._lock:
-                self._paid_for[board] = replies
+            self._paid_for[board] = replies
             raise
         return replies
 

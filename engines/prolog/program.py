@@ -38,10 +38,10 @@ class Program:
         self._module = f"player_{next(_module_numbers)}"
         try:
             self._load(game, tabling)
-            self._warm_up(game)
-        except BaseException:
+        except InputError:
             self.close()
             raise
+        self._warm_up(game)
 
     def defines(self, name: str, arity: int) -> bool:
         """Whether the program has a predicate, such as `move_score/4`."""

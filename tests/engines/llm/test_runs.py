@@ -10,6 +10,8 @@ from threading import Barrier, Event
 
 import pytest
 
+import harness
+from engines.llm.engine import LanguageModel
 from tests.engines.llm.chat_server import DROP, ChatServer, completion, failure, first_empty_cell
 
 BOARDS = ["x........", "xo.......", "xox......", "xoxo.....", "xoxox....", "o...x.x.."]
@@ -115,6 +117,16 @@ def test_samples_without_a_legal_move_count_against_the_model(server, run, cli, 
     assert "5 requests" in run(server.url, ",samples=5").err
     [row] = cli("report", "run", "--format=json").by_engine.values()
     assert row["accuracy"] == pytest.approx(2 / 5)
+
+
+def test_an_instance_runs_from_python(server, write):
+    write("prompt.txt", "Play on {{ cells }}.")
+    server.respond = lambda request: completion("Answer: 2")
+    write("boards.txt", "o...x.x..")
+    engine = LanguageModel(model="tiny", url=server.url, prompt="prompt.txt")
+    table = harness.run([engine], positions="boards.txt", out="run", no_html=True)
+    assert list(table["accuracy"]) == [1]
+    assert [request.prompt for request in server.requests] == ["Play on o...x.x..."]
 
 
 def test_explain_shows_the_transcript_and_the_reason(server, cli):
