@@ -40,6 +40,8 @@ class TransientError(EngineError):
     The harness asks again after a pause. A board that keeps failing is left for a resume, unscored.
     """
 
+    made_progress = False  # set it if part of the work was kept: the count of failures restarts
+
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after  # seconds, if the other side has named a time

@@ -78,7 +78,10 @@ class Retries:
         # Under a rate limit that lets other boards through, this one has only to wait its turn.
         is_queueing = refusal.retry_after is not None and self._answers > retry.answers_at_last
         retry.attempts += 1
-        retry.strikes += not is_queueing
+        if refusal.made_progress:
+            retry.strikes = 0
+        elif not is_queueing:
+            retry.strikes += 1
         retry.answers_at_last = self._answers
         retry.due = monotonic() + pause_after(retry.strikes, refusal)
         self._paused_until = max(self._paused_until, monotonic() + (refusal.retry_after or 0))

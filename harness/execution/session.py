@@ -38,14 +38,14 @@ class Session:
             self._warn(reply.warnings)
             outcomes += reply.outcomes
             if reply.refusal:
-                attempts += 1
+                attempts = 0 if reply.refusal.made_progress else attempts + 1
                 self._wait_or_stop(reply.refusal, attempts)
         return outcomes
 
     def explain(self, board: str) -> Evidence:
         attempts = 0
         while isinstance(evidence := self._worker.explain(board), Refusal):
-            attempts += 1
+            attempts = 0 if evidence.made_progress else attempts + 1
             self._wait_or_stop(evidence, attempts)
         self._warn(self._worker.take_warnings())
         return evidence

@@ -118,8 +118,10 @@ def _forward_warnings(notify: Callable[[str], None]) -> None:
 
 def _refusal(error: BaseException) -> Refusal:
     cause = next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), Cause.ERROR)
-    retry_after = error.retry_after if isinstance(error, TransientError) else None
-    return Refusal(cause, as_message(_describe(error)), retry_after)
+    message = as_message(_describe(error))
+    if isinstance(error, TransientError):
+        return Refusal(cause, message, error.retry_after, error.made_progress)
+    return Refusal(cause, message)
 
 
 def _describe(error: BaseException) -> str:

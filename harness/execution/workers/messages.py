@@ -83,6 +83,7 @@ class Refusal:
     cause: Cause
     message: str = ""
     retry_after: float | None = None  # seconds
+    made_progress: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,6 +87,13 @@ def test_a_passing_failure_is_retried_and_counted(run, bot, exported, traits):
     )
 
 
+def test_an_attempt_that_made_progress_is_not_held_against_the_board(run, bot, exported):
+    failure = "error = TransientError('partly'); error.made_progress = True; raise error"
+    bot("concurrency=1", f"if len(self.seen) < 10: {failure}")
+    assert run("-e", "bot.py:Bot", "--suite", "sample:1").status == 0
+    assert [row["attempts"] for row in exported()] == ["10"]
+
+
 def test_a_named_wait_holds_for_every_board(run, bot):
     bot("concurrency=1", "if len(self.seen) == 1: raise TransientError('limit', retry_after=1)")
     assert run("-e", "bot.py:Bot", *SUITE).status == 0
