@@ -17,7 +17,7 @@ from harness.storage.stored import StoredEngine
 from scenarios.board import Game
 from scenarios.solution import canonical, cells_of, decode_all, solve
 
-# The columns of release 0.1.0 come first, in its order: these, the costs, and two of latency.
+# The first release's columns come first, in its order: these, the costs, and two of latency.
 _LEADING = ["engine", "seed", "game", "board", "status", "move", "candidates", "score", "message"]
 _TRAILING = [
     *("latency_seconds", "machine"),

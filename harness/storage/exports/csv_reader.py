@@ -58,7 +58,7 @@ class CsvReader:
         )
 
     def _lines(self) -> Iterator[str]:
-        """Release 0.1.0 did not quote a message's carriage return, so `csv` must not see one."""
+        """The first release did not quote a carriage return, so `csv` must not see one."""
         start = ""
         for line in self._text:
             if line.endswith("\r") and self._row_end == "\n":

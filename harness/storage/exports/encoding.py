@@ -14,7 +14,7 @@ from harness.storage.csv_text import to_csv
 from harness.storage.encoding import decode_cells, decode_weights
 
 # The columns that are numbers with spaces between them in CSV, and lists in the other formats.
-LIST_COLUMNS: dict[str, Callable[[str], tuple[float, ...]]] = {
+_LIST_COLUMNS: dict[str, Callable[[str], tuple[float, ...]]] = {
     "candidates": decode_cells,
     "optimal_moves": decode_cells,
     "weights": decode_weights,
@@ -30,8 +30,8 @@ def encode(chunks: Iterable[pd.DataFrame], form: str) -> Iterator[bytes]:
 
 def with_lists(rows: pd.DataFrame) -> pd.DataFrame:
     lists = {}
-    for name in rows.columns.intersection(list(LIST_COLUMNS)):
-        decode = LIST_COLUMNS[name]
+    for name in rows.columns.intersection(list(_LIST_COLUMNS)):
+        decode = _LIST_COLUMNS[name]
         values = [list(decode(text)) if isinstance(text, str) else None for text in rows[name]]
         lists[name] = pd.Series(values, rows.index, object)
     return rows.assign(**lists)
@@ -66,7 +66,7 @@ def _arrow_table(rows: pd.DataFrame) -> pa.Table:
 
 
 def _arrow_type(column: pd.Series) -> pa.DataType:
-    if column.name in LIST_COLUMNS:
+    if column.name in _LIST_COLUMNS:
         return pa.list_(pa.float64() if column.name == "weights" else pa.int64())
     if pd.api.types.is_integer_dtype(column):
         return pa.int64()

@@ -12,19 +12,21 @@ import json
 import re
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json as pj
 import pyarrow.parquet as pq
 
 from harness.storage.csv_text import unguard
 from harness.storage.encoding import encode_numbers
 from harness.storage.exports.csv_reader import CUT_SHORT, CsvReader
-from harness.storage.exports.encoding import LIST_COLUMNS
 from harness.storage.exports.spreadsheets import Numbers
 from scenarios.files.text import decode
 
@@ -98,18 +100,43 @@ def _parquet(file: IO[bytes], size: int) -> Iterator[pd.DataFrame]:
     try:
         done = 0
         for batch in pq.ParquetFile(file).iter_batches(size):
-            rows = batch.to_pandas(ignore_metadata=True)
-            yield _normalised(rows.set_axis(range(done + 1, done + 1 + len(rows))))
-            done += len(rows)
+            yield _normalised(_arrow_frame(batch).set_axis(range(done + 1, done + 1 + len(batch))))
+            done += len(batch)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"it is Parquet, but is cut short or damaged ({error})") from None
 
 
+def _arrow_frame(table: pa.Table | pa.RecordBatch) -> pd.DataFrame:
+    """Lists of cells become text here, where that is far faster than in Python."""
+    columns = dict(zip(table.schema.names, table.columns, strict=True))
+    for name, column in columns.items():
+        if pa.types.is_list(column.type) and pa.types.is_integer(column.type.value_type):
+            columns[name] = pc.binary_join(column.cast(pa.list_(pa.string())), " ")
+    frame: pd.DataFrame = pa.table(columns).to_pandas()
+    return frame
+
+
 def _json_lines(text: IO[str], size: int) -> Iterator[pd.DataFrame]:
-    lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
-    for batch in _batched(lines, size):
-        records = [_json_record(number, line) for number, line in batch]
-        yield _normalised(pd.DataFrame(records, [number for number, _ in batch], dtype=object))
+    done = 0
+    while batch := list(islice(text, size)):
+        lines = {number: line for number, line in enumerate(batch, done + 1) if line.strip()}
+        done += len(batch)
+        if lines:
+            yield _normalised(_json_frame(lines))
+
+
+def _json_frame(lines: dict[int, str]) -> pd.DataFrame:
+    """Arrow is several times faster, but Python names a bad line, and bears with mixed types."""
+    first = _json_record(*next(iter(lines.items())))
+    # Arrow would otherwise take a label such as 2024-01-31 for a time.
+    texts = pa.schema([(name, pa.string()) for name in _FREE_TEXT if name in first])
+    with suppress(pa.ArrowException):
+        data = io.BytesIO("".join(lines.values()).encode())
+        table = pj.read_json(data, pj.ReadOptions(use_threads=False), pj.ParseOptions(texts))
+        if len(table) == len(lines):
+            return _arrow_frame(table).set_axis(list(lines))
+    records = [_json_record(number, line) for number, line in lines.items()]
+    return pd.DataFrame(records, list(lines), dtype=object)
 
 
 def _json_record(number: int, line: str) -> dict[str, object]:
@@ -127,38 +154,41 @@ def _json_record(number: int, line: str) -> dict[str, object]:
 def _normalised(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows that came with types of their own, as `read_chunks` promises them."""
     for name in rows.columns:
-        if name in LIST_COLUMNS:
-            rows[name] = rows[name].map(_list_as_text, na_action="ignore")
-        elif _NUMBER_COLUMN.fullmatch(name):
+        if _NUMBER_COLUMN.fullmatch(name):
             try:
                 rows[name] = rows[name].astype(float)
             except (ValueError, TypeError, OverflowError) as error:
                 raise ValueError(f'the column "{name}" must hold numbers ({error})') from None
-        else:
-            rows[name] = rows[name].map(str, na_action="ignore")
+        elif pd.api.types.infer_dtype(rows[name]) not in ("string", "empty"):
+            rows[name] = rows[name].dropna().map(_as_text)
     return rows
 
 
-def _list_as_text(value: Any) -> str:
-    return encode_numbers(value) if pd.api.types.is_list_like(value) else str(value)
+def _as_text(value: object) -> str:
+    return encode_numbers(value) if isinstance(value, list | np.ndarray) else str(value)
 
 
 def _csv(text: IO[str], size: int) -> Iterator[pd.DataFrame]:
     reader = CsvReader(text)
     numbers = Numbers(is_point_likely=reader.separator != ";")
-    for batch in _batched(reader.rows(), size):
-        lines, fields = zip(*batch, strict=True)
-        rows = pd.DataFrame(list(fields), list(lines), reader.names, dtype=object)
-        rows = rows.loc[:, ~rows.columns.duplicated()]
-        rows = rows.mask(rows == "")
+    remaining = reader.rows()
+    while len(rows := _text_frame(islice(remaining, size), reader.names)):
         for name in rows.columns.intersection(_FREE_TEXT):
-            rows[name] = rows[name].map(unguard, na_action="ignore")
+            is_guarded = rows[name].str.startswith("'", na=False)
+            rows.loc[is_guarded, name] = rows[name][is_guarded].map(unguard)
         numeric = [name for name in rows.columns if _NUMBER_COLUMN.fullmatch(name)]
-        rows[numeric] = numbers.read(rows[numeric])
-        yield rows
+        yield rows.drop(columns=numeric).join(numbers.read(rows[numeric]))
 
 
-def _batched(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+def _text_frame(rows: Iterable[tuple[int, list[str]]], names: list[str]) -> pd.DataFrame:
+    # In one flat list, since a list for each row would keep the garbage collector busy.
+    lines, fields = [], []
+    for line, own in rows:
+        lines.append(line)
+        fields += own
+    texts = pa.array(fields, pa.large_string())
+    texts = pc.if_else(pc.equal(texts, ""), None, texts)
+    columns = {
+        name: texts.take(np.arange(names.index(name), len(texts), len(names))) for name in names
+    }
+    return _arrow_frame(pa.table(columns)).set_axis(lines)

@@ -151,7 +151,7 @@ def _inferred_header(name: str, game: Game, codes: Codes, engines: list[StoredEn
 
 
 def _recognised(codes: Codes, game: Game, seed: int) -> Suite | None:
-    """The suite of release 0.1.0 that has just these sorted positions: a sample needs weights."""
+    """The first release's suite of just these sorted positions, since a sample needs weights."""
     for name in ("all", "decisive", "canonical", f"sample:{len(codes)}", f"decisive:{len(codes)}"):
         try:
             suite = Suite.named(name, game, seed)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,6 @@ from harness.storage.exports.csv_reader import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
 from harness.storage.stored import Latency
 from scenarios.board import Game, InputError
-
-Decoded = TypeVar("Decoded")
 
 
 @dataclass
@@ -39,7 +36,7 @@ class ExportRows:
             raise ValueError(f'it has no column "{missing[0]}"')
         self.count = 0
         self.engines: dict[str, EngineRows] = defaultdict(EngineRows)
-        # Release 0.1.0 wrote neither column, and nothing about the run.
+        # The first release wrote neither column, and nothing about the run.
         self.should_have_records = "run" in first or "attempts" in first
         self.are_mistakes = "optimal_moves" in first
         self._game_text = first["game"].iloc[0]
@@ -63,14 +60,14 @@ class ExportRows:
         if (other := rows["game"] != self._game_text).any():
             games = f"{self._game_text} and {rows['game'][other].iloc[0]}"
             raise ValueError(f"line {other.idxmax():,}: it mixes games, {games}")
-        # An export has no column of that name: each decision's time is not kept.
+        # `compact` would read this, but in an export it can only be a column of the user's own.
         rows = rows.drop(columns="seconds", errors="ignore")
-        rows["status"] = _decoded(rows["status"], lambda text: text.strip().lower())
-        rows["candidates"] = _decoded(rows["candidates"].fillna(""), spreadsheets.cells)
+        rows["status"] = spreadsheets.decoded(rows["status"], lambda text: text.strip().lower())
+        rows["candidates"] = spreadsheets.decoded(rows["candidates"].fillna(""), spreadsheets.cells)
         if "attempts" in rows:  # blank in the rows of an older export that was pasted in
             rows["attempts"] = rows["attempts"].fillna(1)
         if "weights" in rows:
-            rows["weights"] = _decoded(rows["weights"].fillna(""), spreadsheets.weights)
+            rows["weights"] = spreadsheets.decoded(rows["weights"].fillna(""), spreadsheets.weights)
         return rows
 
     def _decisions(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -101,7 +98,7 @@ def _game(rows: pd.DataFrame) -> Game:
 
 
 def _records(rows: pd.DataFrame) -> list[RunRecord]:
-    return list(_decoded(rows["run"].dropna(), decode_record)) if "run" in rows else []
+    return list(spreadsheets.decoded(rows["run"].dropna(), decode_record)) if "run" in rows else []
 
 
 def _latencies(rows: pd.DataFrame) -> Iterator[Latency]:
@@ -118,15 +115,3 @@ def _latencies(rows: pd.DataFrame) -> Iterator[Latency]:
             None if pd.isna(seconds) else seconds,
             None if pd.isna(machine) else machine,
         )
-
-
-def _decoded(texts: pd.Series[Any], decode: Callable[[str], Decoded]) -> pd.Series[Any]:
-    """Each distinct text is decoded once, and an error names its line."""
-    which, distinct = pd.factorize(texts)
-    values = np.empty(len(distinct), object)
-    for index, text in enumerate(distinct):
-        try:
-            values[index] = decode(text)
-        except ValueError as error:
-            raise ValueError(f"line {texts.index[which == index][0]:,}: {error}") from None
-    return pd.Series(values[which], texts.index, object)

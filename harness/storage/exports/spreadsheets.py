@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,24 +31,18 @@ class Numbers:
 
     def read(self, texts: pd.DataFrame) -> pd.DataFrame:
         """Each column as floats. The index gives the lines, for messages."""
-        distinct = {name: texts[name].dropna().unique() for name in texts.columns}
-        for values in distinct.values():
-            self._learn(values)
-        columns = {}
-        for name, values in distinct.items():
-            numbers = {}
-            for text in values:
-                try:
-                    numbers[text] = self._number(text)
-                except ValueError as error:
-                    line = (texts[name] == text).idxmax()
-                    raise ValueError(f'line {line:,}: the {name} "{text}" {error}') from None
-            columns[name] = texts[name].map(numbers).astype(float)
+        for name in texts.columns:
+            self._learn(texts[name].dropna().unique())
+        columns = {
+            name: decoded(texts[name], self._number, name).astype(float) for name in texts.columns
+        }
         return pd.DataFrame(columns, texts.index)
 
-    def _learn(self, texts: np.ndarray) -> None:
+    def _learn(self, texts: Iterable[str]) -> None:
         """Note the mark of the first number that can be read in only one way."""
         for text in texts:
+            if text.isdecimal():
+                continue
             bare = _SPACES.sub("", text)
             marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(bare)]
             if len(marks) == 1:
@@ -57,6 +53,8 @@ class Numbers:
             raise ValueError(f'it mixes decimal marks, as in "{point}" and "{comma}". {REMEDY}')
 
     def _number(self, text: str) -> float:
+        if text.isdecimal():
+            return float(text)
         mark = next(iter(self._examples), None)
         bare = _SPACES.sub("", text).replace("−", "-")
         if bare.lower() in _MISSING:
@@ -65,11 +63,26 @@ class Numbers:
             return float(bare.replace(",", "."))
         is_as_exported = self._is_point_likely and "," not in bare
         if mark is None and not is_as_exported and _AMBIGUOUS.fullmatch(bare):
-            raise ValueError(f"may have a decimal mark or a thousands separator. {REMEDY}")
+            raise ValueError(f'"{text}" may have a decimal mark or a thousands separator. {REMEDY}')
         if not _NUMBER[mark or "."].fullmatch(bare) or not re.search(r"\d", bare):
-            raise ValueError(f"is not a number. {REMEDY}")
+            raise ValueError(f'"{text}" is not a number. {REMEDY}')
         plain = bare.replace(".", "").replace(",", ".") if mark == "," else bare.replace(",", "")
         return float(plain[:-1]) / 100 if plain.endswith("%") else float(plain)
+
+
+def decoded(
+    texts: pd.Series[Any], decode: Callable[[str], object], name: str = ""
+) -> pd.Series[Any]:
+    """Each distinct text is decoded once. An error gets its line, which the index holds."""
+    which, distinct = pd.factorize(texts)
+    values = np.full(len(distinct) + 1, None, object)  # a missing text has the index -1
+    for index, text in enumerate(distinct):
+        try:
+            values[index] = decode(text)
+        except ValueError as error:
+            subject = f"the {name} " if name else ""
+            raise ValueError(f"line {texts.index[which == index][0]:,}: {subject}{error}") from None
+    return pd.Series(values[which], texts.index, object)
 
 
 def cells(text: str) -> str:

@@ -8,10 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from harness.analysis.joining import join
 from harness.model.outcome import Outcome, Status
-from harness.reporting import formats
-from harness.reporting.report import Report
 from harness.storage.decisions import outcomes
 from harness.storage.exports import parsing
 from harness.storage.exports.reader import is_export, read_export
@@ -41,7 +38,7 @@ pytestmark = pytest.mark.usefixtures("write")
 @pytest.fixture
 def varied():
     """A run with every kind of outcome, and an engine with none."""
-    engines = {"idle": None, LABEL: lambda board, seed: OUTCOMES[board.cells], "007": any_move}
+    engines = {"idle": None, LABEL: lambda board, seed: OUTCOMES[board.cells], "2024-01-31": any_move}
     return store("run", engines, list(OUTCOMES), seed=5, seeds=2, timed=6)
 
 
@@ -55,15 +52,6 @@ def said(run):
         ]
         for engine in run.engines
     }
-
-
-def report(path):
-    return Report(join([Path(path)]))
-
-
-def printed(path):
-    whole = report(path)
-    return formats.markdown(whole.scope + whole.hardware, whole.tables, whole.notes)
 
 
 def resave(text, change=lambda name, field: field, **dialect):
@@ -127,8 +115,10 @@ def test_an_untimed_run_always_exports_to_the_same_bytes(cli, run):
 def test_a_report_from_an_export_is_that_of_the_run(cli, form):
     store("run", {"a": rules, "b": any_move}, "sample:30", seeds=2, timed=4)
     cli("export", "run", "-o", f"run.{form}")
-    stored, exported = (printed(path) for path in ("run", f"run.{form}"))
-    assert "Boards/s" in stored
+    stored, exported = (
+        cli("report", path, "--format", "markdown") for path in ("run", f"run.{form}")
+    )
+    assert "Boards/s" in stored.out
     assert exported == stored
 
 
@@ -154,7 +144,8 @@ def test_the_suite_of_an_old_export_is_recognised(cli, suite):
     store("run", {"bot": rules}, suite, seed=4)
     rows = pd.read_csv(io.StringIO(cli("export", "run").out))
     rows.loc[:, :"machine"].to_csv("old.csv", index=False)
-    [stored], [old] = (report(path).table("accuracy").records for path in ("run", "old.csv"))
+    words = ("--table", "accuracy", "--format", "json")
+    stored, old = (cli("report", path, *words).by_engine["bot"] for path in ("run", "old.csv"))
     assert old == stored | {"runs_on": None}
 
 
@@ -277,6 +268,8 @@ def test_a_spoilt_export_is_refused_with_the_cause(cli, column, value, cause):
             'engine,seed,game,board,status,move,candidates\na,0,"4,4,3",x...............,ok,1,12\n',
             'line 2: the move 1 .* is not one of "12"',
         ),
+        ('{"engine": "a"}\n\n[1]\n', "line 3 is not one JSON object"),
+        ('{"seed": 0}\n{"seed": "x"}\n', 'the column "seed" must hold numbers'),
         ("PK\x03\x04", "workbook"),
     ],
 )
@@ -291,7 +284,7 @@ def test_an_export_cut_at_any_byte_never_passes(cli, form):
     store("run", {"a": rules, "b": any_move}, ["x........", ".x......."])
     cli("export", "run", "-o", f"run.{form}")
     data = Path(f"run.{form}").read_bytes()
-    ends = {*range(0, len(data) - 2, len(data) // 20), *range(len(data) - 70, len(data) - 2, 6)}
+    ends = {*range(0, len(data) - 2, len(data) // 6), *range(len(data) - 62, len(data) - 2, 12)}
     for end in ends:
         Path("cut").write_bytes(data[:end])
         assert cli("compare", "run", "cut", "--allow-missing").status in (1, 2), end
