@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -79,7 +79,8 @@ def _draw_raster(plot: Axes, populations: Sequence[Population], winner: str | No
             plot.scatter(step + 1, height, s=size, color="black", marker="s", linewidths=0)
         else:
             extent = (0.5, len(drawn) + 0.5, band + 0.95, band + 0.05)
-            plot.imshow(abs(drawn.T), cmap="Greys", vmin=0, aspect="auto", extent=extent, zorder=2)
+            image = plot.imshow(abs(drawn.T), "Greys", vmin=0, aspect="auto", extent=extent)
+            image.set(interpolation="nearest", zorder=2)
         names.append(name if is_spiking else f"{name} (rates)")
     plot.set_yticks(np.arange(len(populations)) + 0.5, names, parse_math=False)
     plot.set_ylim(len(populations), 0)
@@ -91,27 +92,25 @@ def _draw_raster(plot: Axes, populations: Sequence[Population], winner: str | No
 def _drawn_neurons(activity: Floats) -> list[int]:
     """An even sample of a population, which leaves out no active neuron if there are few."""
     neurons = activity.shape[1]
+    if neurons <= RASTER_ROWS:
+        return list(range(neurons))
     active = np.flatnonzero(activity.any(axis=0)).tolist()
     kept = active if len(active) <= RASTER_ROWS else []
-    sample = np.linspace(0, neurons - 1, min(RASTER_ROWS - len(kept), neurons)).astype(int)
-    return list(range(neurons)) if neurons <= RASTER_ROWS else sorted({*kept, *sample.tolist()})
+    sample = np.linspace(0, neurons - 1, RASTER_ROWS - len(kept)).astype(int)
+    return sorted({*kept, *sample.tolist()})
 
 
 def _draw_panel(plot: Axes, panel: Panel, values: Floats) -> None:
     time = np.arange(1, len(values) + 1)
     plot.set_title(panel.title, loc="left", fontsize=9)
     for n, (label, trace) in enumerate(zip(panel.labels, values.T, strict=True)):
-        colour, dash = COLOURS[n % len(COLOURS)], DASHES[n % len(DASHES)]
-        plot.plot(time, trace, label=label, color=colour, linestyle=dash, linewidth=1.2)
+        plot.plot(time, trace, label=label, linewidth=1.2, **_style(n))
 
 
 def _draw_output(plot: Axes, output: Floats, chosen: Sequence[int], levels: Levels) -> None:
     time = np.arange(1, len(output) + 1)
     for n, cell in enumerate(chosen):
-        colour = COLOURS[n % len(COLOURS)]
-        plot.plot(
-            time, output[:, cell], label=f"cell {cell}", color=colour, linewidth=1.6, zorder=3
-        )
+        plot.plot(time, output[:, cell], label=f"cell {cell}", linewidth=1.6, zorder=3, **_style(n))
     if others := plot.plot(time, np.delete(output, chosen, axis=1), color="0.6", linewidth=0.8):
         others[0].set_label("other cells" if chosen else "all cells")
     if NEGLIGIBLE < abs(levels.on) < math.inf:
@@ -120,3 +119,7 @@ def _draw_output(plot: Axes, output: Floats, chosen: Sequence[int], levels: Leve
         start, stop = time[-levels.steps] - 0.5, time[-1] + 0.5
         plot.axvspan(start, stop, color="0.9", linewidth=0, label="read out")
     plot.set_title("Motor output", loc="left", fontsize=9)
+
+
+def _style(line: int) -> dict[str, Any]:
+    return {"color": COLOURS[line % len(COLOURS)], "linestyle": DASHES[line % len(DASHES)]}
