@@ -15,6 +15,7 @@ _COLUMNS = (
     Column("horizon", "Horizon", "count"),
     Column("beaten", "Can be beaten", "text"),
     Column("failed", "Failed", "count"),
+    Column("illegal_mass", "Illegal mass", "share"),
     Column("latency_median_ms", "Median ms"),
     Column("headline_cost", "Mean cost"),
     Column("runs_on", "Runs on", "text"),
@@ -24,7 +25,7 @@ _COLUMNS = (
 def summary(report: Report) -> Table:
     """A column in which no engine has anything to show is left out."""
     rows: dict[str, dict[str, Any]] = {label: {} for label in report.results.labels}
-    for table in filter(None, map(report.find, ("accuracy", "latency"))):
+    for table in filter(None, map(report.find, ("accuracy", "failures", "latency"))):
         for row in table.rows:
             rows[row["engine"]] |= row
     for label, games in losing_games(report).items():
@@ -94,6 +95,7 @@ def _headline_cost(report: Report, label: str) -> Qualified | None:
 
 
 def _is_worth_showing(column: Column, rows: list[dict[str, Any]]) -> bool:
-    if column.key == "failed":
-        return any(row["failed"] for row in rows)
-    return column.key == "accuracy" or not all(is_missing(row.get(column.key)) for row in rows)
+    values = [row[column.key] for row in rows if not is_missing(row.get(column.key))]
+    if column.key in ("failed", "illegal_mass"):
+        return any(as_estimate(value).mean > 0 for value in values)
+    return column.key == "accuracy" or bool(values)

@@ -51,7 +51,8 @@ class Explorer:
     @property
     def is_playable(self) -> bool:
         """Whether the page has an answer to whatever a reader may play."""
-        return self._holds_game and len(self._recorded) == len(self._solution.positions)
+        counts = [len(self._results.codes_of(label)) for label in self._results.labels]
+        return self._holds_game and len(self._solution.positions) in counts
 
     @property
     def recorded_count(self) -> int:
@@ -110,10 +111,10 @@ class Explorer:
         if self._holds_game:
             return self._solution.positions
         shown = [gallery for found in self.galleries.values() for gallery in found]
-        linked = encode_all(
-            [board for gallery in shown for board in gallery.examples]
-            + [b for games in self.losing_games.values() for game in games for b in game.boards]
-        )
+        boards = [board for gallery in shown for board in gallery.examples]
+        for games in self.losing_games.values():
+            boards += [board for game in games for board in game.boards]
+        linked = encode_all(boards)
         depths = self._solution.depths[self._recorded]
         groups = [gallery.codes for gallery in shown]
         groups += [self._recorded[depths == depth] for depth in np.unique(depths)]

@@ -120,7 +120,8 @@ def log_x_axis(axes: Axes, title: str) -> None:
         low, high = 10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high) + 1e-9)
     margin = (high / low) ** 0.08
     axes.set_xlim(low / margin, high * margin)
-    axes.xaxis.set_major_locator(LogLocator(numticks=8))
+    steps = (1, 2, 5) if high < 100 * low else (1,)
+    axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8))
     axes.xaxis.set_major_formatter(FuncFormatter(tick_text))
     axes.xaxis.set_minor_locator(NullLocator())
 

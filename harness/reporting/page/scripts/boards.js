@@ -13,10 +13,11 @@ function viewOf(cell, board, truth, answer) {
   const chance = answer ? chanceOf(answer, cell) : 0;
   return {
     mark,
-    value: truth && !mark ? VALUES[truth.valueOf(cell)] : "",
+    value: truth && !mark ? VALUES[truth.valueAt(cell)] : "",
     isOptimal: Boolean(truth?.optimal.includes(cell)),
     isChosen: chance > 0,
-    isIllegal: Boolean(answer) && failuresOf(answer).some((failure) => failure.cells.includes(cell)),
+    isIllegal:
+      Boolean(answer) && failuresOf(answer).some((failure) => failure.cells.includes(cell)),
     weight: chance > 0 && answer.chances ? percent(chance) : "",
   };
 }

@@ -16,14 +16,14 @@ const hasCell = (mask, cell) => Boolean((mask >> cell) & 1);
 export function truthOf(board) {
   const index = indexOfBoard.get(board);
   if (index === undefined) return null;
-  function valueOf(cell) {
+  function valueAt(cell) {
     if (hasCell(data.winning[index], cell)) return 2;
     return hasCell(data.drawing[index], cell) ? 1 : 0;
   }
   const free = CELLS.filter((cell) => board[cell] === ".");
-  const best = Math.max(...free.map(valueOf));
-  const optimal = free.filter((cell) => valueOf(cell) === best);
-  return { depth: data.depths[index], valueOf, best, optimal };
+  const best = Math.max(...free.map(valueAt));
+  const optimal = free.filter((cell) => valueAt(cell) === best);
+  return { depth: data.depths[index], valueAt, best, optimal };
 }
 
 // Null if the engine was not asked, or the board is not in the page.

@@ -10,7 +10,10 @@ export function element(tag, properties = {}, ...children) {
 
 // A label may break only between its pieces, so never inside a number.
 export function labelElement(engine) {
-  const pieces = engine.pieces.flatMap((text) => [element("span", { className: "piece" }, text), element("wbr")]);
+  const pieces = engine.pieces.flatMap((text) => [
+    element("span", { className: "piece" }, text),
+    element("wbr"),
+  ]);
   return element("span", { className: "label", title: engine.label }, ...pieces);
 }
 

@@ -23,8 +23,12 @@ export function drawExplorer(state) {
   byId("game").hidden = !state.moves.length;
   byId("hints").hidden = byId("key").hidden = !truth;
   if (!truth) return;
-  const rows = data.engines.map((engine) => answerRow(engine, engine === state.engine, board, truth));
-  byId("answers").querySelector("tbody").replaceChildren(...rows);
+  const rows = data.engines.map((engine) =>
+    answerRow(engine, engine === state.engine, board, truth),
+  );
+  byId("answers")
+    .querySelector("tbody")
+    .replaceChildren(...rows);
   drawTranscript(state.engine, board);
 }
 
@@ -44,7 +48,8 @@ function positionStatus(state, board) {
   if (isFinished(board)) return outcome(board);
   const turn = `${moverAt(state.ply).toUpperCase()} to move.`;
   const truth = truthOf(board);
-  if (!truth) return `${turn} This board is not in the page. Choose one of the recorded boards below.`;
+  if (!truth)
+    return `${turn} This board is not in the page. Choose one of the recorded boards below.`;
   const value = `Perfect play gives a ${VALUES[truth.best]}.`;
   return `${turn} ${value} Optimal: ${truth.optimal.join(", ")}. Depth ${truth.depth}.`;
 }
@@ -57,7 +62,9 @@ function gameStatus(state, board) {
     return `${name} forfeits (${[...reasons].join(" or ")}). You win.`;
   }
   if (isEnginesTurn(state)) {
-    return answer ? `It is the turn of ${name}.` : `The run has no answer from ${name} to this board.`;
+    return answer
+      ? `It is the turn of ${name}.`
+      : `The run has no answer from ${name} to this board.`;
   }
   const wasEnginesMove = state.ply > 0 && moverAt(state.ply - 1) !== state.side;
   const reply = wasEnginesMove ? `${name} plays ${state.moves[state.ply - 1]}. ` : "";

@@ -6,6 +6,8 @@ import { data } from "./data.js";
 export function drawGalleries() {
   for (const gallery of document.querySelectorAll("[data-boards]")) {
     const { engine, boards, status } = gallery.dataset;
-    gallery.append(...boards.split(" ").map((board) => boardCard(data.engines[engine], board, status)));
+    gallery.append(
+      ...boards.split(" ").map((board) => boardCard(data.engines[engine], board, status)),
+    );
   }
 }

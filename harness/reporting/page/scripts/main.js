@@ -9,7 +9,12 @@ import { filterRecorded, setUpRecorded } from "./recorded.js";
 import { makeSortable } from "./sorting.js";
 import { afterEnginesMove, afterReadersMove, mayPlay, newGame, redone, undone } from "./state.js";
 
-const ARROW_STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -data.columns, ArrowDown: data.columns };
+const ARROW_STEPS = {
+  ArrowLeft: -1,
+  ArrowRight: 1,
+  ArrowUp: -data.columns,
+  ArrowDown: data.columns,
+};
 
 function setUpBoard() {
   for (const [cell, button] of cellButtons.entries()) {

@@ -48,7 +48,9 @@ function drawFromStart() {
   shownCount = BOARDS_AT_ONCE;
   const depth = byId("depth").value;
   const kind = byId("verdict").value;
-  const depths = [...new Set(data.depths)].sort((a, b) => a - b).map((depth) => [depth, `depth ${depth}`]);
+  const depths = [...new Set(data.depths)]
+    .sort((a, b) => a - b)
+    .map((depth) => [depth, `depth ${depth}`]);
   fillMenu(byId("depth"), depths, (choice) => matching(choice, kind).length);
   fillMenu(byId("verdict"), Object.entries(KINDS), (choice) => matching(depth, choice).length);
   drawList();

@@ -33,7 +33,8 @@ export function mayPlay(state, cell) {
 
 export const afterReadersMove = (state, cell) => afterEnginesMove(afterMove(state, cell));
 
-export const newGame = (state) => afterEnginesMove({ ...state, moves: [], ply: 0, isForfeit: false });
+export const newGame = (state) =>
+  afterEnginesMove({ ...state, moves: [], ply: 0, isForfeit: false });
 
 export function afterEnginesMove(state) {
   const answer = answerOf(state.engine, boardOf(state));

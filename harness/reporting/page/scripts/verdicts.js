@@ -33,8 +33,12 @@ export function percent(chance) {
 export function playsText(answer) {
   if (!answer.cells.length) return "–";
   if (!answer.chances) return answer.cells.join(" ");
-  const likeliestFirst = [...answer.cells].sort((a, b) => chanceOf(answer, b) - chanceOf(answer, a));
-  const shown = likeliestFirst.slice(0, 3).map((cell) => `${cell}\u00a0(${percent(chanceOf(answer, cell))})`);
+  const likeliestFirst = [...answer.cells].sort(
+    (a, b) => chanceOf(answer, b) - chanceOf(answer, a),
+  );
+  const shown = likeliestFirst
+    .slice(0, 3)
+    .map((cell) => `${cell}\u00a0(${percent(chanceOf(answer, cell))})`);
   return shown.join(", ") + (likeliestFirst.length > 3 ? ", …" : "");
 }
 
@@ -43,8 +47,8 @@ export function verdictText(answer, truth) {
   const mistakes = mistakesOf(answer, truth);
   const faults = [...new Set(failuresOf(answer).map((failure) => KINDS[failure.status]))];
   if (mistakes.length) {
-    const worst = Math.min(...mistakes.map(truth.valueOf));
-    faults.unshift(`${VALUES[truth.best]} to ${VALUES[worst]}`);
+    const values = [...new Set(mistakes.map(truth.valueAt))].sort().reverse();
+    faults.unshift(`${VALUES[truth.best]} to ${values.map((value) => VALUES[value]).join("/")}`);
   }
   const right = answer.cells.filter((cell) => truth.optimal.includes(cell));
   if (!faults.length) return "✓ optimal";

@@ -70,15 +70,15 @@ def scored(cli, tmp_path_factory):
 def test_the_summary_comes_first_and_sorts(reader, whole):
     reader.open(whole)
     assert reader.tab.evaluate("document.documentElement.scrollHeight") < 2600
-    titles = ["Accuracy", "Deep accuracy", "Horizon", "Can be beaten", "Failed", "Median ms"]
-    assert reader.texts("#results thead th")[1:8] == [*titles, "Mean cost"]
-    assert reader.texts("#results tbody tr")[0].endswith("6 no 0 30 – Python")
+    titles = ["Accuracy", "Deep accuracy", "Horizon", "Can be beaten", "Failed", "Illegal mass"]
+    assert reader.texts("#results thead th")[1:9] == [*titles, "Median ms", "Mean cost"]
+    assert reader.texts("#results tbody tr")[0].endswith("6 no 0 – 30 – Python")
     for expected in (["30", "4", "1", "1", "1"], ["1", "1", "1", "4", "30"]):
-        reader.tab.click("#results th:nth-child(7) button")
-        assert reader.texts("#results td:nth-child(7)") == expected
-    for _ in ("descending", "ascending"):  # what is missing goes last in both
         reader.tab.click("#results th:nth-child(8) button")
-        assert reader.texts("#results td:nth-child(8)")[0] == "1,200 steps"
+        assert reader.texts("#results td:nth-child(8)") == expected
+    for _ in ("descending", "ascending"):  # what is missing goes last in both
+        reader.tab.click("#results th:nth-child(9) button")
+        assert reader.texts("#results td:nth-child(9)")[0] == "1,200 steps"
 
 
 def test_a_position_survives_a_reload_and_the_history_steps_through_moves(reader, whole):
