@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from harness.reporting.labels import ShortLabels
 from harness.reporting.table import Cell, Column, Panel, Table
 
 LONGEST_LABEL = 48  # characters
-_LABEL_LENGTHS = range(LONGEST_LABEL, 11, -2)  # tried in turn
+_LABEL_LENGTHS = range(12, LONGEST_LABEL + 1)
 
 Measure = Callable[[Column, Sequence[Cell]], float]
 """The width of a column that holds these cells, with the gap that follows it."""
@@ -37,11 +38,16 @@ def fit(table: Table, labels: Sequence[str], room: float, measure: Measure) -> F
         overflows = any(width(panel, measure) > room for panel in panels)
         return Fitted(panels, short.key(table.labels), overflows)
 
-    tightest = with_labels_of(_LABEL_LENGTHS[-1])
-    for fitted in map(with_labels_of, _LABEL_LENGTHS):
-        if not fitted.overflows and len(fitted.panels) == len(tightest.panels):
-            return fitted
-    return tightest
+    tightest = with_labels_of(_LABEL_LENGTHS[0])
+
+    def is_too_long(length: int) -> bool:
+        fitted = with_labels_of(length)
+        return fitted.overflows or len(fitted.panels) > len(tightest.panels)
+
+    if not tightest.key:
+        return tightest
+    fitting = bisect(_LABEL_LENGTHS, False, lo=1, key=is_too_long)
+    return with_labels_of(_LABEL_LENGTHS[fitting - 1])
 
 
 def width(panel: Panel, measure: Measure) -> float:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 _BEFORE_OPTION = re.compile(r",(?=[\w-]+=)")
 _LONGEST_PIECE = 16  # characters, which leaves room for figures on a phone
@@ -20,16 +21,15 @@ class ShortLabels:
 
     def __init__(self, labels: Iterable[str], longest: int) -> None:
         labels = list(dict.fromkeys(labels))
-        self._short: dict[str, str] = {}
-        self._numbers: dict[str, int] = {}
-        for place, label in enumerate(labels, start=1):
-            if len(label) > longest:
-                tag = f" ({place})"
-                self._short[label] = _abridge(label, labels, longest - len(tag)) + tag
-                self._numbers[label] = place
+        self._labels, self._longest = tuple(labels), longest
+        places = enumerate(labels, start=1)
+        self._numbers = {label: place for place, label in places if len(label) > longest}
 
     def __call__(self, label: str) -> str:
-        return self._short.get(label, label)
+        if label not in self._numbers:
+            return label
+        tag = f" ({self._numbers[label]})"
+        return _abridge(label, self._labels, self._longest - len(tag)) + tag
 
     def key(self, labels: Iterable[str]) -> Mapping[int, str]:
         """Those of the labels that were shortened, by their numbers."""
@@ -60,7 +60,8 @@ def cut_middle(text: str, longest: int) -> str:
     return f"{text[:head]}…{text[len(text) - tail :]}"
 
 
-def _abridge(label: str, labels: Sequence[str], longest: int) -> str:
+@lru_cache(maxsize=10_000)  # a table of pairs names each engine many times
+def _abridge(label: str, labels: tuple[str, ...], longest: int) -> str:
     """Leave out folders, then options that do not tell this engine from its like, then letters."""
     target, *options = _BEFORE_OPTION.split(label)
     alike = [parts for parts in map(_BEFORE_OPTION.split, labels) if parts[0] == target]

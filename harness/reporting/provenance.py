@@ -35,7 +35,7 @@ _SHA_256 = re.compile(r"\b([0-9a-f]{16})[0-9a-f]{48}\b")
 def table(results: Results) -> Table:
     """A row for each engine, since joined runs may differ in everything."""
     rows = [_facts(results, label) for label in results.labels]
-    caption = "How the run was made. A hash is given by the first 16 digits of its SHA-256."
+    caption = "What made these figures. A hash is given by the first 16 digits of its SHA-256."
     return Table(NAME, "Provenance", caption, [ENGINE, *_COLUMNS], rows)
 
 

@@ -1,5 +1,7 @@
 """How wide text will be in 8 pt Computer Modern, erring on the wide side. Times is narrower."""
 
+from functools import lru_cache
+
 from harness.reporting.escaping import as_typeset
 
 _EM = 8.5  # points
@@ -18,5 +20,6 @@ _EMS = {character: ems for group, ems in _EMS_BY_GROUP.items() for character in 
 _OTHER_EMS = 0.79  # capitals and signs
 
 
+@lru_cache(maxsize=10_000)  # fitting a table measures each cell many times
 def points(text: str) -> float:
     return _EM * sum(_EMS.get(character, _OTHER_EMS) for character in as_typeset(text))

@@ -20,7 +20,7 @@ from harness.reporting.plots import Plot, figures, save_figures
 from harness.reporting.report import Report
 from harness.reporting.summary import caveats, summary
 
-_LONGEST_LABEL = 32  # characters
+_LONGEST_LABEL = 40  # characters
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 
 

@@ -20,7 +20,7 @@ from harness.reporting.labels import ShortLabels, key_lines
 from harness.reporting.plots.plot import QUIET, SERIES
 
 WIDTH, HEIGHT = 5.0, 3.3  # inches
-LONGEST_NAME = 30  # characters
+LONGEST_NAME = 40  # characters
 _MARKERS = "osD^v<>ph"
 _SMALL_PRINT = 7.5  # points
 
@@ -28,8 +28,10 @@ _SMALL_PRINT = 7.5  # points
 class Names:
     """What stands for each engine in a plot."""
 
-    def __init__(self, results: Results, labels: Sequence[str]) -> None:
-        short = ShortLabels(results.labels, LONGEST_NAME)
+    def __init__(
+        self, results: Results, labels: Sequence[str], longest: int = LONGEST_NAME
+    ) -> None:
+        short = ShortLabels(results.labels, longest)
         self.key = key_lines(short.key(labels))
         self.shown = [
             f"{short(label)} (incomplete)" if label in results.incomplete else short(label)

@@ -12,6 +12,7 @@ from harness.reporting.plots.point_labels import LabelledPoint, label_points
 from harness.reporting.report import Report
 
 _LATENCY = "latency_median_ms"
+_LONGEST_NAME = 30  # characters; names share the axes with the points
 _ROOMY = 12  # engines; for more, the figure grows
 
 
@@ -21,7 +22,8 @@ def against_latency(report: Report, rows: pd.DataFrame, column: str, title: str)
     rows = rows[known[column].notna() & (known[_LATENCY] > 0)]
     if rows.empty:
         return None
-    names, figures = parts.Names(report.results, list(rows.index)), parts.bounds(rows, column)
+    names = parts.Names(report.results, list(rows.index), _LONGEST_NAME)
+    figures = parts.bounds(rows, column)
     scale = math.sqrt(max(1, len(rows) / _ROOMY))
     figure = parts.new_figure(scale * parts.WIDTH, scale * parts.HEIGHT)
     axes = figure.subplots()
