@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from engines.counters import describe_counters
 from harness.analysis.costs import quantiles, timing_weights
 from harness.analysis.estimates import Estimator
+from harness.analysis.matching import Side, match, share_seeds
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import ROUNDING
-from harness.model.outcome import FAULTS, Status
-from harness.storage.decisions import COST, answers_of, cost_columns
-from harness.storage.encoding import encode_numbers
+from harness.model.outcome import FAULTS
+from harness.storage.decisions import COST, cost_columns
 from scenarios.solution import Codes, decode_all, encode_all
 
 
@@ -72,36 +72,35 @@ class PositionChange(NamedTuple):
 
 
 class Change:
-    """An engine of the baseline beside one of the new run.
+    """An engine of the baseline beside one of the new run."""
 
-    Decisions are matched by seed and position. With no seed in common they are matched by position,
-    each with its mean over seeds.
-    """
-
-    def __init__(self, base: Results, old: str, new: Results, label: str) -> None:
-        self.base_label, self.label = old, label
+    def __init__(self, base: Results, base_label: str, new: Results, label: str) -> None:
+        self.base_label, self.label = base_label, label
         self._game = base.game
-        self._before, self._after = before, after = _Side(base, old), _Side(new, label)
-        self.sizes = len(before.codes), len(after.codes)  # the positions that each has
+        before, after = Side(base, base_label), Side(new, label)
+        self._before, self._after = before, after
+
         self.base_decisions = len(before.figures)
-        self.shares_seeds = bool(np.isin(before.seeds, after.seeds).any())
-        self.compared = self._match()  # how many of the baseline's decisions
+        self.compared = match(before, after)  # how many of those
+        self.shares_seeds = share_seeds(before, after)
+        self.sizes = len(before.codes), len(after.codes)  # the positions that each has
         self._codes, self._position = np.unique(before["code"], return_inverse=True)
         self.shared = len(self._codes)
+
         self._sampling = self._shared_sampling()
         facts = pd.DataFrame({name: before[name] for name in ("seed", "code", "ply", "depth")})
         estimator = Estimator(facts, self._sampling)
         self.accuracy = Shift(*(estimator.share(side["score"]).mean for side in (before, after)))
         self.costs = list(self._costs(estimator))
         self.latency = self._latency()
-        self._scores = self._by_position(before["score"]), self._by_position(after["score"])
-        gain = self._scores[1] - self._scores[0]
+
+        self._scores_before = self._by_position(before["score"])
+        self._scores_after = self._by_position(after["score"])
+        self._gains = self._scores_after - self._scores_before
+        self.worse = self._largest_first(self._gains < -ROUNDING)
+        self.better = self._largest_first(self._gains > ROUNDING)
         has_new_failure = self._by_position(after["failed"] > before["failed"]) > 0
-        # The largest changes come first.
-        order = np.argsort(-np.abs(gain), kind="stable")
-        self.worse = self._codes[order[gain[order] < -ROUNDING]]
-        self.better = self._codes[order[gain[order] > ROUNDING]]
-        self.newly_failed = self._codes[order[has_new_failure[order]]]
+        self.newly_failed = self._largest_first(has_new_failure)
 
     @property
     def name(self) -> str:
@@ -120,29 +119,22 @@ class Change:
         faults = sum(timed.board in sound and timed.status in FAULTS for timed in after)
         return faults + max(0, self._after.header.latency_sample - len(after))
 
+    @property
+    def unmatched_failures(self) -> int:
+        """The new run's failures under seeds or on positions that the baseline lacks."""
+        return int((self._after.figures["failed"] > 0).sum() - (self._after["failed"] > 0).sum())
+
     def describe(self, codes: Codes) -> list[PositionChange]:
         """Some of the positions in `worse`, `better` or `newly_failed`."""
         at = np.searchsorted(self._codes, codes)
         columns = (
             decode_all(codes, self._game),
             self._before.worst_answers(codes),
-            self._scores[0][at].tolist(),
+            self._scores_before[at].tolist(),
             self._after.worst_answers(codes),
-            self._scores[1][at].tolist(),
+            self._scores_after[at].tolist(),
         )
         return [PositionChange(*row) for row in zip(*columns, strict=True)]
-
-    def _match(self) -> int:
-        before, after = self._before, self._after
-        if not self.shares_seeds:
-            before.pool_seeds()
-            after.pool_seeds()
-        _, before.rows, after.rows = np.intersect1d(
-            before.keys(), after.keys(), assume_unique=True, return_indices=True
-        )
-        if self.shares_seeds:
-            return len(before.rows)
-        return int(np.minimum(before["seeds"], after["seeds"]).sum())
 
     def _shared_sampling(self) -> Sampling:
         """If the shared positions are all of one run's, they weigh as in that run's report."""
@@ -153,6 +145,10 @@ class Change:
 
     def _by_position(self, values: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.bincount(self._position, values) / np.bincount(self._position))
+
+    def _largest_first(self, is_chosen: NDArray[np.bool_]) -> Codes:
+        order = np.argsort(-np.abs(self._gains[is_chosen]), kind="stable")
+        return np.asarray(self._codes[is_chosen][order])
 
     def _costs(self, estimator: Estimator) -> Iterator[CostShift]:
         before, after = self._before, self._after
@@ -198,55 +194,3 @@ class Change:
         return LatencyShift(
             Shift(*medians), len(boards), (machines[0], machines[1]), len(ways) == 1
         )
-
-
-class _Side:
-    """An engine of one run. Index it by a column's name for that figure on the matched rows."""
-
-    def __init__(self, results: Results, label: str) -> None:
-        self.engine, self.header = results.engine(label), results.header_of(label)
-        self.codes = results.codes_of(label)
-        self._game, self._decisions = results.game, results.decisions_of(label)
-        status = self._decisions["status"]
-        flags = pd.DataFrame({"failed": status != Status.OK, "faulted": status.isin(FAULTS)})
-        positions = results.positions_of(label)
-        columns = ["seed", "code", "ply", "depth", "score", *cost_columns(positions)]
-        # A row for each seed and position.
-        self.figures = pd.concat([positions[columns], results.by_position(label, flags)], axis=1)
-        self.seeds = self.figures["seed"].unique()
-        self.rows: NDArray[np.intp] = np.zeros(0, np.intp)  # those that the other run has too
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self.figures:
-            return np.full(len(self.rows), np.nan)
-        return np.asarray(self.figures[name].to_numpy()[self.rows])
-
-    def keys(self) -> NDArray[np.int64]:
-        seeds = self.figures["seed"].to_numpy(np.int64)
-        return np.asarray(seeds << 31 | self.figures["code"].to_numpy())
-
-    def pool_seeds(self) -> None:
-        """Leave one row for each position, with the number of its `seeds`."""
-        groups = self.figures.groupby("code")
-        means = groups[["score", *cost_columns(self.figures)]].mean()
-        greatest = groups[["ply", "depth", "failed", "faulted"]].max()
-        self.figures = means.join(greatest).assign(seed=0, seeds=groups.size()).reset_index()
-
-    def worst_answers(self, codes: Codes) -> list[str]:
-        """For each of some matched positions, its worst decision under the matched seeds."""
-        rows = self._decisions[np.isin(self._decisions["code"], codes)]
-        if "seeds" not in self.figures:
-            rows = rows[np.isin(rows["seed"], np.unique(self["seed"]))]
-        rows = rows.assign(is_ok=rows["status"] == Status.OK).sort_values(["score", "is_ok"])
-        worst = rows.drop_duplicates("code").set_index("code").loc[codes]
-        answers = zip(worst["status"], answers_of(worst, self._game), strict=True)
-        return [_answer(status, cells, weights) for status, (cells, weights) in answers]
-
-
-def _answer(status: str, cells: tuple[int, ...], weights: tuple[float, ...] | None) -> str:
-    """`2 6` for tied cells, `2:0.75 6:0.25` for weights, and for a failure its status."""
-    if status != Status.OK:
-        return status
-    if weights is None:
-        return encode_numbers(cells)
-    return " ".join(f"{cell}:{weight:.3g}" for cell, weight in zip(cells, weights, strict=True))

@@ -101,6 +101,8 @@ def _caveats(change: Change) -> Iterator[str]:
         yield "the runs share no seed, so chance may explain a difference"
     if change.coverage < 1:
         yield f"{change.compared:,} of its {change.base_decisions:,} decisions in the base compared"
+    if failures := change.unmatched_failures:
+        yield f"not gated: {failures:,} failures under seeds or on positions that the base lacks"
 
 
 def _figures(change: Change) -> Iterator[str]:

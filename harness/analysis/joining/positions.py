@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -35,18 +36,27 @@ def aligned(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
             "one by one."
         )
     header = _header_of(shared, suites)
+    cut = [_cut(entry, shared, header) for entry in entries]
+    return cut, list(_what_was_cut(suites, len(shared)))
+
+
+def _what_was_cut(suites: Suites, shared: int) -> Iterator[str]:
     cuts = [
-        f"{own.positions - len(shared):,} of the {own.positions:,} positions of {source.path}"
+        f"{own.positions - shared:,} of the {own.positions:,} positions of {source.path}"
         for source, own in suites
-        if own.positions > len(shared)
+        if own.positions > shared
     ]
-    notes = []
     if cuts:
-        notes.append(
-            f"The runs are compared on the positions that they share, {len(shared):,} in all. "
+        yield (
+            f"The runs are compared on the positions that they share, {shared:,} in all. "
             f"That leaves out {' and '.join(cuts)}."
         )
-    return [_cut(entry, shared, header) for entry in entries], notes
+    for (source, own), codes in suites.items():
+        if len(codes) < own.positions:
+            yield (
+                f"{source.path} is unfinished, and only the {len(codes):,} of its positions that "
+                "have a decision are known."
+            )
 
 
 def _have_one_suite(entries: list[Entry]) -> bool:

@@ -66,13 +66,14 @@ def _assembled(rows: ExportRows, path: Path) -> Export:
     engines = [_engine(label, own) for label, own in rows.engines.items()]
     codes = np.unique(np.concatenate([engine.decisions["code"] for engine in engines]))
     notes = []
-    if _is_one_run(rows, records, len(codes)):
+    is_one_run = _is_one_run(rows, records, len(codes))
+    if is_one_run:
         header = records[0].header
     else:
         header = _inferred_header(path.name, rows.game, codes, engines)
         engines = [replace(e, seeds=e.decisions["seed"].nunique(), header=None) for e in engines]
     if header.digest == UNKNOWN_DIGEST:
-        fault = "holds more than one run, and " if len(records) > 1 else ""
+        fault = "holds more than one run, and " if records and not is_one_run else ""
         notes.append(
             f"{path} {fault}does not say what its run was meant to hold, so its rows are taken "
             "for all of it."

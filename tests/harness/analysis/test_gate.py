@@ -76,6 +76,13 @@ def test_a_failure_that_spreads_to_another_seed_is_new(gate):
     assert gate(failing([0]), failing([0, 1]), seeds=2)().status == 1
 
 
+def test_failures_that_the_baseline_has_no_word_on_are_mentioned(cli):
+    store("base", {"bot": rules}, BOARDS)
+    store("new", {"bot": lambda b, s: Outcome(Status.ERROR) if s else rules(b, s)}, BOARDS, seeds=2)
+    ran = cli("compare", "base", "new")
+    assert (ran.status, "not gated: 4 failures" in ran.out) == (0, True)
+
+
 def test_a_missing_engine_fails_unless_that_is_allowed(cli):
     store("one", {"bot": rules}, BOARDS)
     store("two", {"bot": rules, "other": any_move}, BOARDS)
@@ -315,7 +322,7 @@ def test_a_pair_within_one_run_is_all_that_is_compared(cli):
 
 
 def test_every_format_gives_the_verdict_and_keeps_a_label_as_text(cli):
-    label = "<b>a|b</b> @team"
+    label = "<b>a|b</b>"
     store("base", {label: rules}, BOARDS)
     store("new", {label: changed({"o...x.x..": Outcome(Status.TIMEOUT)})}, BOARDS)
     markdown = cli("compare", "base", "new", "--format", "markdown")

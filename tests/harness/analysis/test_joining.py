@@ -72,6 +72,13 @@ def test_an_unfinished_run_is_incomplete_and_does_not_shrink_the_others():
     assert report.results.incomplete == {"b"}
 
 
+def test_an_unfinished_run_of_a_file_is_said_to_be_so():
+    store("whole", {"a": rules}, "canonical")
+    store("stopped", {"b": rules}, ["........x", ".......x."])
+    alter("stopped", "DELETE FROM decisions WHERE turn = 1")
+    assert "stopped is unfinished" in notes(joined("whole", "stopped"))
+
+
 def test_runs_with_other_seeds_are_each_complete():
     store("one", {"a": rules}, seeds=2)
     store("two", {"b": rules}, seed=7)

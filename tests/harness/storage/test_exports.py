@@ -38,7 +38,11 @@ pytestmark = pytest.mark.usefixtures("write")
 @pytest.fixture
 def varied():
     """A run with every kind of outcome, and an engine with none."""
-    engines = {"idle": None, LABEL: lambda board, seed: OUTCOMES[board.cells], "2024-01-31": any_move}
+    engines = {
+        "idle": None,
+        LABEL: lambda board, seed: OUTCOMES[board.cells],
+        "2024-01-31": any_move,
+    }
     return store("run", engines, list(OUTCOMES), seed=5, seeds=2, timed=6)
 
 
@@ -159,6 +163,12 @@ def test_the_bare_carriage_return_of_an_old_export_stays_in_its_message(row_end)
     Path("old.csv").write_bytes((row_end.join(rows) + row_end).encode())
     found = said(read_export(Path("old.csv")).run)["bot"]
     assert [outcome.message for *_, outcome in found] == ["loading 10%\rfailed\r", None]
+
+
+def test_an_old_export_vouches_for_no_more_once_it_is_exported_again(cli):
+    cli("export", VERSION_1 / "export.csv", "-o", "again.parquet")
+    [note] = read_export(Path("again.parquet")).run.notes
+    assert note.startswith("again.parquet does not say what its run was meant to hold")
 
 
 def test_a_ragged_old_export_fails_as_the_new_side(cli):
