@@ -113,6 +113,15 @@ def test_batch_executor(benchmark, ratio, name):
     if benchmark.stats:
         speed_up = stock_seconds(engine, boards, decisions) / benchmark.stats["median"]
         ratio(f"{name}: boards per second, batch executor / nengo.Simulator", speed_up, target)
+        engine.backend = "reference"
+        engine.setup(STANDARD, 0)
+        start = time.process_time()
+        assert engine.decide_many(boards[:4]) == decisions[:4]
+        fallback = time.process_time() - start
+        engine.close()
+        steps = [decision.costs["simulated_ms"] for decision in decisions]
+        speed_up = fallback * sum(steps) / sum(steps[:4]) / benchmark.stats["median"]
+        ratio(f"{name}: the same, against backend=reference as a whole", speed_up)
 
 
 TIMER = """

@@ -5,6 +5,7 @@ import platform
 import subprocess
 import sys
 
+import llvmlite.binding as llvm
 import nengo
 import numpy as np
 import pytest
@@ -103,7 +104,9 @@ print(engine.decide_many(list(Suite.named("sample:400"))))
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names one of OpenBLAS's x86 kernels")
 def test_costs_are_the_same_when_another_blas_kernel_solves_the_decoders(built_in):
-    environment = {**os.environ, "OPENBLAS_CORETYPE": "Nehalem"}
+    # The kernel for AVX2 leaves other residue than those before and after it.
+    other = "Haswell" if llvm.get_host_cpu_features().get("avx512f") else "Nehalem"
+    environment = {**os.environ, "OPENBLAS_CORETYPE": other}
     theirs = subprocess.check_output([sys.executable, "-c", OTHER_BLAS], env=environment, text=True)
     ours = built_in(NengoFull).decide_many(list(Suite.named("sample:400")))
     assert theirs.strip().split("Decision") == str(ours).split("Decision")
