@@ -11,7 +11,7 @@ from harness.reporting.labels import ShortLabels
 from harness.reporting.table import Cell, Column, Panel, Table
 
 LONGEST_LABEL = 48  # characters
-_LABEL_LENGTHS = range(12, LONGEST_LABEL + 1)
+_LABEL_LENGTHS = range(20, LONGEST_LABEL + 1)
 
 Measure = Callable[[Column, Sequence[Cell]], float]
 """The width of a column that holds these cells, with the gap that follows it."""

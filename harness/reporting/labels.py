@@ -12,18 +12,22 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+_ALWAYS_WHOLE = 28  # characters; a label of no more is never shortened
 _BEFORE_OPTION = re.compile(r",(?=[\w-]+=)")
 _LONGEST_PIECE = 16  # characters, which leaves room for figures on a phone
 
 
 class ShortLabels:
-    """The labels of a report, each in at most `longest` characters."""
+    """The labels of a report, with each long one in at most `longest` characters."""
 
     def __init__(self, labels: Iterable[str], longest: int) -> None:
         labels = list(dict.fromkeys(labels))
         self._labels, self._longest = tuple(labels), longest
-        places = enumerate(labels, start=1)
-        self._numbers = {label: place for place, label in places if len(label) > longest}
+        self._numbers = {
+            label: place
+            for place, label in enumerate(labels, start=1)
+            if len(label) > max(longest, _ALWAYS_WHOLE)
+        }
 
     def __call__(self, label: str) -> str:
         if label not in self._numbers:

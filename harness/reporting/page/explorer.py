@@ -15,6 +15,7 @@ from harness.reporting.page.galleries import galleries
 from harness.reporting.page.transcripts import BYTES_IN_ALL, chosen_transcripts, has_transcripts
 from harness.reporting.report import Report
 from harness.reporting.summary import losing_games
+from harness.storage.decisions import in_chunks
 from scenarios.board import Board
 from scenarios.solution import NO_POSITION, Codes, decode_all, encode_all, solve
 
@@ -43,9 +44,7 @@ class Explorer:
             label: [self._losing_game(label, side, moves) for side, moves in games.items()]
             for label, games in losing_games(report).items()
         }
-        self._recorded = pd.unique(
-            np.concatenate([engine.decisions["code"] for engine in self._results.run.engines])
-        )
+        self._recorded = self._results.codes
         self._holds_game = len(self._solution.positions) <= MOST_BOARDS
 
     @property
@@ -61,7 +60,7 @@ class Explorer:
     @property
     def held_count(self) -> int:
         """How many of the recorded boards are in the page."""
-        return int(np.isin(self._recorded, self._codes).sum())
+        return len(_among(self._codes, self._recorded))
 
     @property
     def data(self) -> dict[str, Any]:
@@ -82,8 +81,8 @@ class Explorer:
         }
 
     def _engine(self, label: str) -> dict[str, Any]:
-        decisions = self._results.decisions_of(label)
-        decisions = decisions[decisions["code"].isin(self._codes)]
+        chunks = in_chunks(self._results.decisions_of(label))
+        decisions = pd.concat(chunk[chunk["code"].isin(self._codes)] for chunk in chunks)
         answers, indices = distinct_answers(decisions, self._game)
         transcripts = self._transcripts(label, decisions)
         codes = self._codes.tolist()
@@ -117,13 +116,13 @@ class Explorer:
         linked = encode_all(boards)
         depths = self._solution.depths[self._recorded]
         groups = [gallery.codes for gallery in shown]
-        groups += [self._recorded[depths == depth] for depth in np.unique(depths)]
+        groups += [_thinned(self._recorded[depths == depth]) for depth in np.unique(depths)]
         is_position = self._solution.depths[linked] != NO_POSITION
         return np.union1d(linked[is_position], _in_turns(groups)[:MOST_BOARDS])
 
     def _first_board(self) -> str:
         """The empty board, unless it leads nowhere: then the deepest that was recorded."""
-        held = self._codes[np.isin(self._codes, self._results.run.engines[0].decisions["code"])]
+        held = _among(self._codes, self._results.codes_of(self._results.labels[0]))
         if self._holds_game or not len(held):
             return "." * self._game.size
         return decode_all(held[[self._solution.depths[held].argmax()]], self._game)[0]
@@ -135,6 +134,17 @@ class Explorer:
         listed = ",".join(map(str, moves))
         address = f"#{boards[-1].cells}/{quote(label, safe=',:=')}?moves={listed}"
         return LosingGame(side, [board.cells for board in boards], address)
+
+
+def _among(codes: Codes, sorted_codes: Codes) -> Codes:
+    """Those of a few codes that are among very many."""
+    first, after = (np.searchsorted(sorted_codes, codes, side) for side in ("left", "right"))
+    return codes[first < after]
+
+
+def _thinned(codes: Codes) -> Codes:
+    """No more than a page holds, in an order that favours no part of the board."""
+    return np.random.default_rng(0).choice(codes, min(len(codes), MOST_BOARDS), replace=False)
 
 
 def _in_turns(groups: list[Codes]) -> Codes:

@@ -4,61 +4,81 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from harness.analysis.scoring import mistakes, wasted_mass
 from harness.model.outcome import FAILURES, Status
 from harness.reporting.labels import cut_middle
 from harness.reporting.page.answers import LONGEST_MESSAGE, messages_of
-from harness.storage.decisions import has_weights
+from harness.storage.decisions import has_weights, in_chunks
+from harness.storage.frames import distinct
 from scenarios.board import Game
 from scenarios.solution import Codes, canonical, decode_all
 
 MISTAKE = "mistake"
 _BOARDS = 6  # in one gallery
 _REASONS = 5  # listed for one kind of failure
+_MOST_RANKED = 20_000  # decisions for one gallery, which bounds the memory that a large run needs
 
 
 class Gallery(NamedTuple):
     """One way in which an engine goes wrong."""
 
     kind: str  # MISTAKE, or a failing status
-    codes: Codes  # of every board on which it does, the examples first
+    board_count: int  # of all on which it does
+    codes: Codes  # of those most worth seeing, the examples first
     examples: list[str]
     reasons: list[tuple[str, int]]  # the commonest messages, and how many decisions gave each
 
 
 def galleries(decisions: pd.DataFrame, game: Game) -> list[Gallery]:
     """From an engine's scored decisions. Every seed and every repeat of a board counts."""
-    wrong = decisions[~decisions["is_right"]]
-    found = [_worst_mistakes(wrong, decisions["code"], game)]
-    happens = {status: wrong["status"] == status for status in FAILURES}
-    if has_weights(wrong):
-        mass = wasted_mass(wrong, game)
-        happens[Status.ILLEGAL] |= mass["illegal_mass"] > 0
-        happens[Status.NO_MOVE] |= mass["no_move_mass"] > 0
-    found += [_failures(status, wrong[rows], game) for status, rows in happens.items()]
+    happens = {status: (decisions["status"] == status).to_numpy() for status in FAILURES}
+    if has_weights(decisions):
+        is_wasted = wasted_mass(decisions, game) > 0
+        for status in (Status.ILLEGAL, Status.NO_MOVE):
+            happens[status] = happens[status] | is_wasted[f"{status}_mass"].to_numpy()
+    found = [_worst_mistakes(decisions, game)]
+    found += [_failures(status, decisions, rows, game) for status, rows in happens.items()]
     return [gallery for gallery in found if gallery.examples]
 
 
-def _worst_mistakes(wrong: pd.DataFrame, all_codes: pd.Series[int], game: Game) -> Gallery:
+def _worst_mistakes(decisions: pd.DataFrame, game: Game) -> Gallery:
     """Most value lost first, then the fewest marks. The examples are of different classes."""
-    chances = mistakes(wrong, game)
-    lost = chances["win_to_draw"] + chances["draw_to_loss"] + 2 * chances["win_to_loss"]
-    boards = wrong.assign(lost=lost)[lost > 0].groupby("code").agg({"lost": "sum", "ply": "min"})
-    boards["lost"] /= all_codes.value_counts().reindex(boards.index)
-    codes = boards.sort_values(["lost", "ply"], ascending=[False, True]).index.to_numpy()
+
+    def worst_first(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.sort_values(["lost", "ply"], ascending=[False, True]).head(_MOST_RANKED)
+
+    all_codes, worst = [], None
+    for chunk in in_chunks(decisions):
+        chances = mistakes(chunk, game)
+        lost = chances["win_to_draw"] + chances["draw_to_loss"] + 2 * chances["win_to_loss"]
+        rows = chunk[["code", "ply"]].assign(lost=lost)[lost > 0]
+        all_codes.append(rows["code"].to_numpy())
+        worst = worst_first(rows if worst is None else pd.concat([worst, rows]))
+    assert worst is not None  # there is always a chunk
+    codes = worst_first(worst.groupby(["code", "ply"], as_index=False).sum())["code"].to_numpy()
     is_twin = pd.Series(canonical(codes, game)).duplicated().to_numpy()
     examples = decode_all(codes[~is_twin][:_BOARDS], game)
-    return Gallery(MISTAKE, codes[is_twin.argsort(kind="stable")], examples, [])
+    count = len(distinct(np.concatenate(all_codes)))
+    return Gallery(MISTAKE, count, codes[is_twin.argsort(kind="stable")], examples, [])
 
 
-def _failures(status: Status, rows: pd.DataFrame, game: Game) -> Gallery:
+def _failures(
+    status: Status, decisions: pd.DataFrame, happens: NDArray[np.bool_], game: Game
+) -> Gallery:
     """One board for each message first, the commonest message leading."""
+    rows = decisions.iloc[np.flatnonzero(happens)[:_MOST_RANKED]]
     messages = messages_of(rows)
-    counts = messages.value_counts()
-    ranked = rows.assign(turn=messages.groupby(messages).cumcount(), often=messages.map(counts))
+    ranked = rows.assign(
+        turn=messages.groupby(messages).cumcount(), often=messages.map(messages.value_counts())
+    )
     codes = ranked.sort_values(["turn", "often"], ascending=[True, False])["code"].unique()
-    given = messages[(messages != "") & (rows["status"] == status)].value_counts().head(_REASONS)
-    reasons = [(cut_middle(str(text), LONGEST_MESSAGE), count) for text, count in given.items()]
-    return Gallery(status.value, codes, decode_all(codes[:_BOARDS], game), reasons)
+    reasons = []
+    if "message" in decisions:
+        counts = decisions["message"][decisions["status"] == status].value_counts().head(_REASONS)
+        reasons = [(cut_middle(str(text), LONGEST_MESSAGE), n) for text, n in counts.items()]
+    count = len(distinct(decisions["code"].to_numpy()[happens]))
+    return Gallery(status.value, count, codes, decode_all(codes[:_BOARDS], game), reasons)

@@ -46,14 +46,18 @@ def test_how_a_figure_is_written(value, kind, text):
 def test_a_long_label_never_splits_a_table(columns):
     labels = [SPEC.format(0), SPEC.format(1), "x" * 300]
     long = formats.terminal("", [table_of(labels, columns)], [])
-    short = formats.terminal("", [table_of(["twelve-chars"], columns)], [])
+    short = formats.terminal("", [table_of(["a-label-of-20-chars."], columns)], [])
     assert long.count("Engine") == short.count("Engine")
     assert max(map(len, long.splitlines())) <= 100
     assert f"(2) {labels[1]}" in long
 
 
+def test_an_ordinary_label_stays_whole_however_full_the_table():
+    assert "…" not in formats.terminal("", [table_of(["prolog,inferences=10000000"], 10)], [])
+
+
 def test_wide_characters_count_twice_in_a_terminal():
-    head = formats.terminal("", [table_of(["中文" * 40], 8)], []).splitlines()[4]
+    head = formats.terminal("", [table_of(["中文" * 40], 7)], []).splitlines()[4]
     assert head.startswith("Engine")
     assert len(head) <= 100
 
@@ -73,7 +77,7 @@ def test_a_shortened_label_keeps_what_tells_it_from_its_like():
     ]
 
 
-@given(st.lists(st.text("ab,=/: ", min_size=13), unique=True), st.integers(12, 30))
+@given(st.lists(st.text("ab,=/: ", min_size=29), unique=True), st.integers(20, 40))
 def test_short_labels_are_short_and_distinct(labels, longest):
     short = list(map(ShortLabels(labels, longest), labels))
     assert len(set(short)) == len(labels)
