@@ -108,8 +108,8 @@ def networks(runs: Path) -> None:
 def reasoners(runs: Path) -> None:
     folder, sweep = runs / "reasoners", {"rules": ("printed", "completed")}
     engines = ("nars-v1", "nars-v2", "opennars-v1", "opennars-v2", "random")
-    run(engines, folder, sweep=sweep, latency_sample=10)
-    tables = ("accuracy", "depths", "latency", "costs")
+    run(engines, folder, sweep=sweep, latency_sample=0)
+    tables = ("accuracy", "depths", "costs")
     sections = [section("Both rule sets, in both readings", folder, tables)]
     write("reasoners", "The built-in reasoner and OpenNARS", sections)
 
