@@ -8,12 +8,7 @@ import nengo
 import numpy as np
 from scipy import sparse
 
-from engines.spiking.circuit import (
-    Circuit,
-    Floats,
-    Ints,
-    OtherNeurons,
-)
+from engines.spiking.circuit import Circuit, Floats, Ints, OtherNeurons
 from engines.spiking.graph import Graph, Links, Matrix, reach
 from engines.spiking.packing import (
     by_neuron,
@@ -25,12 +20,7 @@ from engines.spiking.packing import (
 )
 from engines.spiking.readout import Levels
 from engines.spiking.rig import DT, Rig, spike_height
-from engines.spiking.support import (
-    LOOP,
-    Obstacle,
-    UnsupportedModel,
-    require_supported,
-)
+from engines.spiking.support import LOOP, Obstacle, UnsupportedModel, require_supported
 
 
 class Compiled(NamedTuple):
@@ -60,13 +50,8 @@ def compile_model(rig: Rig, graph: Graph, fan_out: Ints, steps: int, levels: Lev
     decoded, decoders = _decoders(graph, outputs, np.union1d(read, probed))
 
     stimulus = graph.elements(signals[rig.feed]["out"])
-    banks = [
-        stimulus,
-        graph.gather(op.output for op in graph.multiplexers),
-        drives,
-        filters,
-        decoded,
-    ]
+    multiplexed = graph.gather(op.output for op in graph.multiplexers)
+    banks = [stimulus, multiplexed, drives, filters, decoded]
     bank_starts = np.cumsum([1, *map(len, banks)]).tolist()
     _, first_switched, first_drive, first_filter, first_decoded, registers = bank_starts
     rows = _fold(graph, np.concatenate(banks), drives)
@@ -132,6 +117,7 @@ def _filters(graph: Graph) -> tuple[Ints, Matrix]:
         output, source = graph.elements(op.output), graph.elements(op.input)
         update = _filter_update(op.process)
         states = graph.elements(op.state["X"]).reshape(-1, len(output))
+        # Where the output stands for a state variable, one of the states is not needed.
         variables = [output, *states][: len(update)]
         kept += variables
         for to, weights in zip(variables, update, strict=True):

@@ -68,10 +68,11 @@ def _populations(rig: Rig, recording: Recording) -> list[Population]:
 def _names(network: nengo.Network, outer_name: str) -> Iterator[tuple[nengo.Ensemble, str]]:
     """Each ensemble with its own label, or else that of the nearest network around it.
 
-    Nengo's ready-made networks, such as an `EnsembleArray`, count as one population.
+    Ready-made networks, such as Nengo's `EnsembleArray` and our `Thresholds`, are not divided.
     """
     name = network.label or outer_name
-    if type(network).__module__.startswith("nengo.networks."):
+    is_nengos = type(network).__module__.startswith("nengo.networks.")
+    if is_nengos or getattr(network, "is_one_population", False):
         yield from ((ensemble, name) for ensemble in network.all_ensembles)
         return
     yield from ((ensemble, ensemble.label or name) for ensemble in network.ensembles)

@@ -32,7 +32,7 @@ from engines.spiking.readout import NEGLIGIBLE
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_ONE = np.uint64(1)  # numba makes a signed number of an unsigned one less a plain 1
+_ONE = np.uint64(1)  # subtracting a plain 1 would make an unsigned number signed
 _LOG_2 = math.log(2)
 # The coefficients of atanh(s) / s in pairs, highest power first: good to 1e-17 for s up to 0.2.
 _ATANH_SERIES = tuple((1 / odd, 1 / (odd + 2)) for odd in range(21, 0, -4))

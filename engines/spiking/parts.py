@@ -21,6 +21,8 @@ class Thresholds(nengo.Network):  # type: ignore[misc]
     largest input to expect. The synapse is on the output, so connections from it need none.
     """
 
+    is_one_population = True  # for `explain`
+
     def __init__(
         self,
         label: str,
@@ -46,7 +48,7 @@ class Thresholds(nengo.Network):  # type: ignore[misc]
             if offset:
                 wire(nengo.Node(np.full(count, offset), label="offset"), self.input)
             for index in range(count):
-                ensemble = nengo.Ensemble(neurons, dimensions=1, **tuning)
+                ensemble = nengo.Ensemble(neurons, dimensions=1, label=f"{label} {index}", **tuning)
                 wire(self.input[index], ensemble)
                 nengo.Connection(ensemble, self.output[index], function=_one, synapse=lowpass)
 

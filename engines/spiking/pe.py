@@ -50,6 +50,8 @@ def phases(game: Game, slot: int) -> list[Phase]:
 class ProcessingElement(nengo.Network):  # type: ignore[misc]
     """One ensemble that weighs three cells. `output` is the sum less 8, or 0 if that is less."""
 
+    is_one_population = True  # for `explain`
+
     def __init__(self, neurons: int) -> None:
         super().__init__(label="Processing element")
         with self:
@@ -62,6 +64,7 @@ class ProcessingElement(nengo.Network):  # type: ignore[misc]
                 encoders=Choice([[1]]),
                 intercepts=Uniform(0, 0.8),
                 eval_points=np.linspace(0, 1, 128)[:, None],
+                label="sum",
             )
             wire(self.input, self.sum, [WEIGHTS])
             wire(nengo.Node(OFFSET, label="offset"), self.sum)

@@ -108,7 +108,7 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
     ) -> nengo.Ensemble:
         """Add neurons that fire in step `ms` if their pattern matches, to its moves in `target`."""
         by_neuron = [pattern for pattern in patterns for _ in range(copies)]
-        # A neuron's input is its sum less the threshold: 0 for a match, and -1 or less for a miss.
+        # A neuron's input is its sum less the threshold, so -1 or less for a miss.
         bias = _current_to_fire_in(np.full(len(by_neuron), ms))
         ensemble = _single_spike_neurons(label, (bias - 1) / MARGIN, bias)
         wire(self.input, ensemble.neurons, [pattern.weights for pattern in by_neuron])

@@ -223,6 +223,7 @@ def test_explain_shows_the_run_that_decided(built_in, tmp_path, kind, panel):
     assert [cell for cell, score in explanation.scores.items() if score > 0.25] == [2]
     assert f"cell 2 after {explanation.decision.costs['simulated_ms']} ms" in explanation.evidence
     raster, *plots = explanation.figure.axes
+    assert len(raster.get_yticklabels()) == len(engine.build(BLOCK.game).networks)
     assert sum(len(points.get_offsets()) for points in raster.collections) > 100
     assert {panel, "Motor output"} <= {plot.get_title("left") for plot in plots}
     explanation.figure.savefig(tmp_path / "figure.pdf")

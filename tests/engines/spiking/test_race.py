@@ -7,7 +7,7 @@ import pytest
 
 from engines.spiking.engine import NengoRace
 from engines.spiking.race import RaceNetwork
-from scenarios.board import STANDARD, Board, Game
+from scenarios.board import Board, Game
 from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 
@@ -140,7 +140,7 @@ def test_explain_names_the_winner_and_marks_it_in_the_race(built_in, board, winn
 @pytest.mark.filterwarnings("error")
 def test_runs_in_plain_nengo_with_one_spike_from_a_neuron():
     with nengo.Network() as model:
-        race = RaceNetwork(STANDARD)
+        race = RaceNetwork()
         board = nengo.Node([float(cell == mark) for mark in "ox" for cell in "o...x.x.."])
         nengo.Connection(board, race.input, synapse=None)
         output = nengo.Probe(race.output)
