@@ -124,7 +124,7 @@ def test_an_instance_runs_from_python(server, write):
     server.respond = lambda request: completion("Answer: 2")
     write("boards.txt", "o...x.x..")
     engine = LanguageModel(model="tiny", url=server.url, prompt="prompt.txt")
-    table = harness.run([engine], positions="boards.txt", out="run", no_html=True)
+    table = harness.run([engine], positions="boards.txt", out="run")
     assert list(table["accuracy"]) == [1]
     assert [request.prompt for request in server.requests] == ["Play on o...x.x..."]
 
