@@ -32,7 +32,7 @@ from engines.spiking.readout import NEGLIGIBLE
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_ONE = np.uint64(1)  # subtracting a plain 1 would make an unsigned number signed
+_ONE = np.uint64(1)  # a plain 1 in a sum would make an unsigned number signed
 _LOG_2 = math.log(2)
 # The coefficients of atanh(s) / s in pairs, highest power first: good to 1e-17 for s up to 0.2.
 _ATANH_SERIES = tuple((1 / odd, 1 / (odd + 2)) for odd in range(21, 0, -4))
@@ -130,9 +130,9 @@ def _present(circuit: Circuit, stimuli: Floats, trial: int, step: int, registers
             registers[1 + i] = stimuli[trial, step, i]
     for i in range(circuit.first_drive - circuit.first_switched):
         row = circuit.schedule[step, i]
-        registers[circuit.first_switched + i] = _row(circuit.switched, row, registers)
+        registers[np.uint64(circuit.first_switched + i)] = _row(circuit.switched, row, registers)
     for i in range(circuit.plain_drives):
-        registers[circuit.first_drive + i] = _row(circuit.drives, i, registers)
+        registers[np.uint64(circuit.first_drive + i)] = _row(circuit.drives, i, registers)
 
 
 @_inlined
@@ -395,16 +395,27 @@ def _members(neurons: Neurons, ensemble: int) -> range:
 
 
 @_inlined
+def _entries(matrix: SparseRows, row: int) -> tuple[np.uint64, np.uint64]:
+    return np.uint64(matrix.starts[np.uint64(row)]), np.uint64(matrix.starts[np.uint64(row) + _ONE])
+
+
+@_inlined
 def _row(matrix: SparseRows, row: int, registers: Floats) -> float:
+    start, stop = _entries(matrix, row)
+    weights, columns = matrix.weights, matrix.columns
     total = 0.0
-    for entry in range(matrix.starts[row], matrix.starts[row + 1]):
-        total += matrix.weights[entry] * registers[matrix.columns[entry]]
+    if stop - start == 2:  # as in most synapses, which are then spared the set-up of a loop
+        total += weights[start] * registers[columns[start]]
+        total += weights[start + _ONE] * registers[columns[start + _ONE]]
+    else:
+        for entry in range(start, stop):
+            total += weights[entry] * registers[columns[entry]]
     return total
 
 
 @_inlined
 def _add_row(matrix: SparseRows, row: int, times: float, registers: Floats) -> None:
-    start, stop = np.uint64(matrix.starts[row]), np.uint64(matrix.starts[row + 1])
+    start, stop = _entries(matrix, row)
     length = stop - start
     if length >= WIDE and matrix.columns[stop - _ONE] - matrix.columns[start] + 1 == length:
         first = np.uint64(matrix.columns[start])  # with no gap in the columns, this loop is SIMD
