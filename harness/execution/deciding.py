@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from time import sleep
+from time import monotonic, sleep
+from typing import NamedTuple
 
 from harness.execution.progress import Progress
 from harness.execution.retries import LONGEST_PAUSE, MOST_ATTEMPTS
@@ -16,6 +17,14 @@ from harness.execution.workers.pool import Pool
 from harness.storage.writer import DecisionRow, Store
 
 _LOOK_EVERY = 0.05  # seconds between looks for retries that have fallen due
+
+
+class _Claim(NamedTuple):
+    """Turns that are out with a worker."""
+
+    job: Job
+    turns: range
+    sent: float
 
 
 class Deciding:
@@ -32,7 +41,7 @@ class Deciding:
         self._pooled = deque(job for job in jobs if not job.participant.traits.concurrency)
         self._concurrent = deque(job for job in jobs if job.participant.traits.concurrency)
         self._concurrent_worker: ConcurrentWorker | None = None
-        self._running: dict[Future[Reply], tuple[Job, range]] = {}
+        self._running: dict[Future[Reply], _Claim] = {}
 
     def run(self) -> None:
         try:
@@ -53,7 +62,7 @@ class Deciding:
     def _feed_pool(self) -> None:
         while self._pooled and self._pooled[0].is_finished:
             self._pooled.popleft()
-        busy = sum(not job.participant.traits.concurrency for job, _ in self._running.values())
+        busy = sum(not claim.job.participant.traits.concurrency for claim in self._running.values())
         for _ in range(self._pool.slots - busy):
             if job := least_served(self._pooled):
                 self._submit(job, self._pool)
@@ -72,14 +81,16 @@ class Deciding:
 
     def _submit(self, job: Job, to: Pool | ConcurrentWorker) -> None:
         turns = job.claim()
-        self._running[to.submit(Request(job.launch, self._order.boards(turns)))] = job, turns
+        future = to.submit(Request(job.launch, self._order.boards(turns)))
+        self._running[future] = _Claim(job, turns, monotonic())
         job.requests_out += 1
 
     def _record_finished(self, within: float) -> None:
         is_paid_for = False
         for future in wait(self._running, within, FIRST_COMPLETED).done:
-            job, turns = self._running.pop(future)
+            job, turns, sent = self._running.pop(future)
             count = self._record(job, turns, future.result())
+            job.participant.note_pace(future.result(), monotonic() - sent)
             self._progress.advance(count, job.participant.label, self._pool.slots)
             job.requests_out -= 1
             is_paid_for |= job.participant.traits.costly

@@ -35,7 +35,8 @@ class Participant:
         self._added: list[tuple[int, range]] = []  # the seeds and turns that this command stored
         self._is_withdrawn = False
         self._faults_in_a_row = 0
-        self._boards, self._seconds = 0, 0.0
+        self._boards, self._seconds = 0, 0.0  # so far, for the time left
+        self._setups_seen: set[float | None] = set()  # by their seconds
         self._warnings: set[str] = set()
         if entrant.problem:
             self.stop(f"could not start: {entrant.problem}")
@@ -74,6 +75,14 @@ class Participant:
         self._count_faults(rows)
         self._adapt_request_size([row.outcome for row in rows], batch_size)
 
+    def note_pace(self, reply: Reply, seconds: float) -> None:
+        """`seconds` ran from the request to its storing, so they hold the harness's time too."""
+        if reply.setup and reply.setup.seconds not in self._setups_seen:  # and that of a set-up
+            self._setups_seen.add(reply.setup.seconds)
+            seconds = sum(outcome.seconds or 0 for outcome in reply.outcomes)
+        self._boards += len(reply.outcomes)
+        self._seconds += seconds
+
     def note_written_files(self) -> None:
         """Call this once its processes have ended."""
         written = self.dependencies.written_by_programs()
@@ -110,11 +119,9 @@ class Participant:
             self.stop(f"{reason} (see --max-failures): {message}")
 
     def _adapt_request_size(self, outcomes: Sequence[Outcome], batch_size: int) -> None:
-        seconds = sum(outcome.seconds or 0 for outcome in outcomes)
-        self._boards += len(outcomes)
-        self._seconds += seconds
         if self.traits.concurrency:
             return
+        seconds = sum(outcome.seconds or 0 for outcome in outcomes)
         fitting = _REQUEST_SECONDS * len(outcomes) / max(seconds, 1e-9)
         # What a costly engine has answered must be stored before it is asked anything else.
         most = 1 if self.traits.costly else min(8 * self.boards_per_request, _MOST_BOARDS)
