@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Recording:
+class RecordedPlayer:
     """One player's decisions, ready to be stored. A board may be among them many times."""
 
     label: str
@@ -51,11 +51,11 @@ def store_moves(
     suite = Suite.of(name, records[0].board.game, (record.board for record in records))
     stored = _stored_run(folder)
     header = header_of(suite, stored.header.seed if stored else 0)
-    recordings = []
+    players = []
     for side in dict.fromkeys(record.side for record in records):
         moves = [record for record in records if record.side == side]
-        recordings.append(_judged(f"{label} ({side})" if side else label, moves, header.seed))
-    _store(recordings, _joined(header, suite.codes, stored), stored, folder, command)
+        players.append(_judged(f"{label} ({side})" if side else label, moves, header.seed))
+    _store(players, _joined(header, suite.codes, stored), stored, folder, command)
 
 
 def store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
@@ -63,20 +63,20 @@ def store_export(export: Export, label: str | None, folder: Path, command: str) 
     run = export.run
     for note in (*run.notes, *export.gaps):
         logger.warning(note)
-    recordings = []
+    players = []
     for engine in run.engines:
         if engine.decisions.empty:
             logger.warning(f"{engine.label} is left out, as it has no decisions.")
         elif label is None or len(run.engines) == 1:
-            recordings.append(_exported(label or engine.label, engine, run.header))
+            players.append(_exported(label or engine.label, engine, run.header))
         else:
-            recordings.append(_exported(f"{label} ({engine.label})", engine, run.header))
+            players.append(_exported(f"{label} ({engine.label})", engine, run.header))
     suite, header = decided_suite(run), run.header
     if header.digest == UNKNOWN_DIGEST:
         whole = suite if header.is_file else Suite.named(header.suite, suite.game, header.seed)
         header = header._replace(digest=whole.digest)
     stored = _stored_run(folder)
-    _store(recordings, _joined(header, suite.codes, stored), stored, folder, command)
+    _store(players, _joined(header, suite.codes, stored), stored, folder, command)
 
 
 def decided_suite(run: StoredRun) -> Suite:
@@ -86,13 +86,13 @@ def decided_suite(run: StoredRun) -> Suite:
     return Suite(run.header.suite, Game.parse(run.header.game), codes[np.sort(firsts)])
 
 
-def _judged(label: str, records: Sequence[Record], seed: int) -> Recording:
+def _judged(label: str, records: Sequence[Record], seed: int) -> RecordedPlayer:
     answers = [(r.board, r.moves if r.unreadable is None else r.unreadable) for r in records]
     outcomes = ((seed, board.cells, judge(answer, board, seed)) for board, answer in answers)
-    return Recording(label, sha256(repr(answers).encode()).hexdigest(), outcomes)
+    return RecordedPlayer(label, sha256(repr(answers).encode()).hexdigest(), outcomes)
 
 
-def _exported(label: str, engine: StoredEngine, header: Header) -> Recording:
+def _exported(label: str, engine: StoredEngine, header: Header) -> RecordedPlayer:
     game, rows = Game.parse(header.game), engine.decisions
     positions, wanted = rows["code"].nunique(), (engine.header or header).positions
     seeds = max(engine.seeds, int(rows["seed"].max()) - header.seed + 1)
@@ -111,7 +111,7 @@ def _exported(label: str, engine: StoredEngine, header: Header) -> Recording:
     for seed, board, outcome in outcomes():
         answer = (seed, board, outcome.status.value, outcome.candidates, outcome.weights)
         digest.update(repr(answer).encode())
-    return Recording(label, digest.hexdigest(), outcomes(), seeds, engine.counters, note)
+    return RecordedPlayer(label, digest.hexdigest(), outcomes(), seeds, engine.counters, note)
 
 
 def _stored_run(folder: Path) -> StoredRun | None:
@@ -128,7 +128,7 @@ def _joined(header: Header, codes: Codes, stored: StoredRun | None) -> Header:
 
 
 def _store(
-    recordings: Sequence[Recording],
+    players: Sequence[RecordedPlayer],
     header: Header,
     stored: StoredRun | None,
     folder: Path,
@@ -139,23 +139,21 @@ def _store(
     with database.writing(folder) as connection:
         store = Store(connection, folder)
         store.begin(header, command, is_timed=False)
-        for recording in recordings:
-            label, fingerprint = recording.label, recording.fingerprint
+        for player in players:
+            label, fingerprint = player.label, player.fingerprint
             is_stored = store.has_decisions(label)
             if is_stored and fingerprints.get(label) != fingerprint:
                 raise store.conflict(f"{label} has other moves (--label gives these a new name)")
-            engine = store.enrol(
-                label, Identity(label, fingerprint), recording.seeds, recording.counters
-            )
+            engine = store.enrol(label, Identity(label, fingerprint), player.seeds, player.counters)
             if not is_stored:
-                _add(store, engine, recording)
-            if recording.note:
-                store.note(engine, recording.note)
+                _add(store, engine, player)
+            if player.note:
+                store.note(engine, player.note)
         store.commit()
 
 
-def _add(store: Store, engine: int, recording: Recording) -> None:
-    for seed, outcomes in groupby(recording.outcomes, key=itemgetter(0)):
+def _add(store: Store, engine: int, player: RecordedPlayer) -> None:
+    for seed, outcomes in groupby(player.outcomes, key=itemgetter(0)):
         rows = (
             DecisionRow(turn, turn, board, outcome)
             for turn, (_, board, outcome) in enumerate(outcomes)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.reporting.labels import ShortLabels
-from harness.reporting.table import Cell, Column, Panel, Table
+from harness.reporting.table import Block, Cell, Column, Table
 
 LONGEST_LABEL = 48  # characters
 _LABEL_LENGTHS = range(20, LONGEST_LABEL + 1)
@@ -18,31 +18,31 @@ Measure = Callable[[Column, Sequence[Cell]], float]
 
 
 class Fitted(NamedTuple):
-    """A table as panels that each fit the width."""
+    """A table as blocks that each fit the width."""
 
-    panels: list[Panel]
+    blocks: list[Block]
     key: Mapping[int, str]  # to the labels that were shortened
-    overflows: bool  # whether a panel is too wide, though it has one column of figures
+    overflows: bool  # whether a block is too wide, though it has one column of figures
 
 
 def fit(table: Table, labels: Sequence[str], room: float, measure: Measure) -> Fitted:
-    """The fewest panels, with the longest labels that these allow. `labels` are the report's."""
+    """The fewest blocks, with the longest labels that these allow. `labels` are the report's."""
 
     def with_labels_of(length: int) -> Fitted:
         short = ShortLabels(labels, length)
-        panels = [
+        blocks = [
             part
-            for whole in table.panels(short)
+            for whole in table.blocks(short)
             for part in _split(whole, len(table.keys), room, measure)
         ]
-        overflows = any(width(panel, measure) > room for panel in panels)
-        return Fitted(panels, short.key(table.labels), overflows)
+        overflows = any(width(block, measure) > room for block in blocks)
+        return Fitted(blocks, short.key(table.labels), overflows)
 
     tightest = with_labels_of(_LABEL_LENGTHS[0])
 
     def is_too_long(length: int) -> bool:
         fitted = with_labels_of(length)
-        return fitted.overflows or len(fitted.panels) > len(tightest.panels)
+        return fitted.overflows or len(fitted.blocks) > len(tightest.blocks)
 
     if not tightest.key:
         return tightest
@@ -50,34 +50,34 @@ def fit(table: Table, labels: Sequence[str], room: float, measure: Measure) -> F
     return with_labels_of(_LABEL_LENGTHS[fitting - 1])
 
 
-def width(panel: Panel, measure: Measure) -> float:
-    return sum(_widths(panel, measure))
+def width(block: Block, measure: Measure) -> float:
+    return sum(_widths(block, measure))
 
 
-def _widths(panel: Panel, measure: Measure) -> list[float]:
+def _widths(block: Block, measure: Measure) -> list[float]:
     return [
-        measure(column, [row[index] for row in panel.rows])
-        for index, column in enumerate(panel.columns)
+        measure(column, [row[index] for row in block.rows])
+        for index, column in enumerate(block.columns)
     ]
 
 
-def _split(panel: Panel, key_count: int, room: float, measure: Measure) -> list[Panel]:
-    """A panel as several that fit, each with the columns that name a row."""
-    widths = _widths(panel, measure)
+def _split(block: Block, key_count: int, room: float, measure: Measure) -> list[Block]:
+    """A block as several that fit, each with the columns that name a row."""
+    widths = _widths(block, measure)
     fewest = _grouped(widths, key_count, room, most=len(widths))
     even = _grouped(widths, key_count, room, math.ceil((len(widths) - key_count) / len(fewest)))
     groups = even if len(even) == len(fewest) else fewest
     return [
-        Panel(
-            [panel.columns[index] for index in group],
-            [[row[index] for index in group] for row in panel.rows],
+        Block(
+            [block.columns[index] for index in group],
+            [[row[index] for index in group] for row in block.rows],
         )
         for group in groups
     ]
 
 
 def _grouped(widths: Sequence[float], key_count: int, room: float, most: int) -> list[list[int]]:
-    """The indices of each panel's columns: the keys, and up to `most` others."""
+    """The indices of each block's columns: the keys, and up to `most` others."""
     keys = list(range(key_count))
     groups = [[*keys, key_count]]
     for index in range(key_count + 1, len(widths)):

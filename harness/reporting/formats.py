@@ -11,7 +11,7 @@ from tabulate import tabulate
 from harness.reporting import escaping
 from harness.reporting.fitting import LONGEST_LABEL, fit
 from harness.reporting.labels import ShortLabels, key_lines
-from harness.reporting.table import Cell, Column, Panel, Table, labels_in
+from harness.reporting.table import Block, Cell, Column, Table, labels_in
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped
@@ -25,7 +25,7 @@ def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     for table in tables:
         fitted = fit(table, labels, TERMINAL_WIDTH + _GAP, _terminal_width)
         parts.append(_wrap(f"{table.title.upper()}  {table.caption}"))
-        parts += map(_terminal_panel, fitted.panels)
+        parts += map(_terminal_block, fitted.blocks)
         key |= fitted.key
     if key:
         parts.append("\n".join(map(_wrap, key_lines(key))))
@@ -38,35 +38,35 @@ def markdown(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     short = ShortLabels(labels_in(tables), LONGEST_LABEL)
     for table in tables:
         parts += [f"## {table.title}", escaping.markdown(table.caption)]
-        parts += map(_markdown_panel, table.panels(short))
+        parts += map(_markdown_block, table.blocks(short))
         if key := key_lines(short.key(table.labels)):
             parts.append("\n".join(f"- {escaping.markdown(line)}" for line in key))
     parts += [f"Note: {escaping.markdown(note)}" for note in notes]
     return "\n\n".join(parts) + "\n"
 
 
-def _markdown_panel(panel: Panel) -> str:
+def _markdown_block(block: Block) -> str:
     return tabulate(
-        [[escaping.markdown(str(cell)) for cell in row] for row in panel.rows],
-        headers=[escaping.markdown(column.title) for column in panel.columns],
+        [[escaping.markdown(str(cell)) for cell in row] for row in block.rows],
+        headers=[escaping.markdown(column.title) for column in block.columns],
         tablefmt="pipe",
-        colalign=_alignments(panel),
+        colalign=_alignments(block),
         disable_numparse=True,
     )
 
 
-def _terminal_panel(panel: Panel) -> str:
+def _terminal_block(block: Block) -> str:
     # The head is given as rows, since tabulate would pad each title with room that labels need.
-    titles = [_wrap_cell(column.title) for column in panel.columns]
-    rows = [[_wrap_cell(str(cell)) for cell in row] for row in panel.rows]
+    titles = [_wrap_cell(column.title) for column in block.columns]
+    rows = [[_wrap_cell(str(cell)) for cell in row] for row in block.rows]
     rules = ["-" * max(map(_length, texts)) for texts in zip(titles, *rows, strict=True)]
     return tabulate(
-        [titles, rules, *rows], tablefmt="plain", colalign=_alignments(panel), disable_numparse=True
+        [titles, rules, *rows], tablefmt="plain", colalign=_alignments(block), disable_numparse=True
     )
 
 
-def _alignments(panel: Panel) -> list[str]:
-    return ["left" if column.is_text else "right" for column in panel.columns]
+def _alignments(block: Block) -> list[str]:
+    return ["left" if column.is_text else "right" for column in block.columns]
 
 
 def _terminal_width(column: Column, cells: Sequence[Cell]) -> float:

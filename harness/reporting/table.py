@@ -52,7 +52,7 @@ class Cell(NamedTuple):
         return f"{self.text} {self.interval}" if self.interval else self.text
 
 
-class Panel(NamedTuple):
+class Block(NamedTuple):
     """A rectangle of cells: a whole table, or a part that is set on its own."""
 
     columns: Sequence[Column]
@@ -105,10 +105,10 @@ class Table:
                 groups.setdefault(columns, []).append(row)
         return groups
 
-    def panels(self, shown: Callable[[str], str] = str) -> list[Panel]:
+    def blocks(self, shown: Callable[[str], str] = str) -> list[Block]:
         """Each group of rows, written out. `shown` gives the text that stands for a label."""
         return [
-            Panel(columns, [[self.cell(row, column, shown) for column in columns] for row in rows])
+            Block(columns, [[self.cell(row, column, shown) for column in columns] for row in rows])
             for columns, rows in self.groups().items()
         ]
 

@@ -24,7 +24,7 @@ from harness.storage import database
 from harness.storage.decisions import CHUNK, COST, as_text, compact, position_codes
 from harness.storage.encoding import decode_costs, decode_counters, decode_status
 from harness.storage.frames import collect, reordered
-from harness.storage.stored import Command, Latency, StoredEngine, StoredRun, StoredSetup
+from harness.storage.stored import Invocation, Latency, StoredEngine, StoredRun, StoredSetup
 from scenarios.board import Game
 from scenarios.solution import marked, solve
 from scenarios.suites import LEAST_DEPTH, Suite
@@ -84,7 +84,7 @@ class _Reader:
         commands = self._rows(
             "commands", started=str, command=str, version=str, revision=_TEXT_OR_NULL
         )
-        return StoredRun(self._header, engines, tuple(Command(*row) for row in commands))
+        return StoredRun(self._header, engines, tuple(Invocation(*row) for row in commands))
 
     def _read_header(self) -> Header:
         rows = self._rows(

@@ -14,7 +14,7 @@ from harness.model.machine import Machine
 from harness.model.outcome import Status
 
 
-class Command(NamedTuple):
+class Invocation(NamedTuple):
     """A command that worked on a run."""
 
     started: str  # UTC
@@ -60,7 +60,7 @@ class StoredEngine:
     latencies: tuple[Latency, ...] = ()
     # In a join, where the engines come from runs of their own:
     header: Header | None = None  # its positions and seed, if they are not the whole run's
-    commands: tuple[Command, ...] = ()  # those that made it
+    commands: tuple[Invocation, ...] = ()  # those that made it
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,5 +69,5 @@ class StoredRun:
 
     header: Header
     engines: tuple[StoredEngine, ...]
-    commands: tuple[Command, ...] = ()
+    commands: tuple[Invocation, ...] = ()
     notes: tuple[str, ...] = ()  # what every report must say, such as what a join left out

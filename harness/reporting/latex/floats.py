@@ -16,7 +16,7 @@ from harness.reporting.latex.tabular import (
     GAP,
     PAGE_WIDTH,
     Tabular,
-    best_layout,
+    best_arrangement,
     line_count,
 )
 from harness.reporting.table import Table, labels_in
@@ -83,16 +83,16 @@ def _pieces(table: Table, most_rows: int) -> list[Table]:
 
 
 def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
-    layout, fitted = best_layout(table, labels)
+    arrangement, fitted = best_arrangement(table, labels)
     title = table.title if table.title.endswith("?") else f"{table.title}."
     caption = f"{title} {table.caption} {scope}"
-    caption_lines = line_count(caption, min(layout.room, PAGE_WIDTH) / _CAPTION_SCALE)
-    tabulars = layout.tabulars(fitted) if fitted.panels else []
+    caption_lines = line_count(caption, min(arrangement.room, PAGE_WIDTH) / _CAPTION_SCALE)
+    tabulars = arrangement.tabulars(fitted) if fitted.blocks else []
     return Float(
         label="tab:" + re.sub(r"[^A-Za-z0-9]+", "-", table.name).strip("-"),
         caption=escaping.latex_prose(caption),
-        spans_columns=layout.room > COLUMN_WIDTH,
-        is_wider_than_page=layout.room > PAGE_WIDTH,
+        spans_columns=arrangement.room > COLUMN_WIDTH,
+        is_wider_than_page=arrangement.room > PAGE_WIDTH,
         tabulars=tabulars,
         height=sum(each.height for each in tabulars) + math.ceil(_CAPTION_SCALE * caption_lines),
     )

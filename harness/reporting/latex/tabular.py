@@ -1,4 +1,4 @@
-"""Setting a table's panels as tabulars, in the narrowest layout that keeps them whole."""
+"""Setting a table's blocks as tabulars, in the narrowest arrangement that keeps them whole."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from harness.reporting import escaping
 from harness.reporting.fitting import Fitted, fit, width
 from harness.reporting.labels import key_lines
 from harness.reporting.latex.widths import points
-from harness.reporting.table import Cell, Column, Panel, Table
+from harness.reporting.table import Block, Cell, Column, Table
 
 # In points.
 COLUMN_WIDTH = 215  # a column of a two-column article
@@ -25,7 +25,7 @@ _RULES = 2  # lines that a tabular's rules, and the space after it, take up
 
 
 class Tabular(NamedTuple):
-    """A panel, ready for the template. All its text is LaTeX."""
+    """A block, ready for the template. All its text is LaTeX."""
 
     alignment: str
     head: list[str]
@@ -36,7 +36,7 @@ class Tabular(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     """One way to set a table."""
 
     room: int  # points
@@ -47,23 +47,23 @@ class Layout:
 
     def tabulars(self, fitted: Fitted) -> list[Tabular]:
         """The key goes under the last."""
-        *others, last = fitted.panels
+        *others, last = fitted.blocks
         return [
-            *(self._tabular(panel, []) for panel in others),
+            *(self._tabular(block, []) for block in others),
             self._tabular(last, key_lines(fitted.key)),
         ]
 
-    def _tabular(self, panel: Panel, key: list[str]) -> Tabular:
-        titles = list(map(_title_lines, panel.columns, zip(*panel.rows, strict=True)))
-        rows = [line for row in panel.rows for line in self._lines(row)]
-        key_width = max(_NARROWEST_KEY, int(width(panel, self._column_width)) - GAP)
+    def _tabular(self, block: Block, key: list[str]) -> Tabular:
+        titles = list(map(_title_lines, block.columns, zip(*block.rows, strict=True)))
+        rows = [line for row in block.rows for line in self._lines(row)]
+        key_width = max(_NARROWEST_KEY, int(width(block, self._column_width)) - GAP)
         height = (
             max(map(len, titles))
             + sum(max(line_count(text, _WIDEST_CELL) for text in row) for row in rows)
             + sum(line_count(line, key_width) for line in key)
             + _RULES
         )
-        alignment = ["l" if column.is_text else "r" for column in panel.columns]
+        alignment = ["l" if column.is_text else "r" for column in block.columns]
         return Tabular(
             alignment="".join(alignment),
             head=list(map(_head, titles, alignment)),
@@ -84,23 +84,26 @@ class Layout:
         return min(widest, _WIDEST_CELL) + GAP
 
 
-_LAYOUTS = [
-    Layout(COLUMN_WIDTH, stacks_intervals=False),
-    Layout(PAGE_WIDTH, stacks_intervals=False),
-    Layout(PAGE_WIDTH, stacks_intervals=True),
-    Layout(SPANNING_WIDTH, stacks_intervals=False),
-    Layout(SPANNING_WIDTH, stacks_intervals=True),
+_ARRANGEMENTS = [
+    Arrangement(COLUMN_WIDTH, stacks_intervals=False),
+    Arrangement(PAGE_WIDTH, stacks_intervals=False),
+    Arrangement(PAGE_WIDTH, stacks_intervals=True),
+    Arrangement(SPANNING_WIDTH, stacks_intervals=False),
+    Arrangement(SPANNING_WIDTH, stacks_intervals=True),
 ]
 
 
-def best_layout(table: Table, labels: Sequence[str]) -> tuple[Layout, Fitted]:
-    """Fewest panels first, then fewest shortened labels, then the order of `_LAYOUTS`."""
+def best_arrangement(table: Table, labels: Sequence[str]) -> tuple[Arrangement, Fitted]:
+    """Fewest blocks first, then fewest shortened labels, then the order of `_ARRANGEMENTS`."""
 
-    def drawbacks(choice: tuple[Layout, Fitted]) -> tuple[bool, int, int]:
+    def drawbacks(choice: tuple[Arrangement, Fitted]) -> tuple[bool, int, int]:
         _, fitted = choice
-        return fitted.overflows, len(fitted.panels), len(fitted.key)
+        return fitted.overflows, len(fitted.blocks), len(fitted.key)
 
-    return min(((layout, layout.fit(table, labels)) for layout in _LAYOUTS), key=drawbacks)
+    return min(
+        ((arrangement, arrangement.fit(table, labels)) for arrangement in _ARRANGEMENTS),
+        key=drawbacks,
+    )
 
 
 def _title_lines(column: Column, cells: Sequence[Cell]) -> list[str]:

@@ -29,7 +29,7 @@ _MOST_SEEDS_NAMED = 8
 Json = dict[str, Any]
 
 
-class Reply(NamedTuple):
+class SeededAnswer(NamedTuple):
     """One decision, apart from its board."""
 
     seed: int
@@ -52,10 +52,10 @@ class Part(NamedTuple):
 
 def distinct_answers(decisions: pd.DataFrame, game: Game) -> tuple[list[Json], dict[int, int]]:
     """The different answers, and for each board's code the index of its own."""
-    by_code: dict[int, list[Reply]] = defaultdict(list)
+    by_code: dict[int, list[SeededAnswer]] = defaultdict(list)
     for code, reply in zip(decisions["code"].tolist(), _replies(decisions, game), strict=True):
         by_code[code].append(reply)
-    distinct: dict[tuple[Reply, ...], int] = {}
+    distinct: dict[tuple[SeededAnswer, ...], int] = {}
     indices = {
         code: distinct.setdefault(tuple(replies), len(distinct))
         for code, replies in by_code.items()
@@ -70,7 +70,7 @@ def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
     return decisions["message"].fillna("")
 
 
-def _replies(decisions: pd.DataFrame, game: Game) -> Iterator[Reply]:
+def _replies(decisions: pd.DataFrame, game: Game) -> Iterator[SeededAnswer]:
     columns = zip(
         decisions["seed"].tolist(),
         decisions["status"].tolist(),
@@ -82,10 +82,10 @@ def _replies(decisions: pd.DataFrame, game: Game) -> Iterator[Reply]:
     )
     for seed, status, (cells, weights), free, message, is_right in columns:
         illegal = tuple(cell for cell in cells if cell < 0 or not free >> cell & 1)
-        yield Reply(seed, status, cells, weights, illegal, message, is_right)
+        yield SeededAnswer(seed, status, cells, weights, illegal, message, is_right)
 
 
-def _parts(reply: Reply, game: Game) -> Iterator[Part]:
+def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
     if reply.status != Status.OK and reply.weights is None:
         yield Part(reply.status, 1.0, reply.illegal, reply.message)
         return
@@ -100,7 +100,7 @@ def _parts(reply: Reply, game: Game) -> Iterator[Part]:
         yield Part(Status.NO_MOVE, 1 - sum(weights), message=reply.message)
 
 
-def _merged(replies: Sequence[Reply], game: Game) -> Json:
+def _merged(replies: Sequence[SeededAnswer], game: Game) -> Json:
     repeats = Counter(reply.seed for reply in replies)
     chances: dict[int, float] = defaultdict(float)
     failures: dict[str, list[Part]] = defaultdict(list)

@@ -19,7 +19,7 @@ from engines.counters import CostCounter
 from harness.model.header import Header
 from harness.model.machine import Machine
 from harness.storage.decisions import compact
-from harness.storage.stored import Command, StoredEngine, StoredRun, StoredSetup
+from harness.storage.stored import Invocation, StoredEngine, StoredRun, StoredSetup
 from scenarios.board import STANDARD
 
 FORMAT_VERSION = 1
@@ -40,7 +40,7 @@ class RunRecord:
     is_timed_alone: bool
     mean_seconds: float | None  # for one of its decisions
     # Only the first cell has these:
-    commands: tuple[Command, ...]
+    commands: tuple[Invocation, ...]
     idle: Mapping[int, StoredEngine]  # the engines with no decision, and so no row, by place
 
 
@@ -147,7 +147,7 @@ def _decode(fields: dict[str, Any]) -> RunRecord:
         _decode_engine(engine),
         engine.get("timed_alone", True),
         _typed(engine.get("mean_seconds"), int, float, NoneType),
-        tuple(Command(**command) for command in fields.get("commands", [])),
+        tuple(Invocation(**command) for command in fields.get("commands", [])),
         {
             _typed(idle["place"], int): replace(_decode_engine(idle), label=str(idle["label"]))
             for idle in fields.get("idle", [])

@@ -46,7 +46,7 @@ def test_the_largest_costs_give_a_table_and_valid_json(report_on, suite, other):
     report = report_on([costing(synaptic_ops=1.7e308), costing(synaptic_ops=other)], suite)
     [row] = json.loads(json.dumps(report.records, allow_nan=False))
     assert row["cost_synaptic_ops"] == 0.85e308 + other / 2
-    assert all(table.panels() for table in report.tables)
+    assert all(table.blocks() for table in report.tables)
 
 
 def test_equal_weights_give_numpys_quantiles():
