@@ -149,10 +149,12 @@ class LanguageModel(Engine):
         if not self._client:
             raise EngineError("There is no connection to the server: call setup first.")
         replies = self._paid_for.pop(board, [])  # atomic, so no two threads share a reply
+        count_before = len(replies)
         try:
             while len(replies) < self.samples:
                 replies.append(self._client.ask(prompt))
-        except TransientError:
+        except TransientError as error:
+            error.made_progress = len(replies) > count_before
             self._paid_for[board] = replies
             raise
         return replies

@@ -59,15 +59,19 @@ class _PrologEngine(Engine):
                     "which is not a cell number."
                 )
         cells = tuple(sorted(set(map(int, found.answers))))
-        return Decision(cells, {"inferences": found.inferences})
+        costs = {"inferences": found.inferences}
+        if cells:
+            return Decision(cells, costs)
+        ending = "ran out of its budget" if found.inferences == self.inferences else "found no move"
+        return Decision((), costs, message=f"the search {ending}")
 
     def explain(self, board: Board) -> Explanation:
         decision = self.decide(board)
         if decision.candidates:
             return Explanation(decision, self._scores(board), self._principal_line(board, decision))
         spent = decision.costs["inferences"]
-        ending = "ran out of its budget" if spent == self.inferences else "found no move"
-        return Explanation(decision, evidence=f"The search {ending} after {spent:,} inferences.")
+        evidence = f"{str(decision.message).capitalize()} after {spent:,} inferences."
+        return Explanation(decision, evidence=evidence)
 
     def close(self) -> None:
         if self._program:

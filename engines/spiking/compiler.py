@@ -20,7 +20,7 @@ from engines.spiking.packing import (
 )
 from engines.spiking.readout import Levels
 from engines.spiking.rig import DT, Rig, spike_height
-from engines.spiking.support import LOOP, Obstacle, UnsupportedModel, require_supported
+from engines.spiking.support import LOOP, UnsupportedPart, UnsupportedModel, require_supported
 
 
 class Compiled(NamedTuple):
@@ -58,10 +58,14 @@ def compile_model(rig: Rig, graph: Graph, fan_out: Ints, steps: int, levels: Lev
     switched, schedule = _switched_rows(graph, rows, steps)
 
     if np.isin(probed, filters).any():
-        raise UnsupportedModel(Obstacle("a panel", "shows a connection", "give it a synapse"))
+        raise UnsupportedModel(
+            UnsupportedPart("a panel", "shows a connection", "give it a synapse")
+        )
     if switched[:, first_switched:first_filter].nnz or switched[:, first_decoded:].nnz:
         fault = "reads neurons or a multiplexer directly"
-        raise UnsupportedModel(Obstacle("a multiplexer", fault, "put a synapse between them"))
+        raise UnsupportedModel(
+            UnsupportedPart("a multiplexer", fault, "put a synapse between them")
+        )
 
     decoders = sparse.hstack([sparse.csr_array((rig.neurons, first_decoded)), decoders])
     heights = by_neuron(ensembles, [spike_height(ensemble) or 1.0 for ensemble in ensembles])

@@ -29,7 +29,7 @@ NEURON_KINDS = {
 TRANSFORMS = (NoTransform, nengo.Dense, nengo.Sparse)
 
 
-class Obstacle(NamedTuple):
+class UnsupportedPart(NamedTuple):
     """Something that keeps a model off the batch executor."""
 
     part: str
@@ -40,7 +40,7 @@ class Obstacle(NamedTuple):
 class UnsupportedModel(Exception):
     """The batch executor cannot run this model. The message names each part and its remedy."""
 
-    def __init__(self, *obstacles: Obstacle) -> None:
+    def __init__(self, *obstacles: UnsupportedPart) -> None:
         parts: dict[tuple[str, str], list[str]] = {}
         for part, fault, remedy in obstacles:
             parts.setdefault((fault, remedy), []).append(part)
@@ -51,7 +51,7 @@ class UnsupportedModel(Exception):
         super().__init__(" ".join(sentences))
 
 
-LOOP = Obstacle("a loop of connections", "has no synapse", "give one of them a synapse")
+LOOP = UnsupportedPart("a loop of connections", "has no synapse", "give one of them a synapse")
 
 
 def require_supported(rig: Rig, graph: Graph) -> None:
@@ -62,18 +62,22 @@ def require_supported(rig: Rig, graph: Graph) -> None:
     for op in graph.others:
         if not _is_known(op, rig):
             fault = f"needs the operator {type(op).__name__}"
-            raise UnsupportedModel(Obstacle("the model", fault, "build it from Nengo's own parts"))
+            raise UnsupportedModel(
+                UnsupportedPart("the model", fault, "build it from Nengo's own parts")
+            )
     components, _ = csgraph.connected_components(graph.links, connection="strong")
     if components < graph.size or graph.links.diagonal().any():
         raise UnsupportedModel(LOOP)
 
 
-def _obstacles(rig: Rig) -> Iterator[Obstacle]:
+def _obstacles(rig: Rig) -> Iterator[UnsupportedPart]:
     if nengo.rc.float_dtype != np.float64:
-        yield Obstacle("Nengo", f"is set to {nengo.rc.float_dtype}", "set its precision to 64 bits")
+        yield UnsupportedPart(
+            "Nengo", f"is set to {nengo.rc.float_dtype}", "set its precision to 64 bits"
+        )
     for part in rig.network.all_objects:
         for fault, remedy in _faults(part):
-            yield Obstacle(_name(part), fault, remedy)
+            yield UnsupportedPart(_name(part), fault, remedy)
 
 
 def _faults(part: Any) -> Iterator[tuple[str, str]]:

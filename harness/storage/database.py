@@ -76,7 +76,7 @@ def damaged(path: Path, finding: str) -> InputError:
 
 def _connect(path: Path, mode: str) -> closing[sqlite3.Connection]:
     address = f"{path.absolute().as_uri()}?mode={mode}"
-    return closing(sqlite3.connect(address, _BUSY_TIMEOUT, uri=True))
+    return closing(sqlite3.connect(address, timeout=_BUSY_TIMEOUT, uri=True))
 
 
 @contextmanager
