@@ -20,7 +20,7 @@ from engines.spiking.packing import (
 )
 from engines.spiking.readout import Levels
 from engines.spiking.rig import DT, Rig, spike_height
-from engines.spiking.support import LOOP, UnsupportedPart, UnsupportedModel, require_supported
+from engines.spiking.support import LOOP, UnsupportedModel, UnsupportedPart, require_supported
 
 
 class Compiled(NamedTuple):

@@ -67,7 +67,7 @@ class ProcessingElement(nengo.Network):  # type: ignore[misc]
                 label="sum",
             )
             wire(self.input, self.sum, [WEIGHTS])
-            wire(nengo.Node(OFFSET, label="offset"), self.sum)
+            wire(nengo.Node([OFFSET], label="offset"), self.sum)
             nengo.Connection(self.sum, self.output, synapse=0.005)
 
 
@@ -145,7 +145,7 @@ class PENetwork(nengo.Network):  # type: ignore[misc]
         self.clock = _switch("clock", pulses, [phase.pulsed for phase in cycle], lengths)
         self.line = _switch("line", both_sides, [phase.shown for phase in cycle], lengths)
         self.address = _switch("address", routes, [phase.read for phase in cycle], lengths)
-        wire(nengo.Node(1, label="one"), self.clock)
+        wire(nengo.Node([1], label="one"), self.clock)
         wire(self.input, self.line)
         wire(self.address, self.output)
 

@@ -52,7 +52,7 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
         with self:
             self.input = nengo.Node(size_in=2 * game.size, label="board")
             self.output = nengo.Node(size_in=game.size, label="move")
-            self.one = nengo.Node(1, label="one")
+            self.one = nengo.Node([1], label="one")
             proposed = nengo.Node(size_in=game.size, label="proposed")
             barred = nengo.Node(size_in=game.size, label="barred")
 

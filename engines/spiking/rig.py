@@ -124,6 +124,8 @@ def warnings_logged() -> Iterator[None]:
         # nothing then uses, and warns where a neuron has none.
         warnings.filterwarnings("ignore", "Non-finite values detected in `max_rates`")
         warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"nengo\.neurons")
+        # What NumPy tells Nengo's authors is nothing that a network's author could mend.
+        warnings.filterwarnings("ignore", category=DeprecationWarning, module=r"nengo\.")
         yield
     by_place: dict[tuple[str, int], list[str]] = {}
     for warning in caught:

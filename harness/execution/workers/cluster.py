@@ -36,7 +36,8 @@ class ClusterPool(Pool):
         except ImportError:
             raise InputError('--scheduler needs Dask: pip install ".[dask]"') from None
         # The client logs a traceback for each failure that we go on to report in a sentence.
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        for name in ("distributed.client", "distributed.batched"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         connect: Any = distributed.Client
         try:
             self._client = connect(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)

@@ -1,6 +1,7 @@
 """Rule files: includes, templates and their limits."""
 
 import re
+import sys
 
 import pytest
 
@@ -12,6 +13,9 @@ from scenarios.board import STANDARD, Board, Game, InputError
 
 CENTRE = "<<{x1y1} --> [black]> ==> <{player1} --> win>>. %0.7;0.2%"
 V2 = RuleSet.of_paper("v2", "completed")
+
+# From Python 3.14, Path.is_file hides the error.
+NAME_TOO_LONG = "there is no file" if sys.version_info >= (3, 14) else "cannot look for .*too long"
 
 
 @pytest.fixture
@@ -75,7 +79,7 @@ def test_a_file_named_as_a_built_in_one_can_include_that(write):
     ("text", "message"),
     [
         ('@ include "nars-2"', 'mine.nal, line 1: there is no file.*Did you mean "nars-v2"'),
-        ("@ include '" + "a" * 300 + "'", "line 1: cannot look for .*too long"),
+        ("@ include '" + "a" * 300 + "'", f"line 1: {NAME_TOO_LONG}"),
         ("@ for a in cells\n" * 25 + "@ endfor\n" * 25, "nested deeper than Python's limit"),
         ("@ include v2", "line 1: expected one name in quotes"),
         ('@ include "mine.nal"', "line 1: .*mine.nal is already part"),
