@@ -11,6 +11,7 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import pandas as pd
@@ -18,6 +19,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 import harness
+from engines import Board, Game
 
 STUDY = Path(__file__).parent / "study"
 
@@ -38,6 +40,7 @@ ENGINES = (
     *NETWORKS,
 )
 CANNOT_PLAY = {("nengo-pe", "4,4,4")}
+OPENINGS, LAST_OPENING_PLY = 4, 8  # random games, and how far each is followed
 
 LADDERS = {  # for each medium: an engine, the plies that it can be set to, and its cost
     "Search": ("lookahead", (1, 2, 3, 4, 5), "nodes"),
@@ -71,9 +74,35 @@ def games(runs: Path) -> None:
         horizons[game] = table.apply(horizon, axis="columns")
         tables = ("accuracy", "depths", "failures", "latency", "costs")
         sections.append(section(f"Game {game}", folder, tables, "accuracy-by-depth"))
-    overview = pd.DataFrame(horizons).reindex(ENGINES).fillna("cannot play")
+    overview = pd.DataFrame(horizons).reindex(ENGINES).fillna("cannot play").rename_axis("Engine")
     title = f"Four games, with {TIME_LIMIT:g} s for a board"
     write("games", title, [f"## Horizons\n\n{overview.to_markdown()}\n", *sections])
+
+
+def openings(runs: Path) -> None:
+    """A graded suite is mostly middle game. Search meets its limit where the board is empty."""
+    random, boards = Random(0), []
+    for _ in range(OPENINGS):
+        board = Board.empty(Game(4, 4, 4))
+        while board.ply <= LAST_OPENING_PLY and not board.is_finished:
+            boards.append(f"{board}\n")
+            board = board.play(random.choice(board.legal_moves))
+    folder, file = runs / "openings", runs / "openings.txt"
+    runs.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join(boards))
+    engines = [*SEARCHES, *RULE_SETS, "nengo-race"]
+    run(
+        engines,
+        folder,
+        suite=None,
+        positions=file,
+        game="4,4,4",
+        timeout=TIME_LIMIT,
+        max_failures=0,
+    )
+    tables = ("accuracy", "failures", "latency")
+    sections = [section("Game 4,4,4", folder, tables, "accuracy-by-ply")]
+    write("openings", f"Random openings, with {TIME_LIMIT:g} s for a board", sections)
 
 
 def plies(runs: Path) -> None:
@@ -105,6 +134,14 @@ def networks(runs: Path) -> None:
     write("networks", "Networks: size, silencing, noise and energy", sections)
 
 
+def backends(runs: Path) -> None:
+    """On a plain sample, so that the latencies compare with those of the main job."""
+    folder, sweep = runs / "backends", {"backend": ("batch", "reference")}
+    run([*NETWORKS, "nars-v2"], folder, suite="sample:100", sweep=sweep)
+    sections = [section("Game 3,3,3", folder, ("accuracy", "latency"))]
+    write("backends", "The batch executor and nengo.Simulator", sections)
+
+
 def reasoners(runs: Path) -> None:
     folder, sweep = runs / "reasoners", {"rules": ("printed", "completed")}
     engines = ("nars-v1", "nars-v2", "opennars-v1", "opennars-v2", "random")
@@ -122,8 +159,10 @@ def model(runs: Path) -> None:
     write("model", "A small language model", [section("Game 3,3,3", runs / "model", tables)])
 
 
-def run(engines: Sequence[str], folder: Path, **settings: Any) -> pd.DataFrame:
-    table = harness.run(engines, suite=SUITE, out=folder, **settings)
+def run(
+    engines: Sequence[str], folder: Path, suite: str | None = SUITE, **settings: Any
+) -> pd.DataFrame:
+    table = harness.run(engines, suite=suite, out=folder, **settings)
     if not table["complete"].all():
         sys.exit(f"{folder} is incomplete, so its part of the study was not remade.")
     return table
@@ -175,7 +214,10 @@ def write(name: str, title: str, sections: Sequence[str]) -> None:
     (STUDY / f"{name}.md").write_text("\n".join(page), "utf-8")
 
 
-PARTS = {part.__name__: part for part in (games, plies, budgets, networks, reasoners, model)}
+PARTS = {
+    part.__name__: part
+    for part in (games, openings, plies, budgets, networks, backends, reasoners, model)
+}
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= PARTS.keys():
