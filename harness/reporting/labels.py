@@ -70,7 +70,8 @@ def _abridge(label: str, labels: tuple[str, ...], longest: int) -> str:
     target, *options = _BEFORE_OPTION.split(label)
     alike = [parts for parts in map(_BEFORE_OPTION.split, labels) if parts[0] == target]
     shared = [option for option in options if all(option in parts for parts in alike)]
-    shared.sort(key=len)
+    # An address goes first, and then the later options, since people give the main one first.
+    shared.sort(key=lambda option: "://" in option)
     parts = [re.sub(r"^[^\s:]*/(?=.)", "", target), *options]
     while shared and len(_joined(parts)) > longest:
         parts[parts.index(shared.pop(), 1)] = "…"

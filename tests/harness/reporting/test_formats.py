@@ -95,3 +95,8 @@ def test_a_label_does_not_break_a_markdown_table():
     assert [row.count("|") for row in rows] == [4] * 4
     assert r"a\|b\<b\> \_c\_" in text
     assert f"- (2) {SPEC.format(0)}" in text
+
+
+def test_a_short_label_keeps_the_first_option_longest():
+    label = "llm,model=SmolLM2-135M-Instruct,temperature=0,max_tokens=200"
+    assert ShortLabels([label], 45)(label) == "llm,model=SmolLM2-135M-Instruct,… (1)"
