@@ -187,7 +187,7 @@ def horizon(row: pd.Series[Any]) -> str:
 
 def ladders(costs: pd.DataFrame) -> Figure:
     figure = Figure((6.5, 2.5), layout="constrained")
-    panels = figure.subplots(ncols=len(LADDERS))
+    panels = figure.subplots(ncols=len(LADDERS), sharey=True)  # so that the slopes compare
     for axes, (medium, (_, counts, cost)) in zip(panels, LADDERS.items(), strict=True):
         for game, marker in zip(GAMES, "osD^", strict=True):
             axes.plot(counts, costs.loc[medium][game], marker=marker, markersize=4, label=game)

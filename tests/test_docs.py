@@ -42,7 +42,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_readmes_accuracies_are_those_of_the_reference():
-    row = re.compile(r"^\| `?([\w-]+)`? +\| +([\d.]+%) \| +([\d.]+%) \|", re.M)
+def test_the_readmes_accuracies_and_horizons_are_those_of_the_reference():
+    row = re.compile(r"^\| `?([\w-]+)`? +\| +([\d.]+%) \| +([\d.]+%) \| +(\d+) \|", re.M)
     reference = (ROOT / "results" / "tables.md").read_text().split("\n## ")[1]
     assert row.findall((ROOT / "README.md").read_text()) == row.findall(reference) != []

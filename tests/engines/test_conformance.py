@@ -11,7 +11,7 @@ from engines.spec import Spec
 from harness.execution.session import started
 from harness.execution.workers.messages import Launch
 from harness.testing import finished_boards
-from scenarios.board import STANDARD, InputError
+from scenarios.board import STANDARD, Board, InputError
 from scenarios.suites import Suite
 
 
@@ -37,6 +37,11 @@ def examples(name):
     return 60 if name in DEFAULT else 8  # the others take up to a second for a board
 
 
+def test_every_cost_is_declared(engine):
+    costs = engine.decide(Board("o...x.x..")).costs
+    assert set(costs) <= {counter.name for counter in engine.traits.counters}
+
+
 def test_moves_are_legal(name, noughts):
     noughts.assert_legal(name, examples=examples(name))
 
@@ -57,9 +62,3 @@ def test_answers_and_costs_are_the_same_alone_and_in_a_batch(name):
 def test_a_finished_board_is_refused(engine, board):
     with pytest.raises(InputError, match="is finished"):
         engine.decide(board)
-
-
-def test_an_impossible_board_is_refused(name, cli):
-    ran = cli("explain", "-e", name, "xxx.oo.o.")
-    assert ran.status == 2
-    assert "o moved after x had won" in ran.err

@@ -182,6 +182,11 @@ class TestExplain:
         assert cli("explain", "-e", "nengo-pe", "xx.oo....").status == 0
         assert Path("explain-xx_oo____.png").read_bytes().startswith(b"\x89PNG")
 
+    def test_an_impossible_board_is_refused_before_any_engine_is_loaded(self, cli):
+        ran = cli("explain", "-e", "nowhere.py:choose", "xxx.oo.o.")
+        assert ran.status == 2
+        assert "o moved after x had won" in ran.err
+
     def test_a_finished_board_is_refused(self, cli):
         assert cli("explain", "-e", "rules", "xxxoo....") == (
             2,
