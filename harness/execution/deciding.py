@@ -69,9 +69,9 @@ class Deciding:
 
     def _feed_concurrent_worker(self) -> None:
         while self._concurrent and self._concurrent[0].is_finished:
-            self._concurrent.popleft()
+            participant = self._concurrent.popleft().participant
             if self._concurrent_worker:
-                self._concurrent_worker.close()
+                participant.note_written_files(self._concurrent_worker.close())
                 self._concurrent_worker = None
         if self._concurrent:
             job = self._concurrent[0]

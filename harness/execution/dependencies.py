@@ -53,7 +53,6 @@ class Dependencies:
         self._digests |= news
         return news
 
-    def written_by_programs(self) -> dict[str, FileUse]:
-        """The passed files that have changed since: a program may write its log only as it ends."""
-        changed = self._passed.intersection(self.changed_on_disk()) if self._passed else ()
-        return dict.fromkeys(changed, FileUse(Access.WRITTEN, None))
+    def written_by_programs(self) -> set[str]:
+        """The passed files that have changed since. A killed process cannot report them."""
+        return self._passed.intersection(self.changed_on_disk()) if self._passed else set()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from harness.execution.dependencies import Dependencies
 from harness.execution.entrants import Entrant
 from harness.execution.plan import Plan
-from harness.execution.workers.messages import Cause, Reply
+from harness.execution.workers.messages import WRITTEN, Cause, Reply
 from harness.model.outcome import FAULTS, Outcome
 from harness.storage.writer import DecisionRow, Store
 
@@ -83,9 +83,9 @@ class Participant:
         self._boards += len(reply.outcomes)
         self._seconds += seconds
 
-    def note_written_files(self) -> None:
-        """Call this once its processes have ended."""
-        written = self.dependencies.written_by_programs()
+    def note_written_files(self, paths: set[str]) -> None:
+        """Call this once its processes have ended, with what they are known to have written."""
+        written = dict.fromkeys(paths | self.dependencies.written_by_programs(), WRITTEN)
         self._store.add_files(self.id, self.dependencies.update(written))
 
     def warn(self, text: str) -> None:

@@ -45,10 +45,9 @@ def execute(
             try:
                 _decide_and_time(participants, plan, pool, store)
             except KeyboardInterrupt:
-                pool.kill_all()
-                _finish(participants, store)
+                _finish(participants, pool, store)
                 raise
-            _finish(participants, store)
+            _finish(participants, pool, store)
             _give_hints(participants, plan, store)
 
 
@@ -97,9 +96,12 @@ def _announce(jobs: Sequence[Job], positions: int) -> None:
         logger.warning(f"{engine.label} will make {count:,} request{'' if count == 1 else 's'}.")
 
 
-def _finish(participants: Sequence[Participant], store: Store) -> None:
+def _finish(participants: Sequence[Participant], pool: Pool, store: Store) -> None:
+    store.commit()
+    written = pool.written_files()
+    pool.kill_all()
     for participant in participants:
-        participant.note_written_files()
+        participant.note_written_files(written.get(participant.label, set()))
     store.commit()
 
 

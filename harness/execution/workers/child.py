@@ -56,7 +56,6 @@ class _Server:
                     self._answer(*request)
                 else:
                     Thread(target=self._answer, args=request, daemon=True).start()
-        self._host.close()
 
     def notify(self, text: str) -> None:
         if os.getpid() == self._pid:

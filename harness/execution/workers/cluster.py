@@ -63,6 +63,13 @@ class ClusterPool(Pool):
     def close_idle(self) -> None:
         self._on_every_worker(Crew.close_idle, timeout=10)
 
+    def written_files(self) -> dict[str, set[str]]:
+        written: dict[str, set[str]] = {}
+        for report in filter(None, self._on_every_worker(Crew.written_files, timeout=1)):
+            for label, paths in report.items():
+                written.setdefault(label, set()).update(paths)
+        return written
+
     def kill_all(self) -> None:
         self._on_every_worker(Crew.kill_all, timeout=1)
         with suppress(Exception):
@@ -96,11 +103,15 @@ class ClusterPool(Pool):
         # a fetch that began as the client closed would never end.
         return asyncio.run_coroutine_threadsafe(_fetch(remote), self._client.loop.asyncio_loop)
 
-    def _on_every_worker(self, method: Callable[[Crew], None], timeout: float) -> None:
+    def _on_every_worker(
+        self, method: Callable[[Crew], Result], timeout: float
+    ) -> list[Result | None]:
         with suppress(Exception):  # a worker that cannot be told closes its engines once idle
-            self._client.run(
+            by_worker = self._client.run(
                 _tell_crew, self._run, method, on_error="ignore", callback_timeout=timeout
             )
+            return list(by_worker.values())
+        return []
 
 
 class _Opaque:
@@ -147,6 +158,6 @@ def _call_crew(run: str, method: Callable[[Crew, Any], Result], argument: _Opaqu
             timer.start()
 
 
-def _tell_crew(run: str, method: Callable[[Crew], None]) -> None:
-    if crew := _crews.get(run):
-        method(crew)
+def _tell_crew(run: str, method: Callable[[Crew], Result]) -> Result | None:
+    crew = _crews.get(run)
+    return method(crew) if crew else None

@@ -46,9 +46,11 @@ class ConcurrentWorker:
         self._submitted.put((board, future))
         return future
 
-    def close(self) -> None:
+    def close(self) -> set[str]:
+        """Returns the files that the engine has written."""
         self._is_closing = True
         self._thread.join()
+        return self._worker.written_files
 
     def kill(self) -> None:
         self._worker.kill()

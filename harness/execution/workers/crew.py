@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from dataclasses import replace
 from threading import Lock
 
-from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
+from harness.execution.workers.messages import (
+    WRITTEN,
+    CannotStart,
+    Description,
+    Launch,
+    Reply,
+    Request,
+)
 from harness.execution.workers.worker import Worker
 
 
@@ -14,6 +23,7 @@ class Crew:
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
+        self._written: defaultdict[str, set[str]] = defaultdict(set)  # by closed workers, by label
         self._is_killed = False
         self._lock = Lock()
 
@@ -27,15 +37,22 @@ class Crew:
     def decide(self, request: Request) -> Reply:
         worker = self._take(request.launch)
         try:
-            return worker.decide(request.boards, request.one_by_one)
+            reply = worker.decide(request.boards, request.one_by_one)
         finally:
             self._release(worker)
+        written = self.written_files().get(request.launch.spec.label, ())
+        return replace(reply, files={**reply.files, **dict.fromkeys(written, WRITTEN)})
+
+    def written_files(self) -> dict[str, set[str]]:
+        """The files that each engine's closed workers have written, by label."""
+        with self._lock:
+            return {label: set(paths) for label, paths in self._written.items()}
 
     def close_idle(self) -> None:
         with self._lock:
             idle, self._idle = self._idle, []
         for worker in idle:
-            worker.close()
+            self._close(worker)
 
     def kill_all(self) -> None:
         with self._lock:
@@ -56,8 +73,14 @@ class Crew:
                 self._idle.remove(taken)
             self._busy.add(worker)
         if taken and taken is not worker:
-            taken.close()
+            self._close(taken)
         return worker
+
+    def _close(self, worker: Worker) -> None:
+        worker.close()
+        if written := worker.written_files:
+            with self._lock:
+                self._written[worker.launch.spec.label] |= written
 
     def _release(self, worker: Worker) -> None:
         with self._lock:

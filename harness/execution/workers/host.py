@@ -106,9 +106,12 @@ class Host:
         outcome = judge(given.decision, board, self._launch.seed)
         yield Evidence(outcome, scores, str(given.evidence), given.figure, str(given.script))
 
-    def close(self) -> None:
+    def close(self) -> Iterator[dict[str, FileUse]]:
+        """An engine may write a file only now, such as a cache that its next set-up will read."""
         if self._is_set_up:
+            self._is_set_up = False
             self._engine.close()
+        yield self._watcher.report() if self._watcher else {}
 
     def _decide(self, boards: Sequence[str]) -> list[Outcome]:
         engine, seed = self._engine, self._launch.seed

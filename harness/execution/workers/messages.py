@@ -65,6 +65,9 @@ class FileUse(NamedTuple):
     digest: str | None  # None for a file that the engine writes
 
 
+WRITTEN = FileUse(Access.WRITTEN, None)
+
+
 class Cause(Enum):
     """Why an engine process did not do what it was asked."""
 

@@ -35,6 +35,10 @@ class Pool(ABC):
         """Close the engine processes that have no request."""
 
     @abstractmethod
+    def written_files(self) -> dict[str, set[str]]:
+        """By label, what closed processes have written. No reply tells of their last writes."""
+
+    @abstractmethod
     def kill_all(self) -> None:
         """End every engine process now."""
 
@@ -59,6 +63,9 @@ class LocalPool(Pool):
 
     def close_idle(self) -> None:
         self._crew.close_idle()
+
+    def written_files(self) -> dict[str, set[str]]:
+        return self._crew.written_files()
 
     def kill_all(self) -> None:
         self._crew.kill_all()

@@ -63,8 +63,10 @@ class EngineProcess:
             self._channel.send((tag, method, arguments))
 
     def receive(self, timeout: float) -> Any:
-        """The next reply. Raises `Refused`."""
-        _, reply = self.receive_tagged(timeout)
+        """The next reply that has no tag. Raises `Refused`."""
+        tag, reply = self.receive_tagged(timeout)
+        while tag is not None:  # the answer to a board that was given up
+            tag, reply = self.receive_tagged(timeout)
         if isinstance(reply, Refusal):
             raise Refused(reply)
         return reply

@@ -14,7 +14,7 @@ from pathlib import Path
 from time import time
 from typing import Any
 
-from harness.execution.workers.messages import Access, FileUse
+from harness.execution.workers.messages import WRITTEN, Access, FileUse
 
 _OUR_ROOT = Path(__file__).parents[3]
 _SYSTEM = ("/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr", "/bin", "/Library", "/System")
@@ -79,7 +79,7 @@ class Watcher:
     def _note(self, path: Path, access: Access) -> None:
         if access is Access.WRITTEN or self._is_fresh(path):
             if os.path.isfile(path):  # noqa: PTH113 (raises for no name, however odd)
-                self._uses[path] = FileUse(Access.WRITTEN, None)
+                self._uses[path] = WRITTEN
         elif digest := digest_of(path):
             self._uses[path] = FileUse(access, digest)
 

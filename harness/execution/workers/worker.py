@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from threading import Lock
 from typing import Any, Self
@@ -12,6 +13,7 @@ from engines.base import Traits
 from engines.secrets import Redactor
 from harness.execution.workers.clock import SHORTEST_SUSPENSION, clock
 from harness.execution.workers.messages import (
+    WRITTEN,
     CannotStart,
     Cause,
     Description,
@@ -64,6 +66,11 @@ class Worker:
         self.start()
         assert self._process
         return self._process
+
+    @property
+    def written_files(self) -> set[str]:
+        """Once it is closed, these include what the engine wrote as it closed."""
+        return {path for path, use in self._files.items() if use == WRITTEN}
 
     def describe(self) -> Description:
         """Load the engine. Raises `InputError` for a bad spec, and `CannotStart`."""
@@ -141,8 +148,16 @@ class Worker:
 
     def close(self, grace: float = GRACE) -> None:
         """End the process, and all that it started. A later call starts another."""
-        process, self._process, self.setup = self._process, None, None
-        if process:
+        process, is_set_up = self._process, self.setup is not None
+        if process is None:
+            return
+        try:
+            if grace and is_set_up:
+                process.send("close")
+                with suppress(Refused):
+                    self._files = process.receive(grace)
+        finally:
+            self._process = self.setup = None
             process.end(grace)
 
     def kill(self) -> None:

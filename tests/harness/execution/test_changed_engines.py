@@ -98,6 +98,27 @@ def test_an_engines_own_log_does_not_count(run, write, source, spec):
     assert Path("log").read_text() != "An earlier line.\n"
 
 
+@pytest.mark.parametrize("traits", ["", "concurrency=2"])
+def test_a_file_that_an_engine_writes_as_it_closes_does_not_count(run, write, traits):
+    write("tally", "")
+    write(
+        "bot.py",
+        f"""
+        import engines
+
+        class Bot:
+            traits = engines.Traits({traits})
+            def setup(self, game, seed): self.tally = open("tally").read()
+            def decide(self, board): return board.legal_moves
+            def close(self): open("tally", "w").write(self.tally + "|")
+        """,
+    )
+    for out, seeds in [("once", 1), ("once", 1), ("twice", 2), ("twice", 3)]:
+        ran = run("-e", "bot.py:Bot", *SUITE, "--seeds", seeds, "--jobs", 1, "--out", out)
+        assert ran.status == 0, ran.err
+    assert Path("tally").read_text().startswith("||||")
+
+
 def test_a_project_can_move_with_its_run(run, write, monkeypatch):
     write("here/bot.py", IN_SETUP.format("open('weights.txt').read()"))
     write("here/weights.txt", "1")
