@@ -88,4 +88,4 @@ class Crew:
             if worker.has_started and not self._is_killed:
                 self._idle.append(worker)
                 return
-        worker.close(grace=0)
+        worker.close()

@@ -57,9 +57,6 @@ def _watch(child: int, memory_limit: int) -> str:
             return f"the engine's process got signal {-code} ({signal.strsignal(-code)})"
         if memory_limit and _resident_bytes() > memory_limit << 20:
             return over_memory(memory_limit)
-    if sys.platform == "linux":  # elsewhere its descendants can be found only while it lives
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
     return "the engine's process was stopped"
 
 

@@ -87,7 +87,8 @@ def test_a_missing_flush_is_named_at_the_first_timeout(run, write, monkeypatch):
     write("bot.py", "import sys\nfor board in sys.stdin: print(board.index('.'))")
     ran = run("-e", BOT, "--timeout", 0.5, "--max-failures", 1)
     assert ran.status == 1
-    assert "It must flush" in ran.err.splitlines()[0]
+    [first] = [line for line in ran.err.splitlines() if "failed on its first board" in line]
+    assert "It must flush" in first
 
 
 def test_a_slow_start_needs_one_copy_and_one_question_for_each_board(run, program_with):
