@@ -132,7 +132,7 @@ def report(
         bare=bare,
         plots=None if plots is None else Path(plots),
         output=None if output is None else Path(output),
-        run_name="-".join(path.resolve().name for path in paths),
+        runs=paths,
     )
     with _showing_log_by_default():
         whole = Report(join(paths, _names(engine), dict(rename or {}).items()))

@@ -76,7 +76,7 @@ def main(args: Namespace) -> int:
         bare=args.bare,
         plots=args.plots,
         output=_page_path(args) if is_page_for_terminal else args.output,
-        run_name="-".join(path.resolve().name for path in args.runs),
+        runs=args.runs,
     )
     document = write_report(Report(join(args.runs, args.engine, args.rename)), choices)
     for note in document.unshown_notes:

@@ -27,6 +27,7 @@ class Participant:
         changed = Dependencies(store.files(self.label)).changed_on_disk()
         identity = entrant.identity(plan)
         self.id = store.enrol(self.label, identity, plan.seeds, self.traits.counters, changed)
+        # Read again, since enrolling forgets the files of an engine that has no decisions yet.
         self.dependencies = Dependencies(store.files(self.label))
         self.is_stopped = False
         self.boards_per_request = 1

@@ -39,7 +39,7 @@ class Choices:
     bare: bool = False  # LaTeX tabulars without floats
     plots: Path | None = None  # a folder for them
     output: Path | None = None
-    run_name: str = ""  # keeps this report's LaTeX labels apart from another's
+    runs: Sequence[Path] = ()  # their names keep this report's LaTeX labels apart from another's
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -98,7 +98,8 @@ class Document:
             return formats.markdown(scope, tables, self._notes)
         if self._choices.bare:
             return latex.bare_tabulars(scope, tables, self._notes)
-        return latex.floats(scope, tables, self._notes, self._choices.run_name)
+        run_name = "-".join(path.resolve().name for path in self._choices.runs)
+        return latex.floats(scope, tables, self._notes, run_name)
 
     @property
     def unshown_notes(self) -> list[str]:
