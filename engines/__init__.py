@@ -4,6 +4,7 @@ from engines.base import (
     Decision,
     Engine,
     EngineError,
+    Example,
     Explanation,
     Traits,
     TransientError,
@@ -11,7 +12,8 @@ from engines.base import (
     UnsupportedGame,
 )
 from engines.counters import CostCounter
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 __all__ = [
     "Board",
@@ -19,6 +21,7 @@ __all__ = [
     "Decision",
     "Engine",
     "EngineError",
+    "Example",
     "Explanation",
     "Game",
     "Traits",

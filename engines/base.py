@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex
 
 from engines.counters import CostCounter
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,6 +75,7 @@ class Traits:
     timeout: float | None = None  # seconds for a board, unless the user sets a limit
     timeout_advice: str = ""  # follows the message of a timeout
     incidental_options: Sequence[str] = ()  # no part of its label or identity, such as a port
+    note: str = ""  # goes with its figures in every table, as "Fitted with the oracle's help."
 
     def __post_init__(self) -> None:
         if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
@@ -97,6 +99,15 @@ Answer = Decision | SupportsIndex | Iterable[SupportsIndex] | Weights | None
 """What `decide` may return: a decision, a cell, tied cells, weights, or None for no move."""
 
 
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A solved position, to learn from. Its board may be of another game than the run's."""
+
+    board: Board
+    optimal_moves: tuple[int, ...]
+    value: int  # 1, 0 or −1 for the side to move
+
+
 class Engine(ABC):
     """A player. Only `decide` is required.
 
@@ -107,6 +118,9 @@ class Engine(ABC):
     Calls come in this order, from one thread: `check`, `setup`, any of `decide`, `decide_many` and
     `explain`, then `close`. Only with `Traits.concurrency` is `decide` called from several threads.
     An answer must depend on the board, the options and the seed alone.
+
+    An engine that learns also has `fit(examples)`, which is called once, after `setup`, where the
+    spec has `examples=N`. It raises `UnsupportedGame` if it cannot use examples of their game.
     """
 
     traits: Traits = Traits()  # the constructor may set its own

@@ -4,7 +4,8 @@ from collections import Counter
 from functools import cache
 
 from engines.base import Decision, Engine, Explanation
-from scenarios.board import EMPTY, Board, Game
+from scenarios.board import EMPTY, Board
+from scenarios.game import Game
 
 
 class Random(Engine):

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from engines.base import Answer, ConfirmingEngine, OutOfStep, Traits, Unavailable
 from engines.conversation import Conversation, Ended
-from scenarios.board import Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 _SCRIPT = re.compile(r".*\.(py|pl|nal|[cm]?js|ts|rb|sh|jar|java|lua|r|jl|php|lisp|scm|hs)", re.I)
 

@@ -2,7 +2,8 @@
 
 from engines.base import Decision, Engine, Explanation, Traits
 from engines.counters import CostCounter
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 
 class Lookahead(Engine):
@@ -23,6 +24,7 @@ class Lookahead(Engine):
         self._lines_through = [
             [line for line in game.line_masks if line >> cell & 1] for cell in range(game.size)
         ]
+        self._line_value = game.line_value
         self._nodes = 0
 
     def decide(self, board: Board) -> Decision:
@@ -30,7 +32,7 @@ class Lookahead(Engine):
 
     def explain(self, board: Board) -> Explanation:
         board.require_playable()
-        own, other = _cells_held(board, board.to_move), _cells_held(board, board.opponent)
+        own, other = board.mask(board.to_move), board.mask(board.opponent)
         free = board.legal_moves
         self._nodes = 0
         scores = {cell: self._score(cell, own, other, free, self.plies) for cell in free}
@@ -50,12 +52,8 @@ class Lookahead(Engine):
         own |= 1 << cell
         for line in self._lines_through[cell]:
             if line & own == line:
-                return 1
+                return self._line_value
         if plies == 1 or len(free) == 1:
             return 0
         rest = tuple([reply for reply in free if reply != cell])
         return -max([self._score(reply, other, own, rest, plies - 1) for reply in rest])
-
-
-def _cells_held(board: Board, mark: str) -> int:
-    return sum(1 << cell for cell, held in enumerate(board) if held == mark)

@@ -10,7 +10,8 @@ from zlib import crc32
 
 from engines.base import Decision, Engine, Explanation, Traits, Unavailable
 from engines.counters import CostCounter
-from scenarios.board import STANDARD, Board, Game
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 
 # As in OpenSpiel's MCTS example.
 EXPLORATION = 2.0

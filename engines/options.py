@@ -5,16 +5,15 @@ from __future__ import annotations
 import inspect
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path, PurePath
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from engines.secrets import masked_value
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 REQUIRED: Any = inspect.Parameter.empty
 _WORDS = {"true": True, "false": False, "none": None}
@@ -80,11 +79,6 @@ def read_options(options: Mapping[str, Option], given: Mapping[str, str]) -> dic
         if option.default is REQUIRED and name not in given:
             raise InputError(f'the option "{name}" has no default. Add ,{name}=VALUE to the spec.')
     return {name: options[name].read(text) for name, text in given.items()}
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    matches = get_close_matches(word.lower(), list(known), n=1)
-    return f' Did you mean "{matches[0]}"?' if matches else ""
 
 
 def spell(value: object) -> str:

@@ -10,8 +10,9 @@ from types import ModuleType
 from typing import Any
 
 from engines.base import Answer, Engine
-from engines.options import suggestion
-from scenarios.board import Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError, suggestion
+from scenarios.game import Game
 
 _OUR_PACKAGES = ("engines", "harness", "scenarios")
 

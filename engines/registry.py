@@ -14,11 +14,11 @@ from typing import Any, Literal
 
 from engines.base import Engine, Traits
 from engines.command import Command
-from engines.options import Option, options_of, read_options, spell, suggestion
+from engines.options import Option, options_of, read_options, spell
 from engines.python import Function, load_from_file, source_file
 from engines.secrets import masked, masked_value
 from engines.spec import COMMAND, Spec
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 ENTRY_POINTS = "noughts.engines"
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from engines.secrets import is_secret, masked, masked_value, secrets_in
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 COMMAND = "cmd:"
 

@@ -5,7 +5,7 @@ The names below and those of `harness.testing` are public. Every other module ma
 
 from typing import TYPE_CHECKING
 
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 if TYPE_CHECKING:
     from harness.api import export, report, run

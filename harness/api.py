@@ -31,7 +31,8 @@ from harness.model.limits import (
 from harness.reporting.console import showing_log
 from harness.reporting.document import Choices, write_report
 from harness.reporting.report import Report
-from scenarios.board import STANDARD, Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 
 logger = logging.getLogger(__name__)
 

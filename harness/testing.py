@@ -12,7 +12,8 @@ from harness.execution.objects import EngineLike, as_game, as_spec
 from harness.execution.session import started
 from harness.execution.workers.messages import Launch
 from harness.model.limits import require_whole
-from scenarios.board import STANDARD, Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 
 __all__ = [
     "assert_accuracy",

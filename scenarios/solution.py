@@ -7,11 +7,11 @@ depth     the fewest plies of lookahead at which only optimal moves score best
 """
 
 import os
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
@@ -20,7 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from scenarios.board import Game
+from scenarios.errors import InputError
+from scenarios.game import MAX_SOLVED_CELLS, Game
 
 Codes = NDArray[np.int32]
 Masks = NDArray[np.int32]
@@ -45,10 +46,6 @@ def encode_all(boards: Iterable[str]) -> Codes:
 def decode_all(codes: Codes, game: Game) -> list[str]:
     marks = np.frombuffer(_MARKS.encode(), np.uint8)[codes[:, None] // places(game) % 3]
     return [cells.decode() for cells in marks.view(f"S{game.size}").ravel().tolist()]
-
-
-def cells_of(mask: int) -> list[int]:
-    return [cell for cell in range(mask.bit_length()) if mask >> cell & 1]
 
 
 def marked(codes: Codes, game: Game, mark: str) -> Masks:
@@ -124,11 +121,13 @@ class Solution:
 @cache
 def solve(game: Game) -> Solution:
     """The solution of a game. A large one is kept in the user's cache."""
+    if game.size > MAX_SOLVED_CELLS:
+        raise InputError(f"Game {game} has {game.size} cells. The limit is {MAX_SOLVED_CELLS}.")
     if game.size < _CACHED_FROM:
         return compute(game)
     # Named after the solver's source, so that a mended solver never reads an older one's table.
-    solver = zlib.crc32(Path(__file__).read_bytes())
-    path = user_cache_path("noughts") / f"oracle-{game}-{solver:08x}.npz".replace(",", "-")
+    digest = sha256(Path(__file__).read_bytes() + repr(game).encode()).hexdigest()
+    path = user_cache_path("noughts") / f"oracle-{digest[:32]}.npz"
     # Reading checks the archive's checksums, so a damaged table is simply solved again.
     with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile), path.open("rb") as file:
         return Solution(game, **np.load(file))
@@ -175,8 +174,8 @@ def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, M
         layers.append((ply, codes, taken.astype(np.int32)))
         for cell, place in enumerate(places(game)):
             free = taken & (1 << cell) == 0
-            won = has_line[own[free] | (1 << cell)]
-            values[codes[free] + (1 + ply % 2) * place] = -won.astype(np.int8)
+            holds_line = has_line[own[free] | (1 << cell)].astype(np.int8)
+            values[codes[free] + (1 + ply % 2) * place] = -game.line_value * holds_line
     return layers
 
 

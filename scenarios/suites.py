@@ -11,7 +11,9 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 from scenarios.solution import DEEP, Codes, canonical, decode_all, encode_all, plies_of, solve
 
 NAMES = "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N or graded:N"

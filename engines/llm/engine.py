@@ -14,7 +14,8 @@ from engines.counters import CostCounter
 from engines.llm.address import Address
 from engines.llm.prompt import STANDARD_PROMPT, Drawing, Prompt
 from engines.llm.replies import ModelReply, NoMove, read_move
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 if TYPE_CHECKING:
     from engines.llm.client import ChatClient

@@ -7,9 +7,9 @@ from typing import Literal
 from jinja2 import StrictUndefined, TemplateSyntaxError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from engines.nars.reasoner.errors import ReasonerError
-from engines.nars.reasoner.text import read_text
-from scenarios.board import EMPTY, Board, InputError
+from scenarios.board import EMPTY, Board
+from scenarios.errors import InputError
+from scenarios.text import read_text
 
 STANDARD_PROMPT = Path(__file__).with_name("prompt.txt")
 LONGEST_PROMPT = 50_000  # characters, so that a stored transcript has room for the reply
@@ -30,8 +30,6 @@ class Prompt:
             syntax = environment.parse(read_text(path))
             names = meta.find_undeclared_variables(syntax)
             self._template = environment.from_string(syntax)
-        except ReasonerError as error:
-            raise InputError(str(error)) from None
         except TemplateSyntaxError as error:
             raise InputError(f"{path}, line {error.lineno}: {error.message}") from None
         if not names & _SHOW_THE_POSITION:

@@ -19,7 +19,7 @@ from engines.nars.reasoner.plain import Plainness
 from engines.nars.reasoner.questions import Question
 from engines.nars.reasoner.terms import Term, compound
 from engines.nars.ruleset import RULES, PlacedRule, RuleSet
-from scenarios.board import Game
+from scenarios.game import Game
 
 MAX_AUTO_STEPS = 20_000  # for a board whose reasoning does not settle
 OPEN_ENDED_STEPS = 1_200  # for a rule set that needs the inference rules, whose work has no end

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from scenarios.board import Game, Line
+from scenarios.game import Game, Line
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from typing import ClassVar, get_args
 from engines.base import Decision, Engine, Explanation
 from engines.nars.answers import Answers, evidence, script
 from engines.nars.ruleset import Edition, PlacedRule, RuleSet, Vocabulary
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 UNANSWERED = 0.5  # the expectation of a statement about which nothing is known
 TIE_DIGITS = 6  # the same evidence pooled in another order differs only beyond these

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from engines.nars.reasoner.commands import is_comment
 from engines.nars.reasoner.errors import ReasonerError
 from engines.nars.reasoner.text import MAX_FILE_BYTES, read_text
-from engines.options import suggestion
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 RULES = Path(__file__).parent / "rules"
 DIRECTIVE = "@"

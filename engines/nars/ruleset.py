@@ -20,7 +20,9 @@ from engines.nars.reasoner.terms import Term
 from engines.nars.reasoner.truth import Truth
 from engines.nars.rulefile import RULES, Origin, RuleFile, SourceLine, built_in_files
 from engines.nars.templates import expand
-from scenarios.board import EMPTY, Board, Game, InputError
+from scenarios.board import EMPTY, Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 __all__ = ["MAX_JUDGMENTS", "RULES", "Edition", "PlacedRule", "RuleSet", "Vocabulary", "cell_name"]
 

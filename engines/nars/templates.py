@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, NoReturn, cast
 from engines.nars.reasoner.commands import is_comment
 from engines.nars.reasoner.text import MAX_FILE_BYTES
 from engines.nars.rulefile import DIRECTIVE, RuleFile, SourceLine
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 if TYPE_CHECKING:
     from jinja2 import Template, nodes

@@ -11,7 +11,9 @@ from engines.base import Decision, Engine, EngineError, Explanation, Traits
 from engines.counters import STANDARD_COUNTERS
 from engines.prolog import install, runtime
 from engines.prolog.program import UNLIMITED, Program, Solutions
-from scenarios.board import Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 HERE = Path(__file__).parent
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from engines.base import EngineError
 from engines.prolog.runtime import QueryError, from_codes, query, to_codes
-from scenarios.board import EMPTY, Board, Game, InputError
+from scenarios.board import EMPTY, Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 UNLIMITED = 2**62  # inferences
 WARM_UP = 100_000  # inferences

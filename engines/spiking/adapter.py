@@ -11,7 +11,8 @@ from engines.spiking.constructor import with_inherited_options
 from engines.spiking.counters import COUNTERS
 from engines.spiking.panel import Panel
 from engines.spiking.readout import Readout, ThresholdReadout
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 if TYPE_CHECKING:
     import nengo

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from engines.base import UnsupportedGame
 from engines.spiking.adapter import NetworkEngine
 from engines.spiking.panel import Panel
-from scenarios.board import Game
+from scenarios.game import Game
 
 if TYPE_CHECKING:
     from engines.spiking.full import FullNetwork

@@ -8,7 +8,7 @@ import numpy as np
 from engines.baselines import cell_ranks
 from engines.spiking.circuit import Floats
 from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
-from scenarios.board import STANDARD, Game
+from scenarios.game import STANDARD, Game
 
 MOST_TOLD_APART = 6  # evenly spaced utilities, by Nengo's basal ganglia
 

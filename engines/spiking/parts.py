@@ -8,7 +8,7 @@ from nengo.dists import Choice, Uniform
 from numpy.typing import ArrayLike
 
 from engines.spiking.circuit import Floats
-from scenarios.board import Game
+from scenarios.game import Game
 
 # Peak rates in Hz. Close to saturation, the output ripples less and hardly varies with the input.
 FAST = (380, 480)

@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 
 from engines.baselines import cell_ranks
-from scenarios.board import STANDARD, Game
+from scenarios.game import STANDARD, Game
 
 TABLE = Path(__file__).with_name("patterns.toml")
 

@@ -10,7 +10,7 @@ from engines.spiking.circuit import Floats
 from engines.spiking.parts import wire
 from engines.spiking.patterns import Pattern, matching, priorities
 from engines.spiking.rig import DT
-from scenarios.board import STANDARD, Game
+from scenarios.game import STANDARD, Game
 
 TAU_RC = 0.02  # seconds
 TAU_REF = 1.0  # seconds; longer than any race, so that a neuron fires once

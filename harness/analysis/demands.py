@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from harness.storage.decisions import CHUNK
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import Codes, Masks, marked, plies_of
 
 DEMANDS = {

@@ -9,7 +9,7 @@ import pandas as pd
 
 from harness.analysis.sampling import Sampling
 from harness.storage.decisions import CHUNK
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import Codes, marked, solve
 
 

@@ -14,8 +14,8 @@ from harness.storage.encoding import encode_numbers
 from harness.storage.exports.encoding import with_lists
 from harness.storage.exports.record import encode_records, no_decisions
 from harness.storage.stored import StoredEngine
-from scenarios.board import Game
-from scenarios.solution import canonical, cells_of, decode_all, solve
+from scenarios.game import Game, cells_of
+from scenarios.solution import canonical, decode_all, solve
 
 # The first release's columns come first, in its order: these, the costs, and two of latency.
 _LEADING = ["engine", "seed", "game", "board", "status", "move", "candidates", "score", "message"]

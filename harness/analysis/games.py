@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from harness.analysis.scoring import ROUNDING, Shares, move_probabilities, uniform_over
 from harness.storage.decisions import CHUNK
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import NO_POSITION, Codes, canonical, marked, places, solve, transform
 
 Policy = Callable[[Codes], Shares]

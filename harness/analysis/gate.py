@@ -9,12 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from engines.options import suggestion
 from harness.analysis.changes import Change, Shift
 from harness.analysis.results import Results
 from harness.analysis.scoring import ROUNDING
 from harness.storage.sources import Source
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 Pair = tuple[str, str]  # a label in the baseline, and one in the new run
 

@@ -20,7 +20,7 @@ from harness.storage.decisions import COST, cost_columns
 from harness.storage.frames import distinct
 from harness.storage.reader import read_run
 from harness.storage.stored import Latency, StoredEngine, StoredRun
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import Codes
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.model.header import Header
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.solution import Codes, canonical, plies_of, solve
 from scenarios.suites import LEAST_DEPTH, parse_sample
 

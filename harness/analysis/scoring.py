@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from harness.model.outcome import Status
 from harness.storage.decisions import answers_of, has_weights, in_chunks, weights_of
 from harness.storage.frames import collect
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import Masks, marked, plies_of, solve
 
 MISTAKES = {"win_to_draw": (1, 0), "win_to_loss": (1, -1), "draw_to_loss": (0, -1)}

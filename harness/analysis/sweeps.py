@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from engines.spec import Spec
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 Series = dict[str, dict[str, str]]  # for each spec without the option: its labels by value
 

@@ -15,7 +15,9 @@ from hypothesis.errors import NoSuchExample
 from harness.checks.strategies import playable_boards
 from harness.execution.workers.messages import Launch
 from harness.model.limits import COSTLY_EXAMPLES, EXAMPLES
-from scenarios.board import EMPTY, Board, Game, InputError
+from scenarios.board import EMPTY, Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 _OPENINGS = 334  # boards to try in order of size: on 3,3,3, all those with up to three marks
 

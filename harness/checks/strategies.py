@@ -2,7 +2,8 @@
 
 from hypothesis import strategies as st
 
-from scenarios.board import STANDARD, Board, Game, Symmetry
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game, Symmetry
 
 
 def boards(game: Game = STANDARD) -> st.SearchStrategy[Board]:

@@ -16,7 +16,7 @@ from engines.secrets import masked
 from engines.spec import Spec
 from harness.model.errors import RunStopped
 from harness.reporting.console import showing_log
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 # Each is a module of `harness.cli`, with `configure(parser)` and `main(args)`.
 _COMMANDS = (

@@ -16,7 +16,8 @@ from engines.spec import Spec
 from harness.cli import layout
 from harness.execution.workers.messages import Launch
 from harness.model.limits import MAX_COUNT, MAX_SEED, MAX_TIMEOUT, TIMEOUT, Limits
-from scenarios.board import STANDARD, Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
     from scenarios.suites import Suite

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from engines.spec import Spec
 from harness.cli import arguments
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:

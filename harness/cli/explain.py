@@ -13,7 +13,8 @@ from harness.cli import arguments
 from harness.cli.drawing import grid, numbered, side_by_side
 from harness.execution.workers.messages import Evidence
 from harness.model.outcome import FAULTS, Outcome, Status
-from scenarios.board import Board, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from harness.cli import arguments
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _FORMATS = ("csv", "jsonl", "parquet")
 

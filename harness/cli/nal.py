@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.cli import arguments
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 if TYPE_CHECKING:
     from engines.nars.reasoner.script import Script

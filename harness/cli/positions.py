@@ -37,7 +37,8 @@ def main(args: Namespace) -> int:
 
 
 def _rows(suite: Suite) -> Iterator[tuple[Any, ...]]:
-    from scenarios.solution import canonical, cells_of, decode_all, plies_of, solve
+    from scenarios.game import cells_of
+    from scenarios.solution import canonical, decode_all, plies_of, solve
 
     game, solution = suite.game, solve(suite.game)
     for codes in suite.blocks():

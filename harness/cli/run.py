@@ -20,7 +20,7 @@ from harness.model.limits import (
     SETUP_TIMEOUT,
     Limits,
 )
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)
 

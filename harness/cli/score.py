@@ -6,7 +6,8 @@ from pathlib import Path
 
 from engines.spec import Spec
 from harness.cli import arguments, layout
-from scenarios.board import STANDARD, InputError
+from scenarios.errors import InputError
+from scenarios.game import STANDARD
 
 logger = logging.getLogger(__name__)
 

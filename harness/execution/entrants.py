@@ -15,7 +15,7 @@ from harness.execution.plan import Plan
 from harness.execution.workers.messages import CannotStart, Description, Launch
 from harness.execution.workers.pool import Pool
 from harness.model.identity import Identity
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)
 

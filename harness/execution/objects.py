@@ -13,7 +13,8 @@ import cloudpickle
 
 from engines.base import Answer, Engine
 from engines.spec import Spec
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 EngineLike = str | Engine | type[Engine] | Callable[..., Answer]
 

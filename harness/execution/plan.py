@@ -15,7 +15,7 @@ from harness.model.limits import (
     Limits,
     require_whole,
 )
-from scenarios.board import InputError
+from scenarios.errors import InputError
 from scenarios.suites import Suite
 
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 logger = logging.getLogger(__name__)

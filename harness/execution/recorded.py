@@ -23,8 +23,8 @@ from harness.storage.exports.reader import UNKNOWN_DIGEST, Export
 from harness.storage.reader import read_run
 from harness.storage.stored import StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
-from scenarios.board import Game
 from scenarios.files import Record
+from scenarios.game import Game
 from scenarios.solution import Codes
 from scenarios.suites import Suite
 

@@ -1,4 +1,4 @@
-"""Failures of a run itself. Bad input is `scenarios.board.InputError`."""
+"""Failures of a run itself. Bad input is `scenarios.errors.InputError`."""
 
 
 class RunStopped(Exception):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 TIMEOUT = 30.0  # seconds for one board, unless the user or the engine says otherwise
 SETUP_TIMEOUT = 300.0  # seconds

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from engines.options import suggestion
 from harness.reporting.table import Column, Table
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 
 def with_columns(tables: Sequence[Table], keys: Sequence[str]) -> Table:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from engines.options import suggestion
 from harness.reporting import formats, latex, measures, provenance
 from harness.reporting.columns import with_columns
 from harness.reporting.output import save
@@ -19,7 +18,7 @@ from harness.reporting.report import Report
 from harness.reporting.summary import summary
 from harness.reporting.table import Table
 from harness.storage.csv_text import to_csv
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     from harness.reporting.plots import Plot

@@ -18,8 +18,9 @@ from harness.model.outcome import FAILURES
 from harness.reporting.engine_rows import RUNS_ON, Row, column, per_engine
 from harness.reporting.table import ENGINE, Column, Qualified, Table, number, percentage
 from harness.storage.decisions import has_weights
-from scenarios.board import InputError
-from scenarios.solution import DEEP, cells_of, decode_all, solve
+from scenarios.errors import InputError
+from scenarios.game import cells_of
+from scenarios.solution import DEEP, decode_all, solve
 
 OTHER = Column("other", "Other", "engine")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.storage.database import FILE_NAME
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _GZIP = 16 + zlib.MAX_WBITS  # asks zlib for a gzip header, in which it puts no name or date
 

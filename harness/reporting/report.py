@@ -8,14 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from engines.options import suggestion
 from harness.analysis.results import Results
 from harness.analysis.sweeps import Sweep, sweeps
 from harness.reporting import effort, measures, scope
 from harness.reporting.matches import Matches
 from harness.reporting.table import Table
 from harness.storage.decisions import has_weights
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 
 class Report:

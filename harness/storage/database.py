@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from harness.model.errors import RunStopped
 from harness.storage.lock import sole_use
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 FILE_NAME = "run.sqlite"
 FORMAT_VERSION = 2

@@ -29,16 +29,9 @@ from numpy.typing import NDArray
 from harness.model.limits import MAX_SEED
 from harness.model.outcome import Outcome, Status
 from harness.storage.encoding import decode_cells, decode_status, decode_weights, encode_numbers
-from scenarios.board import Board, Game
-from scenarios.solution import (
-    NO_POSITION,
-    Codes,
-    cells_of,
-    decode_all,
-    encode_all,
-    marked,
-    solve,
-)
+from scenarios.board import Board
+from scenarios.game import Game, cells_of
+from scenarios.solution import NO_POSITION, Codes, decode_all, encode_all, marked, solve
 
 COST = "cost_"  # starts the name of each cost counter's column
 CHUNK = 10_000  # rows that are worked on at one time, which bounds the memory beside the frame

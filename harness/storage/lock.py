@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from harness.storage.decisions import CHUNK, COST, as_text, compact, position_co
 from harness.storage.encoding import decode_costs, decode_counters, decode_status
 from harness.storage.frames import collect, reordered
 from harness.storage.stored import Invocation, Latency, StoredEngine, StoredRun, StoredSetup
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import marked, solve
 from scenarios.suites import LEAST_DEPTH, Suite
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.storage.exports.reader import read_export
 from harness.storage.reader import read_run
 from harness.storage.stored import StoredRun
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,7 @@ from harness.storage.encoding import (
     encode_counters,
     encode_outcome,
 )
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _COMMIT_EVERY = 0.5  # seconds
 _ADD_DECISION = (

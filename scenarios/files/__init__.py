@@ -17,7 +17,7 @@ base         the number of the top left cell, 0 or 1
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
 from scenarios.files.guessing import work_out_layout
 from scenarios.files.layout import Layout, Overrides
 from scenarios.files.notation import Marks, Notation
@@ -25,6 +25,7 @@ from scenarios.files.reading import read_records
 from scenarios.files.records import Record
 from scenarios.files.rows import FileError
 from scenarios.files.sheets import read_sheet
+from scenarios.game import Game
 
 __all__ = ["Contents", "Record", "read_moves", "read_positions"]
 

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from scenarios.board import Game
+from scenarios.game import Game
 
 Signs = tuple[str, ...]
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-from scenarios.board import Game
 from scenarios.files.notation import Notation
 from scenarios.files.rows import Columns
+from scenarios.game import Game
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from scenarios.board import EMPTY, Board, Game
+from scenarios.board import EMPTY, Board
 from scenarios.files.cells import BITS, NOTHING, list_items, plain, sign
+from scenarios.game import Game
 
 _NO_VALUE = NOTHING | {"-"}
 _MAP_ENTRY = re.compile(r"""\s*("[^"]*"|'[^']*'|\([^()]*\)|[^:,]+)\s*:([^,]+)(?:,|$)""")

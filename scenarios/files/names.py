@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from scenarios.board import Game
+from scenarios.game import Game
 
 BOARD = {"board", "position", "state", "boardstate", "gamestate", "cells", "grid", "observation"}
 BOARD |= {"obs", "observationtensor"}

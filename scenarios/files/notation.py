@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
-from scenarios.board import EMPTY, Board, Game, InputError
+from scenarios.board import EMPTY, Board
+from scenarios.errors import InputError
 from scenarios.files.cells import EMPTY_SIGNS, Signs, board_signs, plane_bits, sign
 from scenarios.files.rows import quoted
+from scenarios.game import Game
 
 _LETTERS = {"x": "x", "o": "o"}
 _NUMBERS = {"1": "x", "-1": "o", "2": "o"}

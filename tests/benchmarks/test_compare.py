@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from scenarios.board import Game
+from scenarios.game import Game
 from tests.harness.stored_runs import answer, store
 
 pytestmark = pytest.mark.benchmark(group="compare")

@@ -11,7 +11,7 @@ from engines.spec import Spec
 from harness.analysis.results import Results
 from harness.execution.plan import Plan
 from harness.execution.runner import execute
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 pytestmark = pytest.mark.benchmark(group="harness")

@@ -7,7 +7,8 @@ import pytest
 from engines import Unavailable
 from engines.registry import BUILT_IN, load
 from engines.spec import Spec
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 
 BOARD = Board("o...x.x..")
 

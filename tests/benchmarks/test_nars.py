@@ -16,7 +16,8 @@ ROUNDS = 3
 PROGRAM = """
 import sys, time
 from engines.nars import engine
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 
 assert engine.__file__.startswith(sys.argv[1]), engine.__file__
 player = getattr(engine, sys.argv[2])()

@@ -8,7 +8,7 @@ import pytest
 
 from engines.nars.engine import NarsV1, NarsV2
 from engines.nars.opennars import OpenNarsV1, OpenNarsV2, jars
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 

@@ -5,7 +5,7 @@ from time import perf_counter
 
 import pytest
 
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import UNREACHABLE, compute
 
 pytestmark = pytest.mark.benchmark(group="oracle")

@@ -12,7 +12,7 @@ from harness.model.limits import Limits
 from harness.model.outcome import Outcome, Status
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import decode_all
 from scenarios.suites import Suite
 

@@ -16,7 +16,7 @@ import pytest
 
 from engines.spiking import GreatestReadout, NetworkEngine
 from engines.spiking.engine import NengoFull, NengoPE, NengoRace
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 ROOT = Path(__file__).parents[2]
@@ -127,7 +127,7 @@ def test_batch_executor(benchmark, ratio, name):
 TIMER = """
 import sys, time
 from engines.spiking import engine
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 player, boards = getattr(engine, sys.argv[1])(), list(Suite.named("sample:192"))

@@ -1,7 +1,8 @@
 import pytest
 
 from engines.baselines import Rules, cell_ranks
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 

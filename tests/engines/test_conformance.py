@@ -11,7 +11,9 @@ from engines.spec import Spec
 from harness.execution.session import started
 from harness.execution.workers.messages import Launch
 from harness.testing import finished_boards
-from scenarios.board import STANDARD, Board, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 

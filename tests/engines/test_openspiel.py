@@ -5,7 +5,8 @@ import pytest
 from engines import openspiel
 from engines.base import Unavailable
 from engines.openspiel import AlphaBeta, Mcts
-from scenarios.board import STANDARD, Board, Game
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 

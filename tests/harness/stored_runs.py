@@ -14,7 +14,8 @@ from harness.model.outcome import Outcome, Status
 from harness.model.setup import Setup
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 MACHINE = Machine("desk", "Z80", 2, "Linux x86_64", "3.11.0")

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 
 from harness.testing import boards, playable_boards, symmetries
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 
 
 def reachable(game):
@@ -58,7 +60,7 @@ def test_an_impossible_board_is_refused_with_the_cause(cells, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("5,5,4", "limit is 16"),
+        ("9,9,4", "limit is 64"),
         ("3,3", "ROWS,COLUMNS,K"),
         ("3,3,4", "does not fit"),
         ("0,3,3", "a row"),

@@ -10,12 +10,13 @@ from hypothesis import given
 
 from harness.testing import playable_boards, symmetries
 from scenarios import solution
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game, cells_of
 from scenarios.oracle import depth, move_values, optimal_moves, value
 from scenarios.solution import (
     UNREACHABLE,
     canonical,
-    cells_of,
     compute,
     decode_all,
     encode,

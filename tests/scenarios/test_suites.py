@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from scenarios.board import STANDARD, Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 

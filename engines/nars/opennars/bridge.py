@@ -13,7 +13,7 @@ from engines.nars.answers import Answers
 from engines.nars.opennars.jars import HOW_TO_BUILD
 from engines.nars.opennars.java import find_java
 from engines.nars.reasoner.truth import Truth
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _JAVA_OPTIONS = (
     # OpenNARS sorts some variables by identity hash, which by default comes from a generator that

@@ -11,7 +11,8 @@ from engines.nars.answers import Answers
 from engines.nars.opennars import jars
 from engines.nars.opennars.java import find_java, require_jpype
 from engines.nars.player import FilePlayer, PaperPlayer, Player
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 
 MAX_CYCLES = 2**31 - 1  # a Java int
 COUNTERS = tuple(STANDARD_COUNTERS[name] for name in ("cycles", "answered", "no_answer"))

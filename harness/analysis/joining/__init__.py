@@ -11,7 +11,7 @@ from harness.analysis.joining.positions import aligned
 from harness.analysis.results import Results
 from harness.storage.sources import Source, read_source
 from harness.storage.stored import StoredEngine, StoredRun
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 
 def join(

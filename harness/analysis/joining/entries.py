@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from engines.options import suggestion
 from harness.model.header import Header
 from harness.storage.sources import Source
 from harness.storage.stored import StoredEngine
-from scenarios.board import InputError
+from scenarios.errors import InputError, suggestion
 
 SPLITS = ("train", "test")
 

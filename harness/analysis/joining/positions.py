@@ -14,7 +14,8 @@ from harness.analysis.sampling import Sampling
 from harness.model.header import Header
 from harness.storage.exports.reader import UNKNOWN_DIGEST
 from harness.storage.sources import Source
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.solution import Codes
 from scenarios.suites import Suite
 

@@ -19,7 +19,7 @@ from harness.execution.verdict import as_message
 from harness.execution.workers.channel import Channel
 from harness.execution.workers.host import Host
 from harness.execution.workers.messages import Cause, Notice, Refusal
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _LIBRARY_FOLDERS = ("<", sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
 _CAUSES = {

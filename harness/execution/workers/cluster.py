@@ -16,7 +16,7 @@ from harness.execution.workers.crew import Crew
 from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
 from harness.execution.workers.pool import Pool
 from harness.model.errors import RunStopped
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from harness.execution.workers.messages import CannotStart, Cause, Launch, Refus
 from harness.execution.workers.process import Refused
 from harness.execution.workers.worker import Worker
 from harness.model.outcome import Outcome
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _LOOK_EVERY = 0.002  # seconds between looks for new boards, while others are out
 

@@ -15,7 +15,7 @@ from harness.model.limits import Limits
 from harness.model.machine import Machine, this_machine
 from harness.model.outcome import Outcome
 from harness.model.setup import Setup
-from scenarios.board import STANDARD, Game
+from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -27,7 +27,7 @@ from harness.execution.workers.output import Relay
 from harness.execution.workers.process import GRACE, EngineProcess, Refused
 from harness.model.outcome import Outcome, Status
 from harness.model.setup import Setup
-from scenarios.board import InputError
+from scenarios.errors import InputError
 
 _RESULTS = (Cause.ERROR, Cause.TIMEOUT, Cause.BAD_INPUT)  # these count against the board in hand
 

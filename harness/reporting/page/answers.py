@@ -20,7 +20,7 @@ from harness.analysis.scoring import ROUNDING
 from harness.model.outcome import Status
 from harness.reporting.labels import cut_middle
 from harness.storage.decisions import answers_of
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import marked
 
 LONGEST_MESSAGE = 300  # characters

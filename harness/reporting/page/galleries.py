@@ -14,7 +14,7 @@ from harness.reporting.labels import cut_middle
 from harness.reporting.page.answers import LONGEST_MESSAGE, messages_of
 from harness.storage.decisions import has_weights, in_chunks
 from harness.storage.frames import distinct
-from scenarios.board import Game
+from scenarios.game import Game
 from scenarios.solution import Codes, canonical, decode_all
 
 MISTAKE = "mistake"

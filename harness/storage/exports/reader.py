@@ -16,7 +16,8 @@ from harness.storage.exports.parsing import read_chunks
 from harness.storage.exports.record import RunRecord
 from harness.storage.exports.rows import EngineRows, ExportRows
 from harness.storage.stored import StoredEngine, StoredRun
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.solution import Codes
 from scenarios.suites import Suite
 

@@ -20,7 +20,7 @@ from harness.model.header import Header
 from harness.model.machine import Machine
 from harness.storage.decisions import compact
 from harness.storage.stored import Invocation, StoredEngine, StoredRun, StoredSetup
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 
 FORMAT_VERSION = 1
 

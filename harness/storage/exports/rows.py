@@ -16,7 +16,8 @@ from harness.storage.exports import spreadsheets
 from harness.storage.exports.csv_reader import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
 from harness.storage.stored import Latency
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 
 @dataclass

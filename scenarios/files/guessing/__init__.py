@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.guessing.base import settle_base
 from scenarios.files.guessing.columns import find_board, no_board
@@ -17,6 +16,7 @@ from scenarios.files.layout import BoardLayout, Layout, Overrides
 from scenarios.files.notation import Notation
 from scenarios.files.reading.boards import read_boards
 from scenarios.files.rows import Columns, FileError, Row, Sheet
+from scenarios.game import Game
 
 
 def work_out_layout(

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from scenarios.board import EMPTY, Game
+from scenarios.board import EMPTY
 from scenarios.files import names
 from scenarios.files.cells import EMPTY_SIGNS, sign
 from scenarios.files.guessing.fits import Fit
 from scenarios.files.guessing.planes import plane_columns, plane_fits
 from scenarios.files.notation import Notation
 from scenarios.files.rows import Columns, FileError, Row, Sheet, quoted, runs, sampled
+from scenarios.game import Game
 
 _PLACE_WORDS = re.compile("top|upper|mid|cent|bottom|lower|left|right|north|south|east|west")
 

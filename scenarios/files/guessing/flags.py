@@ -2,9 +2,9 @@
 
 import re
 
-from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.rows import Columns, FileError, Sheet, quoted
+from scenarios.game import Game
 
 
 def columns_named(sheet: Sheet, flag: str, text: str | None, game: Game) -> Columns:

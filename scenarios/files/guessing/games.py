@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
-from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.guessing.base import UNSETTLED
 from scenarios.files.guessing.moves import is_row_number, named_move_columns
 from scenarios.files.layout import GameLayout, Layout, Overrides
 from scenarios.files.reading.games import replay, rows_by_game, sequences
 from scenarios.files.rows import Columns, FileError, Row, Sheet, sampled
+from scenarios.game import Game
 
 _LEADING_COLUMNS = 6  # with no header, a game's first move is in one of these
 

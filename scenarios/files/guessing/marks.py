@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from scenarios.board import EMPTY, Game
+from scenarios.board import EMPTY
 from scenarios.files.cells import Signs
 from scenarios.files.layout import BoardLayout
 from scenarios.files.notation import Marks, Notation, numbering, reachable
 from scenarios.files.rows import Sheet, quoted
+from scenarios.game import Game
 
 _LIKELY_MARKS = {"x", "o", "-1", "0", "1", "2"}
 _LIKELY_X = ("x", "1", "0")  # of two marks, the first that is here is x

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.cells import BITS, plain, sign
 from scenarios.files.guessing.values import find_value_column, holds_values, value_columns
@@ -14,6 +13,7 @@ from scenarios.files.moves import NO_MOVE, whole_numbers
 from scenarios.files.reading.boards import Position
 from scenarios.files.reading.moves import parse_moves
 from scenarios.files.rows import Columns, FileError, Row, Sheet, runs, sampled
+from scenarios.game import Game
 
 _MOVE_OF_SOMEONE = re.compile(r"(?!legal|valid|last|prev|n|optimal|best).+(move|action)")
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.cells import list_items, plane_bits
 from scenarios.files.guessing.fits import Fit
 from scenarios.files.notation import Marks, Notation, Planes, lead
 from scenarios.files.rows import Columns, Row, Sheet, runs
+from scenarios.game import Game
 
 _MOST_GROUPS = 6  # of columns named after the cells, to be tried as planes
 

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from scenarios.board import EMPTY, Game
+from scenarios.board import EMPTY
 from scenarios.files import names
 from scenarios.files.moves import NO_MOVE, real_number, single_move, valued_move
 from scenarios.files.notation import Notation, reachable
 from scenarios.files.reading.boards import Position, WrittenBoard
 from scenarios.files.rows import Columns, Row, Sheet, sampled
+from scenarios.game import Game
 
 _MANY_STATES = 10
 

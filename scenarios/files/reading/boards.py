@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from scenarios.board import EMPTY, Board, InputError
+from scenarios.board import EMPTY, Board
+from scenarios.errors import InputError
 from scenarios.files import names
 from scenarios.files.cells import EMPTY_SIGNS, Signs, plain, sign
 from scenarios.files.layout import BoardLayout

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from scenarios.board import Board, Game
+from scenarios.board import Board
 from scenarios.files.layout import GameLayout
 from scenarios.files.moves import Move, game_moves, single_move
 from scenarios.files.reading.moves import fault_notes
 from scenarios.files.records import Record
 from scenarios.files.rows import FileError, Row, Sheet, counted
+from scenarios.game import Game
 
 
 def read_games(sheet: Sheet, layout: GameLayout) -> tuple[list[Record], list[str]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scenarios.board import Board, Game
+from scenarios.board import Board
 from scenarios.files import names
 from scenarios.files.layout import MoveForm, MoveLayout
 from scenarios.files.moves import (
@@ -18,6 +18,7 @@ from scenarios.files.moves import (
 from scenarios.files.reading.boards import Position, WrittenBoard
 from scenarios.files.records import Record
 from scenarios.files.rows import FileError, Sheet, counted, quoted
+from scenarios.game import Game
 
 Played = list[tuple[Position, Move]]
 

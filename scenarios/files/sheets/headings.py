@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from scenarios.board import Game
 from scenarios.files import names
 from scenarios.files.cells import plain, sign
 from scenarios.files.moves import game_moves
 from scenarios.files.notation import Notation, numbering
 from scenarios.files.rows import FileError, Row, Sheet, counted, quoted, runs
+from scenarios.game import Game
 
 HEAD_ROWS = 100  # the data must begin within these
 

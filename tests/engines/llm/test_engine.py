@@ -12,7 +12,9 @@ from engines.base import TransientError, Unavailable
 from engines.llm.engine import LanguageModel
 from engines.registry import load
 from engines.spec import Spec
-from scenarios.board import STANDARD, Board, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD
 from tests.engines.llm.chat_server import DROP, Response, completion, failure
 
 MIDGAME = Board("o...x.x..")

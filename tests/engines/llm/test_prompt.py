@@ -5,7 +5,9 @@ import pytest
 from engines.llm.prompt import STANDARD_PROMPT, Prompt, draw
 from engines.registry import load
 from engines.spec import Spec
-from scenarios.board import Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 
 MIDGAME = Board("o...x.x..")
 

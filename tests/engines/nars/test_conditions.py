@@ -6,7 +6,7 @@ import pytest
 
 from engines.nars.engine import NarsFile
 from engines.nars.ruleset import MAX_WARNINGS, RuleSet
-from scenarios.board import STANDARD, Game
+from scenarios.game import STANDARD, Game
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 GEOMETRY = "<{x0y0} --> corner>.\n<(*,{x0y0},{x1y1},{x2y2}) --> line>.\n"

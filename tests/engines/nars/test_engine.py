@@ -15,7 +15,9 @@ from engines.nars.engine import (
 )
 from engines.nars.reasoner import agenda, compiler, control
 from engines.nars.ruleset import RULES, RuleSet
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "rules.nal"

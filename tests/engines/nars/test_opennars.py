@@ -9,7 +9,9 @@ import pytest
 from engines.base import Unavailable
 from engines.nars.opennars import OpenNarsFile, OpenNarsV1, OpenNarsV2, jars
 from engines.nars.opennars.java import find_java
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 
 WIN_AT_2 = Board("xx.oo....")
 
@@ -82,7 +84,8 @@ def test_answers_repeat_in_another_order_and_another_process(ready):
     here = [engine.explain(Board(cells)).evidence for cells in boards]
     code = f"""
 from engines.nars.opennars import OpenNarsV2
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 engine = OpenNarsV2(steps=1000)
 engine.setup(STANDARD, 0)
 print([engine.explain(Board(cells)).evidence for cells in {boards[::-1]}][::-1])

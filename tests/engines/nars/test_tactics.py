@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from engines.nars.engine import NarsFile, NarsTactics
-from scenarios.board import STANDARD, Board, Game
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth, move_values, optimal_moves
 from scenarios.suites import Suite
 

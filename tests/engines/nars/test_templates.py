@@ -9,7 +9,9 @@ from engines.nars import templates
 from engines.nars.engine import NarsFile, NarsV2
 from engines.nars.rulefile import MAX_FILES, RULES
 from engines.nars.ruleset import RuleSet
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD, Game
 
 CENTRE = "<<{x1y1} --> [black]> ==> <{player1} --> win>>. %0.7;0.2%"
 V2 = RuleSet.of_paper("v2", "completed")

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from engines.prolog.engine import PrologFile
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 
 
 @pytest.fixture

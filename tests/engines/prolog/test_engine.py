@@ -10,7 +10,8 @@ import pytest
 
 from engines.prolog.engine import Prolog, PrologSafe
 from scenarios import oracle
-from scenarios.board import STANDARD, Board, Game
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
 MIDGAME = Board("o...x.x..")
@@ -144,7 +145,8 @@ def test_costs_repeat_exactly_from_the_first_call_of_a_fresh_process(
     own = f"PrologFile({str(prolog_file(LAZY_LOADER).path)!r}, inferences=5000)"
     code = f"""
 from engines.prolog.engine import Prolog, PrologFile, PrologSafe
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 engine = {own if engine == "Own" else engine}
 engine.setup(STANDARD, 0)
 boards = [Board(cells) for cells in ("oxoxxoxo.", "xo.xo....", "o...x.x..", "x...o....")]

@@ -14,7 +14,7 @@ import pytest
 from engines.base import Unavailable
 from engines.prolog import install
 from engines.prolog.engine import Prolog
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 
 
 @pytest.fixture
@@ -112,7 +112,8 @@ def test_other_systems_get_the_command_to_run(downloads, monkeypatch):
 def test_with_no_swipl_on_path_the_engine_installs_one_and_plays(tmp_path):
     code = """
 from engines.prolog.engine import Prolog
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 engine = Prolog()
 engine.setup(STANDARD, 0)
 print(engine.decide(Board("o...x.x..")).candidates, engine.versions()["SWI-Prolog"])

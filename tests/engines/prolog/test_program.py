@@ -6,7 +6,9 @@ import pytest
 
 from engines.base import EngineError
 from engines.prolog.engine import PrologFile
-from scenarios.board import STANDARD, Board, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import STANDARD
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 FIRST_EMPTY = "best_move(Board, _, Cell) :- once(nth0(Cell, Board, empty)).\n"

@@ -3,7 +3,8 @@
 PLAY = """
 import os
 from engines.prolog.engine import Prolog, PrologFile
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 before = dict(os.environ)
 engine = {engine}
 engine.setup(STANDARD, 0)

@@ -5,7 +5,8 @@ import nengo
 import pytest
 
 from engines.spiking import NetworkEngine
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ from engines.spec import Spec
 from engines.spiking import NetworkEngine
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.pe import PENetwork
-from scenarios.board import Board, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
 from scenarios.suites import Suite
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "network.py"

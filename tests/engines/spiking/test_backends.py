@@ -19,7 +19,8 @@ from engines.spiking.backends import BatchExecutor, StockSimulator
 from engines.spiking.engine import NengoFull, NengoPE, NengoRace
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.rig import Rig, spike_height
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 WIN, BLOCK, QUIET = Board("xx.oo...."), Board("o...x.x.."), Board("....x....")
@@ -321,7 +322,8 @@ def test_working_memory_does_not_grow_with_the_number_of_boards(ready):
 PLAY = """
 from engines.spiking import kernel
 from engines.spiking.engine import NengoPE
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 engine = NengoPE()
 engine.setup(STANDARD, 0)
 print(engine.decide(Board("o...x.x..")))

@@ -94,7 +94,7 @@ def test_rounding_residue_is_no_synapse(custom):
 
 OTHER_BLAS = """
 from engines.spiking.engine import NengoFull
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 engine = NengoFull()
 engine.setup(STANDARD, 0)

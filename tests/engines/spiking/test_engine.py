@@ -15,7 +15,9 @@ from engines.baselines import Rules, cell_ranks
 from engines.spiking.engine import NengoFull, NengoPE
 from engines.spiking.full import FullNetwork
 from engines.spiking.pe import PENetwork, phases
-from scenarios.board import Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 REFERENCE = Path(__file__).parents[3] / "results" / "reference.csv.gz"
@@ -233,7 +235,7 @@ def test_no_heavy_library_loads_before_setup():
     script = """
 import sys
 from engines.spiking.engine import NengoFull, NengoPE, NengoRace
-from scenarios.board import STANDARD
+from scenarios.game import STANDARD
 for engine in NengoFull(), NengoPE(), NengoRace():
     engine.check(STANDARD), engine.sources(), engine.batch_size
 print(*{"nengo", "numba", "numpy", "matplotlib"} & sys.modules.keys())

@@ -7,7 +7,8 @@ import pytest
 
 from engines.spiking.engine import NengoRace
 from engines.spiking.race import RaceNetwork
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 

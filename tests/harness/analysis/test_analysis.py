@@ -10,7 +10,8 @@ from harness.analysis import games
 from harness.analysis.demands import demands
 from harness.analysis.sweeps import sweeps
 from harness.reporting import matches, measures
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.oracle import move_values, value
 from scenarios.solution import encode_all
 from scenarios.suites import Suite

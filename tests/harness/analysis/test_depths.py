@@ -4,7 +4,8 @@ import pytest
 
 from engines.baselines import Random, Rules
 from engines.lookahead import Lookahead
-from scenarios.board import STANDARD, Board, Game
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 

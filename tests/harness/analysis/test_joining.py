@@ -4,7 +4,8 @@ import pytest
 
 from harness.analysis.joining import join
 from harness.reporting.report import Report
-from scenarios.board import Game, InputError
+from scenarios.errors import InputError
+from scenarios.game import Game
 from tests.harness.stored_runs import MACHINE, alter, any_move, rules, store
 
 pytestmark = pytest.mark.usefixtures("write")

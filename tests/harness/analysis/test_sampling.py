@@ -16,7 +16,8 @@ from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.model.header import Header
 from harness.reporting.report import Report
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 

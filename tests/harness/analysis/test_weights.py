@@ -5,7 +5,8 @@ from functools import cache
 import pytest
 
 from engines.baselines import Rules
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 

@@ -2,7 +2,8 @@ import csv
 import io
 import json
 
-from scenarios.board import STANDARD, Board
+from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.oracle import depth
 
 

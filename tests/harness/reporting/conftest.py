@@ -10,7 +10,8 @@ from harness.model.outcome import Status
 from harness.reporting.report import Report
 from harness.storage.decisions import compact
 from harness.storage.stored import Latency, StoredEngine, StoredRun, StoredSetup
-from scenarios.board import Board, Game
+from scenarios.board import Board
+from scenarios.game import Game
 from scenarios.solution import decode_all
 from scenarios.suites import Suite
 

@@ -13,8 +13,10 @@ from harness.storage.decisions import outcomes
 from harness.storage.exports import parsing
 from harness.storage.exports.reader import is_export, read_export
 from harness.storage.reader import read_run
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
 from scenarios.files import read_positions
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth
 from tests.harness.stored_runs import answer, any_move, rules, store
 

@@ -9,7 +9,8 @@ import pytest
 from harness.model.outcome import Outcome, Status
 from harness.storage import decisions, reader
 from harness.storage.reader import read_run
-from scenarios.board import STANDARD, InputError
+from scenarios.errors import InputError
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 FIRST = "engine = 1 AND seed = 0 AND position = 0"  # the empty board

@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 
 from scenarios import oracle
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
 from scenarios.files import read_moves, read_positions
+from scenarios.game import STANDARD, Game
 
 CASES = Path(__file__).with_name("cases")
 

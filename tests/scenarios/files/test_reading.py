@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenarios.board import STANDARD, Board, Game, InputError
+from scenarios.board import Board
+from scenarios.errors import InputError
 from scenarios.files import read_moves, read_positions
 from scenarios.files.text import MAX_BYTES
+from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
 SAMPLES = Path(__file__).with_name("samples")

@@ -1,0 +1,14 @@
+"""The error for bad input, which every layer raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something that the user gave is wrong. The message says what, and needs no traceback."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, with a space before it; or nothing."""
+    matches = get_close_matches(word.lower(), list(known), n=1)
+    return f' Did you mean "{matches[0]}"?' if matches else ""
