@@ -4,7 +4,7 @@
 """
 
 from engines.spiking.adapter import NetworkEngine
-from engines.spiking.panel import Panel
+from engines.spiking.explain import Panel
 from engines.spiking.readout import FirstSpikeReadout, GreatestReadout, ThresholdReadout
 
 __all__ = ["FirstSpikeReadout", "GreatestReadout", "NetworkEngine", "Panel", "ThresholdReadout"]

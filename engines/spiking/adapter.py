@@ -1,15 +1,17 @@
 """The engine that plays with a `nengo.Network`, whether ours or a user's."""
 
+import inspect
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import wraps
+from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from engines.base import Decision, Engine, Explanation, Traits
-from engines.spiking.constructor import with_inherited_options
-from engines.spiking.counters import COUNTERS
-from engines.spiking.panel import Panel
+from engines.counters import JOULES_PER_SYNAPTIC_OP, STANDARD_COUNTERS, CostCounter
+from engines.spiking.explain import Panel
 from engines.spiking.readout import Readout, ThresholdReadout
 from scenarios.board import Board
 from scenarios.game import Game
@@ -17,12 +19,26 @@ from scenarios.game import Game
 if TYPE_CHECKING:
     import nengo
 
-    from engines.spiking.circuit import Floats
-    from engines.spiking.rig import Recording
+    from engines.spiking.rig import Floats, Recording
 
 BATCH_SIZE = 64
-PACKAGE = Path(__file__).parent
-ONLY_FOR_EXPLAIN = ("evidence.py", "figure.py", "panel.py")  # these files change no answer
+
+# docs/spiking.md defines each.
+COUNTERS = (
+    STANDARD_COUNTERS["spikes"],
+    CostCounter("multiply_accumulates", "MACs", "multiply-accumulates"),
+    STANDARD_COUNTERS["neurons"],
+    STANDARD_COUNTERS["simulated_ms"],
+    # Where every neuron spikes. These three are priced in energy on neuromorphic chips.
+    STANDARD_COUNTERS["synaptic_ops"],
+    CostCounter("input_synaptic_ops", "Input ops", "operations", joules=JOULES_PER_SYNAPTIC_OP),
+    STANDARD_COUNTERS["neuron_updates"],
+    # Where some do not. Those chips' figures do not apply, so the same work has other names.
+    CostCounter("accumulates", "ACs", "accumulates"),
+    CostCounter("input_multiply_accumulates", "Input MACs", "multiply-accumulates"),
+    STANDARD_COUNTERS["activation_sparsity"],
+    STANDARD_COUNTERS["footprint_bytes"],
+)
 
 
 @dataclass(kw_only=True)
@@ -41,7 +57,7 @@ class NetworkEngine(Engine):
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         if "__init__" in vars(cls):  # written by hand: `@dataclass` adds its own only later
-            cls.__init__ = with_inherited_options(cls)  # type: ignore[method-assign]
+            cls.__init__ = _with_inherited_options(cls)  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
         if self.backend not in ("batch", "reference"):
@@ -107,7 +123,7 @@ class NetworkEngine(Engine):
         return decisions
 
     def explain(self, board: Board) -> Explanation:
-        from engines.spiking.evidence import explain
+        from engines.spiking.explain.evidence import explain
 
         board.require_playable()
         decision, recording = self._backend.record(self._stimuli([board])[0])
@@ -120,9 +136,8 @@ class NetworkEngine(Engine):
             self._backend.close()
 
     def sources(self) -> Iterable[Path]:
-        own = [*PACKAGE.glob("*.py"), *PACKAGE.glob("*.toml"), PACKAGE.parent / "baselines.py"]
-        deciding = [path for path in own if path.name not in ONLY_FOR_EXPLAIN]
-        return sorted({*super().sources(), *deciding})
+        package = Path(__file__).parent
+        return [*super().sources(), package, package.with_name("baselines.py")]
 
     def runs_on(self) -> str:
         if self._backend.name == "batch":
@@ -141,3 +156,33 @@ class NetworkEngine(Engine):
     def _winner(self, recording: "Recording") -> str | None:
         """The name of whatever brought the move about, if the network can tell from its spikes."""
         return None
+
+
+def _with_inherited_options(cls: Any) -> Callable[..., None]:
+    """The class's `__init__`, extended by a keyword for each inherited field that it leaves out.
+
+    Those that are given are set after the class's own `__init__` has run, and then checked.
+    """
+    own_init: Callable[..., None] = cls.__init__
+    signature = inspect.signature(own_init)
+    named = [p for p in signature.parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
+    catch_all = [p for p in signature.parameters.values() if p.kind is Parameter.VAR_KEYWORD]
+    inherited = [
+        Parameter(field.name, Parameter.KEYWORD_ONLY, default=getattr(cls, field.name))
+        for field in fields(cls)
+        if field.init and hasattr(cls, field.name) and field.name not in signature.parameters
+    ]
+
+    @wraps(own_init)
+    def init(self: Any, *args: Any, **options: Any) -> None:
+        given = {p.name: options[p.name] for p in inherited if p.name in options}
+        if not catch_all:
+            options = {name: value for name, value in options.items() if name not in given}
+        vars(self).update(given)  # for the class's own `__init__` to read
+        own_init(self, *args, **options)
+        if given:
+            vars(self).update(given)  # a bare `super().__init__()` has put the defaults back
+            self.__post_init__()
+
+    vars(init)["__signature__"] = signature.replace(parameters=[*named, *inherited, *catch_all])
+    return init

@@ -3,7 +3,6 @@
 import logging
 import math
 from abc import ABC, abstractmethod
-from functools import cache
 
 import nengo
 import numpy as np
@@ -12,14 +11,15 @@ from nengo.builder.processes import SimProcess
 from nengo.exceptions import BuildError
 
 from engines.base import Decision, EngineError
-from engines.spiking import kernel
-from engines.spiking.circuit import Floats, Trials
-from engines.spiking.compiler import compile_model
 from engines.spiking.costs import Meter
-from engines.spiking.graph import Graph
+from engines.spiking.executor import kernel
+from engines.spiking.executor.circuit import Trials
+from engines.spiking.executor.compiler import compile_model
+from engines.spiking.executor.graph import Graph
+from engines.spiking.executor.support import UnsupportedModel
 from engines.spiking.readout import NEGLIGIBLE, Levels, Readout, require_whole_ms
-from engines.spiking.rig import Recording, Rig, spike_height
-from engines.spiking.support import UnsupportedModel
+from engines.spiking.rig import Floats, Recording, Rig, spike_height
+from scenarios.game import cells_of, mask_of
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Backend(ABC):
         decisions = []
         for trial, costs in enumerate(self._meter.costs(trials, stimuli)):
             if bits := int(trials.cells[trial]):
-                decisions.append(Decision(_set_bits(bits), costs))
+                decisions.append(Decision(tuple(cells_of(bits)), costs))
                 continue
             means = (trials.last_sums[trial] / self.readout.levels.steps).tolist()
             if cells := self.readout.at_time_limit(means):
@@ -152,7 +152,7 @@ class StockSimulator(Backend):
         spike_counts = activity[:, spiking].sum(axis=0)
         probed = [self._simulator.data[probe] for probe in self._rig.probes]
 
-        trials.cells[trial] = sum(1 << cell for cell in cells)
+        trials.cells[trial] = mask_of(cells)
         trials.steps[trial] = len(activity)
         trials.spikes[trial] = spike_counts.sum()
         trials.synaptic_ops[trial] = spike_counts @ fan_out[spiking]
@@ -203,11 +203,6 @@ def open_backend(name: str, rig: Rig, limit: int, readout: Readout) -> Backend:
                 obstacles,
             )
     return StockSimulator(rig, limit, readout)
-
-
-@cache
-def _set_bits(bits: int) -> tuple[int, ...]:
-    return tuple(bit for bit in range(bits.bit_length()) if bits >> bit & 1)
 
 
 def _seed_process(op: SimProcess, seed: list[int]) -> None:

@@ -6,9 +6,9 @@ from nengo.builder.neurons import SimNeurons
 from nengo.builder.processes import SimProcess
 from nengo.synapses import Synapse
 
-from engines.spiking.circuit import Floats, Ints, Trials
-from engines.spiking.graph import Graph, Links, Matrix, reach
-from engines.spiking.rig import Rig
+from engines.spiking.executor.circuit import Trials
+from engines.spiking.executor.graph import Graph, Links, Matrix, reach
+from engines.spiking.rig import Floats, Ints, Rig
 
 # A solver leaves weights of up to 1e-15 where it means 0, and not the same ones with every BLAS.
 # The least real weight in the built-in networks is about 1e-8.

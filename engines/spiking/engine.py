@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from engines.base import UnsupportedGame
 from engines.spiking.adapter import NetworkEngine
-from engines.spiking.panel import Panel
+from engines.spiking.explain import Panel
 from scenarios.game import Game
 
 if TYPE_CHECKING:

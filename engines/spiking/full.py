@@ -6,8 +6,8 @@ import nengo
 import numpy as np
 
 from engines.baselines import cell_ranks
-from engines.spiking.circuit import Floats
 from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
+from engines.spiking.rig import Floats
 from scenarios.game import STANDARD, Game
 
 MOST_TOLD_APART = 6  # evenly spaced utilities, by Nengo's basal ganglia

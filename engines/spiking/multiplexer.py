@@ -8,7 +8,7 @@ import numpy as np
 from nengo.params import NdarrayParam
 from numpy.typing import ArrayLike
 
-from engines.spiking.circuit import Floats, Ints
+from engines.spiking.rig import Floats, Ints
 
 
 class Multiplexer(nengo.Process):  # type: ignore[misc]

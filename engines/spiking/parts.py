@@ -7,7 +7,7 @@ import numpy as np
 from nengo.dists import Choice, Uniform
 from numpy.typing import ArrayLike
 
-from engines.spiking.circuit import Floats
+from engines.spiking.rig import Floats
 from scenarios.game import Game
 
 # Peak rates in Hz. Close to saturation, the output ripples less and hardly varies with the input.

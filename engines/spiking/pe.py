@@ -7,9 +7,9 @@ import numpy as np
 from nengo.dists import Choice, Uniform
 
 from engines.baselines import cell_ranks
-from engines.spiking.circuit import Floats
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
+from engines.spiking.rig import Floats
 from scenarios.game import STANDARD, Game
 
 WEIGHTS, OFFSET = (6, 5, 4), -8  # two marks sum to 1, 2 or 3: the place of the line's other cell

@@ -6,10 +6,9 @@ import nengo
 import numpy as np
 from nengo.dists import Choice
 
-from engines.spiking.circuit import Floats
 from engines.spiking.parts import wire
 from engines.spiking.patterns import Pattern, matching, priorities
-from engines.spiking.rig import DT
+from engines.spiking.rig import DT, Floats
 from scenarios.game import STANDARD, Game
 
 TAU_RC = 0.02  # seconds

@@ -19,12 +19,15 @@ from nengo.builder import Model, Signal
 from nengo.builder.operator import Copy
 from nengo.cache import NoDecoderCache
 from nengo.exceptions import BuildError, ValidationError
+from numpy.typing import NDArray
 
 from engines.base import EngineError
-from engines.spiking.circuit import Floats
-from engines.spiking.panel import Panel
+from engines.spiking.explain import Panel
 
 log = logging.getLogger(__name__)
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 
 DT = 0.001  # seconds in a step
 SILENCING_CURRENT = -1e9  # a neuron fires above 1

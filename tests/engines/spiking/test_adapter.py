@@ -1,6 +1,7 @@
 """A user's own network."""
 
 import pickle
+import re
 import runpy
 from pathlib import Path
 
@@ -9,10 +10,12 @@ import nengo
 import numpy as np
 import pytest
 
+import engines
 from engines.base import EngineError
-from engines.registry import load
+from engines.registry import load, sources_of
 from engines.spec import Spec
 from engines.spiking import NetworkEngine
+from engines.spiking.engine import NengoRace
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.pe import PENetwork
 from scenarios.board import Board
@@ -48,6 +51,19 @@ def test_the_users_file_is_among_the_sources():
             raise NotImplementedError
 
     assert Path(__file__) in Own().sources()
+
+
+def test_every_file_of_the_package_and_all_that_they_import_from_engines_are_hashed():
+    root = Path(engines.__file__).parent
+    own = {*root.glob("spiking/**/*.py"), *root.glob("spiking/**/*.toml")}
+    imported = {
+        root / f"{module.replace('.', '/')}.py"
+        for path in own
+        for module in re.findall(r"(?:from|import) engines\.(?!spiking)([\w.]+)", path.read_text())
+    }
+    interface = {root / "base.py", root / "counters.py"}
+    assert {"kernel.py", "patterns.toml", "baselines.py"} < {path.name for path in own | imported}
+    assert set(sources_of(NengoRace())) >= (own | imported) - interface
 
 
 def test_a_network_keeps_its_own_seed_or_takes_the_runs(ready):

@@ -14,9 +14,10 @@ import pytest
 
 import engines
 from engines.base import EngineError
-from engines.spiking import GreatestReadout, ThresholdReadout, kernel
+from engines.spiking import GreatestReadout, ThresholdReadout
 from engines.spiking.backends import BatchExecutor, StockSimulator
 from engines.spiking.engine import NengoFull, NengoPE, NengoRace
+from engines.spiking.executor import kernel
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.rig import Rig, spike_height
 from scenarios.board import Board
@@ -320,7 +321,7 @@ def test_working_memory_does_not_grow_with_the_number_of_boards(ready):
 
 
 PLAY = """
-from engines.spiking import kernel
+from engines.spiking.executor import kernel
 from engines.spiking.engine import NengoPE
 from scenarios.board import Board
 from scenarios.game import STANDARD
@@ -348,13 +349,13 @@ def unwritable_install(tmp_path):
     """A file in place of a folder stops even root from writing there."""
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(engines.__file__).parent, tmp_path / "engines", ignore=ignore)
-    (tmp_path / "engines/spiking/__pycache__").touch()
+    (tmp_path / "engines/spiking/executor/__pycache__").touch()
     return tmp_path
 
 
 def test_a_read_only_install_caches_the_kernel_for_the_user(unwritable_install):
     home = str(unwritable_install / "home")
-    source = unwritable_install / "engines/spiking/kernel.py"
+    source = unwritable_install / "engines/spiking/executor/kernel.py"
     runs = [
         play_in(unwritable_install, HOME=home, XDG_CACHE_HOME=home, NUMBA_CACHE_DIR="")
         for _ in range(2)
@@ -365,7 +366,7 @@ def test_a_read_only_install_caches_the_kernel_for_the_user(unwritable_install):
 def test_with_no_cache_and_no_simd_the_decision_and_its_costs_are_the_same(
     unwritable_install, built_in
 ):
-    nowhere = str(unwritable_install / "engines/spiking/__pycache__")
+    nowhere = str(unwritable_install / "engines/spiking/executor/__pycache__")
     decision, _ = play_in(
         unwritable_install,
         HOME=nowhere,

@@ -13,8 +13,8 @@ from nengo.builder.probe import SimProbe
 from nengo.builder.processes import SimProcess
 from scipy import sparse
 
-from engines.spiking.circuit import Floats, Ints
 from engines.spiking.multiplexer import Multiplexer
+from engines.spiking.rig import Floats, Ints
 
 Links = tuple[Ints, Ints, Floats]  # to, from, weight
 Matrix = Any  # one of SciPy's sparse arrays, which have no type hints

@@ -14,12 +14,11 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from engines.spiking.circuit import (
+from engines.spiking.executor.circuit import (
     WIDE,
     Circuit,
     CircuitState,
     Encoding,
-    Floats,
     Kind,
     Neurons,
     OtherNeurons,
@@ -28,6 +27,7 @@ from engines.spiking.circuit import (
     Trials,
 )
 from engines.spiking.readout import NEGLIGIBLE
+from engines.spiking.rig import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

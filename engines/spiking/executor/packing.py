@@ -8,21 +8,19 @@ import nengo
 import numpy as np
 from scipy import sparse
 
-from engines.spiking.circuit import (
+from engines.spiking.executor.circuit import (
     WIDE,
     Encoding,
-    Floats,
     Indices,
-    Ints,
     Kind,
     Neurons,
     OtherNeurons,
     Spans,
     SparseRows,
 )
-from engines.spiking.graph import Matrix
-from engines.spiking.rig import DT, Rig
-from engines.spiking.support import NEURON_KINDS
+from engines.spiking.executor.graph import Matrix
+from engines.spiking.executor.support import NEURON_KINDS
+from engines.spiking.rig import DT, Floats, Ints, Rig
 
 
 def pack_encoding(

@@ -1,4 +1,4 @@
-"""What a network asks `explain` to draw."""
+"""What `explain` shows of a trial. A network adds panels; `evidence` and `figure` do the rest."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple

@@ -13,8 +13,8 @@ from nengo.transforms import NoTransform
 from nengo.utils.functions import function_name
 from scipy.sparse import csgraph
 
-from engines.spiking.circuit import Kind
-from engines.spiking.graph import Graph
+from engines.spiking.executor.circuit import Kind
+from engines.spiking.executor.graph import Graph
 from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.rig import DT, Rig
 

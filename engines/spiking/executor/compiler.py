@@ -8,9 +8,9 @@ import nengo
 import numpy as np
 from scipy import sparse
 
-from engines.spiking.circuit import Circuit, Floats, Ints, OtherNeurons
-from engines.spiking.graph import Graph, Links, Matrix, reach
-from engines.spiking.packing import (
+from engines.spiking.executor.circuit import Circuit, OtherNeurons
+from engines.spiking.executor.graph import Graph, Links, Matrix, reach
+from engines.spiking.executor.packing import (
     by_neuron,
     pack_encoding,
     pack_neurons,
@@ -18,9 +18,14 @@ from engines.spiking.packing import (
     pack_rows,
     run_starts,
 )
+from engines.spiking.executor.support import (
+    LOOP,
+    UnsupportedModel,
+    UnsupportedPart,
+    require_supported,
+)
 from engines.spiking.readout import Levels
-from engines.spiking.rig import DT, Rig, spike_height
-from engines.spiking.support import LOOP, UnsupportedModel, UnsupportedPart, require_supported
+from engines.spiking.rig import DT, Floats, Ints, Rig, spike_height
 
 
 class Compiled(NamedTuple):

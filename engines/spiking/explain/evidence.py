@@ -6,8 +6,8 @@ import nengo
 import numpy as np
 
 from engines.base import Decision, Explanation
-from engines.spiking.figure import Population, draw_trial
-from engines.spiking.panel import Panel
+from engines.spiking.explain import Panel
+from engines.spiking.explain.figure import Population, draw_trial
 from engines.spiking.readout import Levels
 from engines.spiking.rig import Recording, Rig
 from scenarios.board import Board

@@ -18,9 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.spiking.readout import Levels
+from engines.spiking.rig import Floats, Ints
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Indices = NDArray[np.uint32]
 
 WIDE = 8  # the number of weights from which a neuron's decoders are worth adding with SIMD

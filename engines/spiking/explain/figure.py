@@ -9,10 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from engines.base import Decision
-from engines.spiking.circuit import Floats
-from engines.spiking.panel import Panel
+from engines.spiking.explain import Panel
 from engines.spiking.readout import NEGLIGIBLE, Levels
-from engines.spiking.rig import Recording
+from engines.spiking.rig import Floats, Recording
 
 # Okabe and Ito's colours, each with a dash of its own so that the figure survives in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
