@@ -34,7 +34,6 @@ jobs:
           path: ${{ env.OUT }}
           if-no-files-found: ignore
 
-  # Neither of these jobs has run yet, and nothing at all has run on macOS.
   test-elsewhere:
     strategy:
       fail-fast: false
@@ -50,6 +49,6 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
-      - if: runner.os == 'macOS'
+      - if: runner.os == 'macOS' # on Linux x86-64, noughts installs its own
         run: brew install swi-prolog
       - run: make test

@@ -5,8 +5,15 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from engines.prolog import install
 from engines.prolog.engine import PrologFile
 from scenarios.game import STANDARD
+
+
+@pytest.fixture(scope="session", autouse=True)
+def swipl():
+    """Installed first, if need be, so that no test finds the installer's notice in its output."""
+    return install.obtain()
 
 
 @pytest.fixture

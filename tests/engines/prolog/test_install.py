@@ -1,11 +1,9 @@
-"""The installer's logic, with the download replaced. The last test downloads for real."""
+"""The installer's logic, with the download replaced. The last test uses the real one."""
 
 import errno
 import fcntl
 import os
 import platform
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -109,7 +107,8 @@ def test_other_systems_get_the_command_to_run(downloads, monkeypatch):
     or os.environ.get("NOUGHTS_NO_INSTALL") == "1",
     reason="installs SWI-Prolog, which needs Linux x86-64 and NOUGHTS_NO_INSTALL unset",
 )
-def test_with_no_swipl_on_path_the_engine_installs_one_and_plays(tmp_path):
+def test_with_no_swipl_on_path_the_engine_plays_on_the_one_that_it_installs(run_python, tmp_path):
+    """In the user's own cache, so that it is downloaded once on each machine."""
     code = """
 from engines.prolog.engine import Prolog
 from scenarios.board import Board
@@ -118,10 +117,4 @@ engine = Prolog()
 engine.setup(STANDARD, 0)
 print(engine.decide(Board("o...x.x..")).candidates, engine.versions()["SWI-Prolog"])
 """
-    environment = os.environ | {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, "-c", code], env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("(2,) 9.2.")
-    assert "Installing SWI-Prolog" in done.stderr
+    assert run_python(code, PATH=str(tmp_path)).startswith("(2,) 9.2.")

@@ -1,5 +1,7 @@
 """The user's settings must not reach the Prolog that is embedded."""
 
+import os
+
 PLAY = """
 import os
 from engines.prolog.engine import Prolog, PrologFile
@@ -14,7 +16,7 @@ print(engine.decide(Board("o...x.x..")))
 
 
 def test_no_init_file_pack_personal_library_or_stale_home_leaks_in(
-    prolog_file, run_python, tmp_path
+    prolog_file, run_python, swipl, tmp_path
 ):
     loud = ":- format(user_error, 'leaked~n', []).\n"
     prolog_file(loud + ":- set_prolog_flag(optimise, true).\n", ".config/swi-prolog/init.pl")
@@ -27,6 +29,7 @@ def test_no_init_file_pack_personal_library_or_stale_home_leaks_in(
     )
     settings = {
         "HOME": str(tmp_path),
+        "PATH": f"{swipl.parent}{os.pathsep}{os.environ['PATH']}",  # the cache moves with HOME
         "XDG_CONFIG_HOME": str(tmp_path / ".config"),
         "XDG_DATA_HOME": str(tmp_path / ".local/share"),
         "SWI_HOME_DIR": "/nowhere",

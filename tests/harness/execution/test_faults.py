@@ -1,10 +1,13 @@
 """Whatever an engine does costs only the board on which it does it."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from engines.prolog import install
 
 BOT = """
 import ctypes, itertools, os, sys, time
@@ -57,10 +60,12 @@ def test_a_timeout_does_not_flatter_throughput_or_costs(cli, run, write):
     assert row["boards_per_second"] <= 11  # the boards answered, in at least the second lost
 
 
-def test_prolog_halting_costs_one_board(run, write, exported):
+def test_prolog_halting_costs_one_board(run, write, exported, monkeypatch):
+    monkeypatch.setenv("PATH", str(install.obtain().parent), prepend=os.pathsep)  # for pyswip
     write("bot.py", BOT.format("from pyswip import Prolog; list(Prolog.query('halt'))"))
     assert run("-e", "bot.py:choose", *SUITE).status == 1
     assert [row["status"] for row in exported()].count("ok") == 11
+    assert any("exited with status 0" in row["message"] for row in exported())
 
 
 def test_what_an_engine_prints_stays_out_of_the_results(program, write, exported):
