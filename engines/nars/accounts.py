@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from engines.nars.reasoner.backward.diagnosis import MAX_CHAINS, Diagnosis, Miss, Obstacle
 from engines.nars.reasoner.beliefs import MIN_CONFIDENCE, Belief
-from engines.nars.reasoner.diagnosis import MAX_CHAINS, Diagnosis, Miss, Obstacle
-from engines.nars.reasoner.terms import IMPLICATION, Term
-from engines.nars.reasoner.variables import normalised
+from engines.nars.reasoner.language.terms import IMPLICATION, Term
+from engines.nars.reasoner.language.variables import normalised
 from engines.nars.rulefile import Origin
 from engines.nars.ruleset import PlacedRule
 

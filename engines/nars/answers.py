@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from engines.base import Decision
+from engines.nars.names import cell_name
 from engines.nars.reasoner.truth import Truth
-from engines.nars.ruleset import PlacedRule, cell_name
+from engines.nars.ruleset import PlacedRule
 from scenarios.board import Board
 
 

@@ -18,10 +18,10 @@ from difflib import SequenceMatcher, get_close_matches
 from functools import cache
 from itertools import islice
 
-from engines.nars.reasoner import terms
-from engines.nars.reasoner.narsese import Sentence
-from engines.nars.reasoner.terms import Term, atom, components, compound, subterms
-from engines.nars.reasoner.variables import apart, normalised, unify
+from engines.nars.reasoner.language import terms
+from engines.nars.reasoner.language.narsese import Sentence
+from engines.nars.reasoner.language.terms import Term, atom, components, compound, subterms
+from engines.nars.reasoner.language.variables import apart, normalised, unify
 from engines.nars.rulefile import Origin
 
 MAX_FAULTS = 20  # the search ends there, since each needs a look through all known terms

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Literal
 
 from engines.base import Traits
@@ -12,13 +11,14 @@ from engines.counters import STANDARD_COUNTERS, CostCounter
 from engines.nars.accounts import Accountant
 from engines.nars.answers import Answers
 from engines.nars.player import FilePlayer, PaperPlayer, Player
+from engines.nars.reasoner.backward.diagnosis import diagnose
+from engines.nars.reasoner.backward.plain import Plainness
+from engines.nars.reasoner.backward.questions import Question
 from engines.nars.reasoner.control import Reasoner
-from engines.nars.reasoner.diagnosis import diagnose
-from engines.nars.reasoner.narsese import parse_sentence
-from engines.nars.reasoner.plain import Plainness
-from engines.nars.reasoner.questions import Question
-from engines.nars.reasoner.terms import Term, compound
-from engines.nars.ruleset import RULES, PlacedRule, RuleSet
+from engines.nars.reasoner.language.narsese import parse_sentence
+from engines.nars.reasoner.language.terms import Term, compound
+from engines.nars.rulefile import RULES
+from engines.nars.ruleset import PlacedRule, RuleSet
 from scenarios.game import Game
 
 MAX_AUTO_STEPS = 20_000  # for a board whose reasoning does not settle
@@ -70,10 +70,6 @@ class BuiltIn(Player):
         )
         reasoner.drop_work()
         return self._with_evidence(answers, reasoner, asked) if explain else answers
-
-    def sources(self) -> Iterable[Path]:
-        here = Path(__file__)
-        return [*super().sources(), here, here.with_name("reasoner")]
 
     def runs_on(self) -> str:
         return "built-in NARS"

@@ -71,7 +71,7 @@ class Player(Engine):
         )
 
     def sources(self) -> Iterable[Path]:
-        return [*super().sources(), Path(__file__), *self.rule_set().sources()]
+        return [*super().sources(), Path(__file__).parent, *self.rule_set().sources()]
 
     def _load(self, game: Game) -> None:
         """Read the rules for this game."""

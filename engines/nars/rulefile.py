@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from engines.nars.reasoner.commands import is_comment
-from engines.nars.reasoner.errors import ReasonerError
-from engines.nars.reasoner.text import MAX_FILE_BYTES, read_text
+from engines.nars.reasoner.scripts.commands import is_comment, split_lines
 from scenarios.errors import InputError, suggestion
+from scenarios.text import MAX_BYTES, read_text
 
 RULES = Path(__file__).parent / "rules"
 DIRECTIVE = "@"
@@ -78,15 +77,12 @@ class _IncludeReader:
 
     def lines_of(self, path: Path) -> Iterator[SourceLine]:
         self.paths.append(path)
-        try:
-            text = read_text(path)
-        except ReasonerError as error:
-            raise InputError(str(error)) from None
+        text = read_text(path)
         self._length += len(text)
-        if self._length > MAX_FILE_BYTES:
+        if self._length > MAX_BYTES:
             raise InputError(
                 f"{self.paths[0]}: with the files that it includes, "
-                f"it is longer than the limit of {MAX_FILE_BYTES:,} characters."
+                f"it is longer than the limit of {MAX_BYTES:,} characters."
             )
         for line in _source_lines(text, path):
             if include := _INCLUDE.fullmatch(line.text):
@@ -112,7 +108,7 @@ class _IncludeReader:
 
 
 def _source_lines(text: str, path: Path) -> Iterator[SourceLine]:
-    lines = text.split("\n")
+    lines = split_lines(text)
     is_template = any(map(is_directive, lines))
     comment, is_in_comment = "", False
     for number, line in enumerate(lines, 1):

@@ -13,18 +13,16 @@ from typing import Literal, NamedTuple
 
 from engines.nars.conditions import find_faults
 from engines.nars.names import cell_name, template_names
-from engines.nars.reasoner.commands import Control, parse_command
-from engines.nars.reasoner.errors import NarseseError
-from engines.nars.reasoner.narsese import Sentence, parse_sentence
-from engines.nars.reasoner.terms import Term
+from engines.nars.reasoner.language.narsese import Sentence, parse_sentence
+from engines.nars.reasoner.language.terms import Term
+from engines.nars.reasoner.language.tokens import NarseseError
+from engines.nars.reasoner.scripts.commands import Control, parse_command
 from engines.nars.reasoner.truth import Truth
 from engines.nars.rulefile import RULES, Origin, RuleFile, SourceLine, built_in_files
 from engines.nars.templates import expand
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
 from scenarios.game import Game
-
-__all__ = ["MAX_JUDGMENTS", "RULES", "Edition", "PlacedRule", "RuleSet", "Vocabulary", "cell_name"]
 
 logger = logging.getLogger(__name__)
 
@@ -35,13 +33,6 @@ MAX_JUDGMENTS = 5_000  # in one file, with those that it includes
 MAX_WARNINGS = 10
 
 _HOLDERS = ("mine", "theirs", "empty")  # the names that a board's template is given
-_CODE = [  # that decides which sentences a reasoner is given
-    *("ruleset.py", "rulefile.py", "templates.py", "names.py"),
-    *(
-        f"reasoner/{name}.py"
-        for name in ("text", "commands", "tokens", "narsese", "terms", "truth")
-    ),
-]
 
 
 class PlacedRule(NamedTuple):
@@ -85,10 +76,8 @@ class RuleSet:
         return self._describe([range(game.size) for _ in _HOLDERS], game)
 
     def sources(self) -> list[Path]:
-        """The rule files, those that they include, the board's template, and the code for them."""
-        rule_files = [path for file in self.files for path in RuleFile.read(file).paths]
-        code = [Path(__file__).parent / name for name in _CODE]
-        return [*code, _board_path(self.vocabulary), *rule_files]
+        """The rule files, and those that they include."""
+        return [path for file in self.files for path in RuleFile.read(file).paths]
 
     def warn(self, game: Game) -> None:
         """Log each line of the user's own that can have no effect on any board."""
@@ -120,14 +109,10 @@ class RuleSet:
         return facts, questions
 
 
-def _board_path(vocabulary: Vocabulary) -> Path:
-    return RULES / f"{vocabulary}-board.nal"
-
-
 @cache
 def _describe_cell(vocabulary: Vocabulary, holder: str, name: str) -> list[str]:
     names = {other: [name] if other == holder else [] for other in _HOLDERS}
-    return [text for _, text in expand(RuleFile.read(_board_path(vocabulary)), names)]
+    return [text for _, text in expand(RuleFile.read(RULES / f"{vocabulary}-board.nal"), names)]
 
 
 @lru_cache(maxsize=8)  # by the file's text, not its path

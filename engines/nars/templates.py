@@ -19,10 +19,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NoReturn, cast
 
-from engines.nars.reasoner.commands import is_comment
-from engines.nars.reasoner.text import MAX_FILE_BYTES
+from engines.nars.reasoner.scripts.commands import is_comment
 from engines.nars.rulefile import DIRECTIVE, RuleFile, SourceLine
 from scenarios.errors import InputError
+from scenarios.text import MAX_BYTES
 
 if TYPE_CHECKING:
     from jinja2 import Template, nodes
@@ -35,7 +35,7 @@ Expansion = list[tuple[SourceLine, str]]
 """Lines of Narsese, each after the line of the template that gave it."""
 
 _TOO_SLOW = "it takes longer than the limit of {} seconds to expand"
-_TOO_LONG = f"it expands past the limit of {MAX_FILE_BYTES:,} characters"
+_TOO_LONG = f"it expands past the limit of {MAX_BYTES:,} characters"
 _PAST_A_LIMIT: dict[type[BaseException], str] = {
     MemoryError: f"it needs more than the limit of {MAX_MEGABYTES} MB to expand",
     RecursionError: "it nests or calls itself deeper than Python's limit of 1,000 calls",
@@ -115,7 +115,7 @@ def _render(file: RuleFile, names: Mapping[str, object]) -> Expansion:
         for piece in output:
             length += len(_LINE_MARKS.sub("", piece))
             pieces.append(piece)
-            if length > MAX_FILE_BYTES:
+            if length > MAX_BYTES:
                 output.throw(OverflowError(_TOO_LONG))  # so that the error has the template's line
         return _trace_lines("".join(pieces), file)
     except (Exception, _OutOfTime) as error:  # an expression in a template can raise anything

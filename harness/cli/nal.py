@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from harness.cli import arguments
 from scenarios.errors import InputError
+from scenarios.text import read_text
 
 if TYPE_CHECKING:
-    from engines.nars.reasoner.script import Script
+    from engines.nars.reasoner.scripts.script import Script
 
 EXTRA_STEPS = 10_000
 _PREFIXES = {"input": "Input: ", "derived": "", "answer": "Answer: "}
@@ -55,18 +56,18 @@ def main(args: Namespace) -> int:
 
 
 def _read(path: Path) -> Script:
-    from engines.nars.reasoner.errors import ReasonerError
-    from engines.nars.reasoner.script import Script
-    from engines.nars.reasoner.text import read_text
+    from engines.nars.reasoner.language.tokens import NarseseError
+    from engines.nars.reasoner.scripts.commands import split_lines
+    from engines.nars.reasoner.scripts.script import Script
     from engines.nars.rulefile import is_directive
 
+    text = read_text(path)
+    for number, line in enumerate(split_lines(text), 1):
+        if is_directive(line):
+            raise InputError(_template_message(path, number))
     try:
-        text = read_text(path)
-        for number, line in enumerate(text.split("\n"), 1):
-            if is_directive(line):
-                raise InputError(_template_message(path, number))
         return Script.parse(text, str(path))
-    except ReasonerError as error:
+    except NarseseError as error:
         raise InputError(str(error)) from None
 
 

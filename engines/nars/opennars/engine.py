@@ -58,7 +58,7 @@ class OpenNars(Player):
         return self._build.ask([*rules, *facts], questions, self.steps, self._seed, explain)
 
     def sources(self) -> Iterable[Path]:
-        found = [*super().sources(), Path(__file__).with_name("bridge.py")]
+        found = list(super().sources())
         with suppress(Unavailable):
             found += jars.locate(self.classpath)
         return found

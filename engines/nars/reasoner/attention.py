@@ -4,12 +4,12 @@ A priority runs from 0 to 1, which is that of an input question.
 """
 
 from engines.nars.reasoner.beliefs import Belief
-from engines.nars.reasoner.terms import components
+from engines.nars.reasoner.language.terms import components
 
-URGENT = 0.01  # backward work above this goes before all else; trials start below it
-DECAY = 0.5  # for each inference rule between a plan and the question that it serves
+URGENT = 0.01  # backward work above this goes before all else; inference rules start below it
+DECAY = 0.5  # for each inference rule between an attempt and the question that it serves
 DECOMPOSITION_FACTOR = 0.1  # for taking a compound apart: backward, it must guess the compound
-OPEN_PREMISE_FACTOR = 0.2  # for a premise that a plan cannot yet name
+OPEN_PREMISE_FACTOR = 0.2  # for a premise that an attempt cannot yet name
 CONCLUSION_FACTOR = 8  # for a step that draws a conclusion, over one that only widens the search
 DERIVED_PREMISE_FACTOR = 0.8  # for each step between a premise and the input
 MAX_SIMPLIFICATION = 1.3  # the greatest ratio of sizes for which a simpler question gains

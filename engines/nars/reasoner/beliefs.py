@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engines.nars.reasoner.terms import CONJUNCTION, Term, is_vacuous
+from engines.nars.reasoner.language.terms import CONJUNCTION, Term, is_vacuous
+from engines.nars.reasoner.language.variables import free_variables, normalised
 from engines.nars.reasoner.truth import Truth, revision
-from engines.nars.reasoner.variables import free_variables, normalised
 
 MIN_CONFIDENCE = 0.01  # of a conclusion worth drawing
 MAX_SIZE = 100  # of a derived term

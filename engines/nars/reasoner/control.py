@@ -8,24 +8,22 @@ from typing import Literal
 from engines.nars.reasoner import attention
 from engines.nars.reasoner.agenda import Agenda, Task
 from engines.nars.reasoner.attention import CONCLUSION_FACTOR, URGENT, interest
+from engines.nars.reasoner.backward.attempts import Attempt, rule_attempts
+from engines.nars.reasoner.backward.compiler import LawCompiler
+from engines.nars.reasoner.backward.questions import Question
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief, keys
-from engines.nars.reasoner.compiler import LawCompiler
-from engines.nars.reasoner.errors import ReasonerError
 from engines.nars.reasoner.index import Index
+from engines.nars.reasoner.language.narsese import Sentence
+from engines.nars.reasoner.language.patterns import fill, match
+from engines.nars.reasoner.language.terms import ANYTHING, IMPLICATION, Term, compound
+from engines.nars.reasoner.language.variables import normalised
 from engines.nars.reasoner.memory import Memory
-from engines.nars.reasoner.narsese import Sentence
-from engines.nars.reasoner.patterns import fill, match
-from engines.nars.reasoner.plans import BackwardPlan
-from engines.nars.reasoner.questions import Question
 from engines.nars.reasoner.rules import rules_from
-from engines.nars.reasoner.terms import ANYTHING, IMPLICATION, Term, compound
-from engines.nars.reasoner.trials import trials
 from engines.nars.reasoner.truth import Truth
-from engines.nars.reasoner.variables import normalised
 
 MAX_INPUTS = 10_000  # sentences
 MAX_BELIEFS = 10_000  # derived ones
-MAX_PLANS = 20_000
+MAX_ATTEMPTS = 20_000
 
 Event = Literal["input", "derived", "answer"]
 Listener = Callable[[Event, Sentence], None]
@@ -44,8 +42,8 @@ class Reasoner:
         self.trace: list[Belief] | None = None  # set it to a list to collect those conclusions
         self._listener = listener
         self._inputs = 0
-        self._plans = 0
-        self._best_forgotten_plan = 0.0  # its priority
+        self._attempts = 0
+        self._best_forgotten_attempt = 0.0  # its priority
         self._compiler = LawCompiler()
         self._questions: dict[Term, Question] = {}
         self._question_index: Index[Question] = Index(of_patterns=True)
@@ -61,8 +59,8 @@ class Reasoner:
 
     @property
     def has_dropped_urgent_work(self) -> bool:
-        """Whether there was no room for some urgent task or plan."""
-        return max(self._backward.threshold, self._best_forgotten_plan) > URGENT
+        """Whether there was no room for some urgent task or attempt."""
+        return max(self._backward.threshold, self._best_forgotten_attempt) > URGENT
 
     @property
     def is_idle(self) -> bool:
@@ -118,7 +116,7 @@ class Reasoner:
     def copy(self) -> Reasoner:
         """A reasoner that was told the same. Nothing that it derives can reach this one."""
         if self.steps or self._questions:
-            raise ReasonerError("A reasoner can be copied only before its first question or step.")
+            raise ValueError("A reasoner can be copied only before its first question or step.")
         other = Reasoner(self._listener)
         other.memory = self.memory.copy()
         other.derivations = self.derivations
@@ -129,7 +127,7 @@ class Reasoner:
 
     def _take(self, term: Term, truth: Truth | None) -> None:
         if self._inputs == MAX_INPUTS:
-            raise ReasonerError(f"The reasoner's limit is {MAX_INPUTS:,} input sentences.")
+            raise ValueError(f"The reasoner's limit is {MAX_INPUTS:,} input sentences.")
         self._inputs += 1
         self._forward.reopen()
         self._backward.reopen()
@@ -157,10 +155,10 @@ class Reasoner:
     def _step(self, agenda: Agenda) -> None:
         agenda.step()
         self.steps += 1
-        if self._plans > MAX_PLANS or len(self.memory.beliefs) > self._inputs + MAX_BELIEFS:
+        if self._attempts > MAX_ATTEMPTS or len(self.memory.beliefs) > self._inputs + MAX_BELIEFS:
             self._forget()
 
-    def _follow(self, results: Iterable[BackwardPlan | Belief]) -> None:
+    def _follow(self, results: Iterable[Attempt | Belief]) -> None:
         for result in results:
             if isinstance(result, Belief):
                 self._learn(result)
@@ -193,8 +191,8 @@ class Reasoner:
             question.candidates.append(belief)
             if question.is_input:
                 self._offer(question, belief)
-            for plan in question.plans:
-                self._meet(plan, belief)
+            for attempt in question.attempts:
+                self._meet(attempt, belief)
         if belief.term.op == IMPLICATION:
             goals = keys(belief.term.args[1])
             supposing = [compound(IMPLICATION, ANYTHING, goal) for goal in goals]
@@ -265,32 +263,32 @@ class Reasoner:
     def _try_rules(self, question: Question) -> Task:
         if not question.is_input:
             self._report("derived", question.term, None)
-        for trial in trials(question.term, question.priority):
-            self._await(trial)
-            yield trial.priority * URGENT / attention.DECAY
+        for attempt in rule_attempts(question.term, question.priority):
+            self._await(attempt)
+            yield attempt.priority * URGENT / attention.DECAY
 
-    def _await(self, plan: BackwardPlan) -> None:
-        """Ask for the premise that `plan` wants, and give it each belief that may serve."""
-        wanted = plan.wanted()
+    def _await(self, attempt: Attempt) -> None:
+        """Ask for the premise that `attempt` wants, and give it each belief that may serve."""
+        wanted = attempt.wanted()
         if wanted is None:
             return
         term, priority = wanted
         question = self._question(term)
-        question.plans.append(plan)
-        self._plans += 1
+        question.attempts.append(attempt)
+        self._attempts += 1
         for belief in question.candidates:
             if belief in self.memory:
-                self._meet(plan, belief)
+                self._meet(attempt, belief)
         if priority > attention.RENEWAL_RATIO * question.priority and term.size <= MAX_SIZE:
             self._pursue(question, priority)
 
-    def _meet(self, plan: BackwardPlan, belief: Belief) -> None:
-        priority = plan.worth(belief)
+    def _meet(self, attempt: Attempt, belief: Belief) -> None:
+        priority = attempt.worth(belief)
         if priority >= self._backward.threshold:
-            self._backward.add(self._try_premise(plan, belief), priority)
+            self._backward.add(self._try_premise(attempt, belief), priority)
 
-    def _try_premise(self, plan: BackwardPlan, belief: Belief) -> Task:
-        self._follow(plan.advance(belief))
+    def _try_premise(self, attempt: Attempt, belief: Belief) -> Task:
+        self._follow(attempt.advance(belief))
         yield from ()
 
     # Forgetting
@@ -305,17 +303,21 @@ class Reasoner:
             self.memory.add(belief)
         self._combined.intersection_update(kept)
 
-        plans = [plan for question in self._questions.values() for plan in question.plans]
-        plans.sort(key=lambda plan: -plan.priority)
-        best = set(plans[: MAX_PLANS // 2])
-        self._plans = len(best)
-        if len(plans) > len(best):
-            self._best_forgotten_plan = max(self._best_forgotten_plan, plans[len(best)].priority)
+        attempts = [
+            attempt for question in self._questions.values() for attempt in question.attempts
+        ]
+        attempts.sort(key=lambda attempt: -attempt.priority)
+        best = set(attempts[: MAX_ATTEMPTS // 2])
+        self._attempts = len(best)
+        if len(attempts) > len(best):
+            self._best_forgotten_attempt = max(
+                self._best_forgotten_attempt, attempts[len(best)].priority
+            )
         self._question_index = Index(of_patterns=True)
         for term, question in list(self._questions.items()):
-            question.plans = [plan for plan in question.plans if plan in best]
+            question.attempts = [attempt for attempt in question.attempts if attempt in best]
             question.candidates = [b for b in question.candidates if b in self.memory]
-            if question.plans or question.is_input:
+            if question.attempts or question.is_input:
                 self._question_index.add(question, term)
             else:
                 del self._questions[term]

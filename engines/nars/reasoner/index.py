@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 from typing import Generic, TypeVar
 
-from engines.nars.reasoner.terms import COMMUTATIVE, SYMMETRIC, Term
+from engines.nars.reasoner.language.terms import COMMUTATIVE, SYMMETRIC, Term
 
 Item = TypeVar("Item")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from engines.nars.reasoner.beliefs import Belief, keys, pooled
 from engines.nars.reasoner.index import Index
-from engines.nars.reasoner.terms import (
+from engines.nars.reasoner.language.terms import (
     ANYTHING,
     CONJUNCTION,
     DEPENDENT,

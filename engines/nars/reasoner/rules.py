@@ -12,11 +12,17 @@ from pathlib import Path
 from engines.nars.reasoner import truth
 from engines.nars.reasoner.attention import DECOMPOSITION_FACTOR
 from engines.nars.reasoner.beliefs import Belief, derive
-from engines.nars.reasoner.narsese import parse_term
-from engines.nars.reasoner.patterns import Bindings, fill, letters, match
-from engines.nars.reasoner.terms import CONDITIONAL, DEPENDENT, Term
+from engines.nars.reasoner.language.narsese import parse_term
+from engines.nars.reasoner.language.patterns import Bindings, fill, letters, match
+from engines.nars.reasoner.language.terms import CONDITIONAL, DEPENDENT, Term
+from engines.nars.reasoner.language.variables import (
+    Substitution,
+    apart,
+    generalised,
+    substitute,
+    unify,
+)
 from engines.nars.reasoner.truth import Truth
-from engines.nars.reasoner.variables import Substitution, apart, generalised, substitute, unify
 
 TABLE = Path(__file__).with_name("rules.txt")
 NOTES = frozenset({"asked", "exact", "condition", "some", "applies", "general"})

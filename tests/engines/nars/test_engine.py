@@ -13,8 +13,12 @@ from engines.nars.engine import (
     NarsV1,
     NarsV2,
 )
-from engines.nars.reasoner import agenda, compiler, control
-from engines.nars.ruleset import RULES, RuleSet
+from engines.nars.opennars import OpenNarsV2
+from engines.nars.reasoner import agenda, control
+from engines.nars.reasoner.backward import compiler
+from engines.nars.rulefile import RULES
+from engines.nars.ruleset import RuleSet
+from engines.registry import sources_of
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
@@ -195,7 +199,7 @@ def test_an_included_rule_set_settles_unless_an_added_rule_needs_more(
     [
         (engine_module, "MAX_AUTO_STEPS", "The budget of 30 steps ran out"),
         (agenda, "MAX_TASKS", "more work arose than it can hold"),
-        (control, "MAX_PLANS", "more work arose than it can hold"),
+        (control, "MAX_ATTEMPTS", "more work arose than it can hold"),
     ],
 )
 def test_reasoning_that_meets_a_limit_is_cut_short(module, limit, words, monkeypatch):
@@ -243,6 +247,13 @@ def test_a_copy_of_a_built_in_file_plays_as_the_original(kind, version, tmp_path
     copy, original = NarsFile(path), kind("printed")
     assert copy.explain(board).scores == original.explain(board).scores
     assert copy.decide(board) == original.decide(board)
+
+
+@pytest.mark.parametrize("kind", [NarsV1, NarsTactics, OpenNarsV2, lambda: NarsFile(EXAMPLE)])
+def test_every_file_of_ours_that_can_decide_a_move_is_hashed(kind):
+    ours = {path for path in RULES.parent.rglob("*") if path.suffix in (".py", ".nal", ".txt")}
+    assert RULES.parent / "reasoner" / "backward" / "chains.py" in ours
+    assert ours <= set(sources_of(kind()))
 
 
 def test_an_unclear_vocabulary_is_asked_for(tmp_path):

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from engines.nars.engine import NarsFile, NarsTactics, NarsV1, NarsV2
-from engines.nars.reasoner import diagnosis
-from engines.nars.reasoner.script import Script
+from engines.nars.reasoner.backward import diagnosis
+from engines.nars.reasoner.scripts.script import Script
 from scenarios.board import Board
 
 FORKS = Board("xo..x...o")  # x forks at 3 and 6, only threatens at 2 and 5, and has nothing at 7

@@ -2,8 +2,8 @@
 
 import pytest
 
-from engines.nars.reasoner.text import MAX_FILE_BYTES
 from harness.cli import main
+from scenarios.text import MAX_BYTES
 
 SYLLOGISM = "' birds\n<bird --> animal>.\n// robins\n<robin --> bird>.\n<robin --> animal>?\n100\n"
 RULES = "<<$x --> a> ==> (&&,<$x --> b>,<$x --> c>)>.\n"
@@ -155,9 +155,7 @@ def test_a_setting_that_would_change_conclusions_is_not_skipped_in_silence(nal, 
     assert "line 2: skipped a setting" in err + caplog.text
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_a_file_reads_alike_however_it_was_saved(nal, encoding, line_end):
     text = SYLLOGISM.replace("robin", "mésange")
@@ -187,8 +185,9 @@ def test_a_file_reads_alike_however_it_was_saved(nal, encoding, line_end):
             'line 2: a line that starts with "@" makes this a rule temp',
         ),
         ("a.\n" * 10_001, "line 10001, column 1: the limit is 10,000 sentences"),
-        (" " * (MAX_FILE_BYTES + 1), "larger than the limit"),
-        (b"\x81\x8d\xff", "not a text file"),
+        (" " * (MAX_BYTES + 1), "over the limit"),
+        (b"\x89PNG\0\0", "is not text"),
+        ("a.".encode("utf-16-le"), "Save it as UTF-8"),
     ],
     ids=lambda value: repr(value[:25]),
 )
@@ -206,4 +205,4 @@ def test_joined_files_and_coloured_output_read_as_plain_text(nal):
 
 def test_a_missing_file_is_named(capsys):
     assert main(["nal", "absent.nal"]) == 2
-    assert "absent.nal: No such file" in capsys.readouterr().err
+    assert "absent.nal cannot be read: No such file" in capsys.readouterr().err

@@ -8,8 +8,7 @@ import pytest
 
 from engines.nars.reasoner import agenda, control
 from engines.nars.reasoner.control import Reasoner
-from engines.nars.reasoner.errors import ReasonerError
-from engines.nars.reasoner.narsese import MAX_NESTING, parse_sentence, parse_term
+from engines.nars.reasoner.language.narsese import MAX_NESTING, parse_sentence, parse_term
 
 
 def told(*judgments, listener=None):
@@ -224,7 +223,7 @@ def test_a_copy_reasons_as_the_original_would_and_leaves_it_as_it_was():
     first, second = events_of(original.copy(), events), events_of(original.copy(), events)
     assert len(first) > 50
     assert first == second == events_of(original, events)
-    with pytest.raises(ReasonerError, match="only before"):
+    with pytest.raises(ValueError, match="only before"):
         original.copy()
 
 
@@ -239,14 +238,14 @@ def test_a_derivation_shows_each_premise():
 
 def test_a_full_memory_forgets_what_it_derived_and_keeps_working(monkeypatch):
     monkeypatch.setattr(control, "MAX_BELIEFS", 60)
-    monkeypatch.setattr(control, "MAX_PLANS", 100)
+    monkeypatch.setattr(control, "MAX_ATTEMPTS", 100)
     monkeypatch.setattr(agenda, "MAX_TASKS", 200)
     reasoner = told(*(f"<b{n} --> {kind}>." for n in range(6) for kind in ("bird", "flyer")))
     reasoner.ask(parse_term("<bird --> flyer>"))
     reasoner.run(5000)
     assert reasoner.derivations > 200
     assert len(list(reasoner.memory)) <= 13 + 60
-    assert reasoner._plans <= 100
+    assert reasoner._attempts <= 100
     reasoner.tell(*parse_sentence("<flyer --> [light]>."))
     asked = reasoner.ask(parse_term("<b0 --> [light]>"))
     reasoner.run(1000)
@@ -255,7 +254,7 @@ def test_a_full_memory_forgets_what_it_derived_and_keeps_working(monkeypatch):
 
 def test_input_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(control, "MAX_INPUTS", 2)
-    with pytest.raises(ReasonerError, match="limit is 2"):
+    with pytest.raises(ValueError, match="limit is 2"):
         told("a.", "b.", "c.")
 
 
@@ -269,7 +268,7 @@ def test_the_deepest_and_widest_terms_can_be_reasoned_about():
 
 def test_results_do_not_depend_on_the_hash_seed():
     program = """
-from engines.nars.reasoner.script import Script
+from engines.nars.reasoner.scripts.script import Script
 text = '''<{a,b} --> [x,y]>.\\n<{b,c} --> [y]>. %0.7%\\n<(*,a,b) --> r>.\\n<(*,b,a) --> r>.
 <(&&,<$1 --> [y]>,<(*,$1,$2) --> r>) ==> <$2 --> [x]>>.\\n<?who --> [x]>?'''
 Script.parse(text).run(print, 3000)

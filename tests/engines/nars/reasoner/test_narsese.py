@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engines.nars.reasoner.errors import NarseseError
-from engines.nars.reasoner.narsese import MAX_NESTING, Sentence, parse_sentence, parse_term
-from engines.nars.reasoner.terms import COPULAS, PLACEHOLDER, atom, compound, variable
+from engines.nars.reasoner.language.narsese import MAX_NESTING, Sentence, parse_sentence, parse_term
+from engines.nars.reasoner.language.terms import COPULAS, PLACEHOLDER, atom, compound, variable
+from engines.nars.reasoner.language.tokens import NarseseError
+from engines.nars.reasoner.language.variables import apart, fits, normalised, substitute, unify
 from engines.nars.reasoner.truth import Truth
-from engines.nars.reasoner.variables import apart, fits, normalised, substitute, unify
 
 
 def compounds(parts):

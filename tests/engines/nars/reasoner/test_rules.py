@@ -7,11 +7,11 @@ import pytest
 
 from engines.nars.reasoner import truth
 from engines.nars.reasoner.control import Reasoner
-from engines.nars.reasoner.patterns import fill, letters
+from engines.nars.reasoner.language.patterns import fill, letters
+from engines.nars.reasoner.language.terms import atom, subterms
+from engines.nars.reasoner.language.variables import fits
 from engines.nars.reasoner.rules import table
-from engines.nars.reasoner.terms import atom, subterms
 from engines.nars.reasoner.truth import Truth
-from engines.nars.reasoner.variables import fits
 
 # The classical reading of a world with one individual.
 CLASSICAL = {

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from functools import reduce
 
 from engines.nars.reasoner.beliefs import Belief, derive, keys
-from engines.nars.reasoner.rules import existential
-from engines.nars.reasoner.terms import CONJUNCTION, IMPLICATION, QUERY, Term, components, compound
-from engines.nars.reasoner.truth import deduction
-from engines.nars.reasoner.variables import (
+from engines.nars.reasoner.language.terms import (
+    CONJUNCTION,
+    IMPLICATION,
+    QUERY,
+    Term,
+    components,
+    compound,
+)
+from engines.nars.reasoner.language.variables import (
     Pairing,
     Substitution,
     apart,
@@ -20,11 +25,13 @@ from engines.nars.reasoner.variables import (
     substitute,
     unify,
 )
+from engines.nars.reasoner.rules import existential
+from engines.nars.reasoner.truth import deduction
 
 
 @dataclass(slots=True, eq=False)
 class Chain:
-    """A plan to discharge the conditions of a law, one conditional deduction each.
+    """An attempt to discharge the conditions of a law, one conditional deduction each.
 
     It draws the conclusion that the inference rules would, without storing the steps between.
     """

@@ -1,6 +1,7 @@
-"""Chains in compiled form. A join takes the same steps as its chain, without unification.
+"""Compiled chains, which take the same steps as plain ones without unification.
 
-slot    a numbered place for the value of one variable; a join's values are a tuple
+recipe  a law, compiled for one form of question
+slot    a numbered place for the value of one variable
 stage   one condition: which question it asks, and where in an answer the new values lie
 """
 
@@ -10,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
+from engines.nars.reasoner.backward.attempts import Attempt
+from engines.nars.reasoner.backward.chains import Chain, deduce
 from engines.nars.reasoner.beliefs import Belief
-from engines.nars.reasoner.chains import Chain, deduce
-from engines.nars.reasoner.plans import BackwardPlan
-from engines.nars.reasoner.terms import (
+from engines.nars.reasoner.language.terms import (
     CONJUNCTION,
     IMAGES,
     INHERITANCE,
@@ -26,7 +27,7 @@ from engines.nars.reasoner.terms import (
     subterms,
     variable,
 )
-from engines.nars.reasoner.variables import replaced, substitute
+from engines.nars.reasoner.language.variables import replaced, substitute
 
 Values = tuple[Term, ...]
 Builder = Callable[[Values], Term]  # makes a term from the values of its slots
@@ -45,7 +46,7 @@ class Stage:
 
 
 @dataclass(frozen=True, slots=True)
-class CompiledChain:
+class Recipe:
     """The way from a law to one form of question."""
 
     slots: tuple[Term, ...]  # the variable that each slot stands for
@@ -56,27 +57,27 @@ class CompiledChain:
 
 
 @dataclass(slots=True, eq=False)
-class Join:
-    """A plan that is part of the way through a compiled chain."""
+class CompiledChain:
+    """A chain that is part of the way through a recipe."""
 
-    compiled: CompiledChain
+    recipe: Recipe
     values: Values
     premises: tuple[Belief, ...]  # the law, and then a belief for each stage passed
     spent: int  # the evidence that these have used up
     priority: float
 
     def wanted(self) -> tuple[Term, float]:
-        stage = self.compiled.stages[len(self.premises) - 1]
+        stage = self.recipe.stages[len(self.premises) - 1]
         return stage.question(self.values), self.priority
 
     def worth(self, belief: Belief) -> float:
         return 0.0 if belief.spent & self.spent else self.priority * belief.truth.confidence
 
-    def advance(self, belief: Belief) -> Iterable[BackwardPlan | Belief]:
-        term, compiled = belief.term, self.compiled
+    def advance(self, belief: Belief) -> Iterable[Attempt | Belief]:
+        term, recipe = belief.term, self.recipe
         if term.variables or term.op == CONJUNCTION:  # these need unification after all
             return self._as_chain().advance(belief)
-        stage = compiled.stages[len(self.premises) - 1]
+        stage = recipe.stages[len(self.premises) - 1]
         values = self.values
         try:
             for place in stage.places:
@@ -86,20 +87,20 @@ class Join:
         if stage.instance(values) != term:
             return ()
         premises = (*self.premises, belief)
-        if len(premises) <= len(compiled.stages):
+        if len(premises) <= len(recipe.stages):
             spent = self.spent | belief.spent
-            return (Join(compiled, values, premises, spent, self.worth(belief)),)
-        conclusion = deduce(compiled.result(values), premises)
+            return (CompiledChain(recipe, values, premises, spent, self.worth(belief)),)
+        conclusion = deduce(recipe.result(values), premises)
         return (conclusion,) if conclusion else ()
 
     def _as_chain(self) -> Chain:
-        compiled = self.compiled
-        left = compiled.conditions[len(self.premises) - 1 :]
-        known = dict(zip(compiled.slots, self.values, strict=False))
-        return Chain(left, compiled.conclusion, known, self.premises, self.spent, self.priority)
+        recipe = self.recipe
+        left = recipe.conditions[len(self.premises) - 1 :]
+        known = dict(zip(recipe.slots, self.values, strict=False))
+        return Chain(left, recipe.conclusion, known, self.premises, self.spent, self.priority)
 
 
-def compile_chain(chain: Chain, parameters: Sequence[Term]) -> CompiledChain | None:
+def compile_chain(chain: Chain, parameters: Sequence[Term]) -> Recipe | None:
     """A chain that has not yet begun, compiled. None if it needs unification, or no premise.
 
     The parameters are atoms of the chain that are to vary. They take the first slots.
@@ -126,7 +127,7 @@ def compile_chain(chain: Chain, parameters: Sequence[Term]) -> CompiledChain | N
         filled += len(new)
     conclusion = replaced(substitute(chain.conclusion, chain.known), slot_of)
     result = _builder(conclusion, slots)
-    return CompiledChain(slots, tuple(conditions), conclusion, tuple(stages), result)
+    return Recipe(slots, tuple(conditions), conclusion, tuple(stages), result)
 
 
 def _is_rigid(pattern: Term) -> bool:

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from engines.nars.reasoner import compiler
+from engines.nars.reasoner.backward import compiler
+from engines.nars.reasoner.backward.compiled import CompiledChain
 from engines.nars.reasoner.control import Reasoner
-from engines.nars.reasoner.joins import Join
-from engines.nars.reasoner.narsese import parse_sentence, parse_term
+from engines.nars.reasoner.language.narsese import parse_sentence, parse_term
 
 NAMES = ["a", "b", "{a}", "(*,a,b)"]
 SHAPES = ["<{} --> p>", "<{} --> q>", "<(*,{},{}) --> r>", "(--,<{} --> q>)", "<{} --> (/,r,_,{})>"]
@@ -48,7 +48,7 @@ def settled_without_compiling(judgments, question):
         return settled(judgments, question)
 
 
-def test_joins_conclude_what_chains_do():
+def test_compiled_chains_conclude_what_plain_ones_do():
     generator, fruitful = random.Random(0), 0
     for _ in range(150):
         problem = random_problem(generator)
@@ -68,12 +68,12 @@ def test_joins_conclude_what_chains_do():
     ],
     ids=["a variable twice", "a compound value", "a conjunction", "a general premise"],
 )
-def test_a_join_takes_any_premise_that_fits(conditions, facts, conclusions, monkeypatch):
-    joins = []
-    wanted = Join.wanted
-    monkeypatch.setattr(Join, "wanted", lambda join: joins.append(join) or wanted(join))
+def test_a_compiled_chain_takes_any_premise_that_fits(conditions, facts, conclusions, monkeypatch):
+    seen = []
+    wanted = CompiledChain.wanted
+    monkeypatch.setattr(CompiledChain, "wanted", lambda chain: seen.append(chain) or wanted(chain))
     drawn, _ = settled([f"<(&&,{conditions}) ==> <$x --> s>>", *facts], "<?who --> s>")
-    assert joins
+    assert seen
     assert [text.partition(" --> s>")[0][1:] for text, _, _ in drawn] == conclusions
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from engines.nars.reasoner.backward.attempts import Attempt
 from engines.nars.reasoner.beliefs import Belief
-from engines.nars.reasoner.plans import BackwardPlan
-from engines.nars.reasoner.terms import CONDITIONAL, COPULAS, Term, subterms
-from engines.nars.reasoner.variables import fits
+from engines.nars.reasoner.language.terms import CONDITIONAL, COPULAS, Term, subterms
+from engines.nars.reasoner.language.variables import fits
 
 RAZOR = 1 / 8  # the power of its size by which an answer's expectation is divided, as in OpenNARS
 INVENTION_FACTOR = 2 / 3  # for an answer with a compound that the reasoner made up
@@ -21,7 +21,7 @@ class Question:
     term: Term
     candidates: list[Belief]  # that may answer it
     priority: float = 0.0
-    plans: list[BackwardPlan] = field(default_factory=list)  # that want an answer as a premise
+    attempts: list[Attempt] = field(default_factory=list)  # that want an answer as a premise
     is_input: bool = False
     answer: Belief | None = None  # the best so far; kept only for an input question
     _best: dict[Term, Belief] = field(default_factory=dict)  # for each statement that answers it

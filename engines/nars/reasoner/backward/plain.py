@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from engines.nars.reasoner.narsese import Sentence
-from engines.nars.reasoner.terms import (
+from engines.nars.reasoner.language.narsese import Sentence
+from engines.nars.reasoner.language.terms import (
     CONJUNCTION,
     EQUIVALENCE,
     IMPLICATION,
@@ -18,7 +18,7 @@ from engines.nars.reasoner.terms import (
     Term,
     components,
 )
-from engines.nars.reasoner.variables import apart, unify
+from engines.nars.reasoner.language.variables import apart, unify
 
 _INSTANCE, _PROPERTY = "{", "["
 

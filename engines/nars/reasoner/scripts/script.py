@@ -6,20 +6,18 @@ import logging
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from engines.nars.reasoner.commands import Control, parse_command
 from engines.nars.reasoner.control import MAX_INPUTS, Event, Listener, Reasoner
-from engines.nars.reasoner.errors import NarseseError
-from engines.nars.reasoner.expectations import (
+from engines.nars.reasoner.language.narsese import Sentence
+from engines.nars.reasoner.language.tokens import NarseseError
+from engines.nars.reasoner.language.variables import fits
+from engines.nars.reasoner.scripts.commands import Control, parse_command, split_lines
+from engines.nars.reasoner.scripts.expectations import (
     Assertion,
     Expectation,
     is_expectation,
     parse_expectation,
 )
-from engines.nars.reasoner.narsese import Sentence
-from engines.nars.reasoner.text import read_text
-from engines.nars.reasoner.variables import fits
 
 logger = logging.getLogger(__name__)
 
@@ -50,13 +48,9 @@ class Script:
     ona_expectations: int = 0  # comments that hold ONA's own results, and are not checked
 
     @classmethod
-    def read(cls, path: Path) -> Script:
-        return cls.parse(read_text(path), str(path))
-
-    @classmethod
     def parse(cls, text: str, source: str = "script") -> Script:
         reader = _ScriptReader()
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(split_lines(text), 1):
             try:
                 reader.add(line, number)
             except NarseseError as error:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice
 
+from engines.nars.reasoner.backward.chains import Chain, chains
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief
-from engines.nars.reasoner.chains import Chain, chains
+from engines.nars.reasoner.language.terms import Term, components
 from engines.nars.reasoner.memory import Memory
-from engines.nars.reasoner.terms import Term, components
 
 MAX_CHAINS = 20_000  # looked at for one question, with those that it leads to
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from engines.nars.reasoner.terms import (
+from engines.nars.reasoner.language.terms import (
     COMMUTATIVE,
     CONJUNCTION,
     DEPENDENT,

@@ -6,8 +6,8 @@ import re
 from difflib import get_close_matches
 from enum import Enum, auto
 
-from engines.nars.reasoner.errors import NarseseError
-from engines.nars.reasoner.narsese import Sentence, parse_sentence
+from engines.nars.reasoner.language.narsese import Sentence, parse_sentence
+from engines.nars.reasoner.language.tokens import NarseseError
 
 
 class Control(Enum):
@@ -36,6 +36,8 @@ _SETTINGS = {
     **dict.fromkeys(_UNSUPPORTED_SETTINGS.split(), Control.UNSUPPORTED_SETTING),
 }
 
+# The byte order marks of concatenated files, a terminal's colours, and the Ctrl-Z of a DOS file.
+_INVISIBLE = re.compile(r"\ufeff|\x1b\[[\d;]*m|\x1a\Z")
 _COMMENT = re.compile(r"$|'|//|\*\*\*")
 _SETTING = re.compile(r"\*(\w+)")
 _STEPS = re.compile(r"(?:performing )?([0-9]{1,12})(?: inference steps:)?\s*(?:$|'|//)")
@@ -48,6 +50,11 @@ _SHELL_MESSAGE = re.compile(
       | \[l\]: | Got\ relative\ path | Loading\ config""",
     re.VERBOSE,
 )
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines as a reader sees them."""
+    return _INVISIBLE.sub("", text).split("\n")
 
 
 def is_comment(line: str) -> bool:

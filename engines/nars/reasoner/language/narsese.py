@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from engines.nars.reasoner import terms
-from engines.nars.reasoner.terms import PLACEHOLDER, QUERY, Term, atom, compound, variable
-from engines.nars.reasoner.tokens import Token, tokenise
+from engines.nars.reasoner.language import terms
+from engines.nars.reasoner.language.terms import PLACEHOLDER, QUERY, Term, atom, compound, variable
+from engines.nars.reasoner.language.tokens import Token, tokenise
 from engines.nars.reasoner.truth import DEFAULT, Truth
 
 MAX_NESTING = 50  # brackets within brackets

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple, NoReturn
 
-from engines.nars.reasoner.errors import NarseseError
-
 MAX_TOKENS = 2_000  # in one sentence
 
 _TOKEN = re.compile(
@@ -32,6 +30,20 @@ _UNSUPPORTED = {
     "operation": "an operation (NAL 8 and 9)",
     "measure": "a continuous property (an addition of OpenNARS for Applications)",
 }
+
+
+class NarseseError(ValueError):
+    """Text that is not Narsese of levels 1 to 6, with the place where it goes wrong."""
+
+    def __init__(self, cause: str, column: int, source: str = "", line: int = 0) -> None:
+        place = f"{source}, line {line}, column {column}" if source else f"column {column}"
+        super().__init__(f"{place}: {cause}")
+        self.cause = cause
+        self.column = column  # from 1
+
+    def at(self, source: str, line: int) -> NarseseError:
+        """The same error, placed in a file."""
+        return NarseseError(self.cause, self.column, source, line)
 
 
 class Token(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from engines.nars.reasoner.terms import (
+from engines.nars.reasoner.language.terms import (
     ASSOCIATIVE,
     COMMUTATIVE,
     PLACEHOLDER,

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from enum import Enum
 
-from engines.nars.reasoner.errors import NarseseError
-from engines.nars.reasoner.narsese import Sentence, parse_partial_sentence
+from engines.nars.reasoner.language.narsese import Sentence, parse_partial_sentence
+from engines.nars.reasoner.language.tokens import NarseseError
+from engines.nars.reasoner.language.variables import fits
 from engines.nars.reasoner.truth import Truth
-from engines.nars.reasoner.variables import fits
 
 NO_ANSWER = "none"
 

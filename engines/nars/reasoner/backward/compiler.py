@@ -9,27 +9,27 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 
+from engines.nars.reasoner.backward.attempts import Attempt
+from engines.nars.reasoner.backward.chains import apply_law, chains
+from engines.nars.reasoner.backward.compiled import CompiledChain, Recipe, Values, compile_chain
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief
-from engines.nars.reasoner.chains import apply_law, chains
-from engines.nars.reasoner.joins import CompiledChain, Join, Values, compile_chain
+from engines.nars.reasoner.language.terms import PLACEHOLDER, QUERY, Term, atom, subterms
+from engines.nars.reasoner.language.variables import replaced
 from engines.nars.reasoner.memory import Memory
-from engines.nars.reasoner.plans import BackwardPlan
-from engines.nars.reasoner.terms import PLACEHOLDER, QUERY, Term, atom, subterms
-from engines.nars.reasoner.variables import replaced
 
 MAX_FORMS = 10_000  # kept at once
 MAX_PREPARED = 1_000  # questions looked at ahead of time
 
-_Opening = tuple[list[CompiledChain] | None, Values]
+_Opening = tuple[list[Recipe] | None, Values]
 
 
 class LawCompiler:
-    """Starts plans from laws, as joins where it can. It holds nothing but compiled laws."""
+    """Starts chains from laws, compiled where it can. It holds nothing but compiled laws."""
 
     def __init__(self) -> None:
         self._atoms: dict[Belief, frozenset[Term]] = {}  # that each law names
         # By law and form of question. None where the chains must be run as they are.
-        self._compiled: dict[tuple[Belief, Term], list[CompiledChain] | None] = {}
+        self._compiled: dict[tuple[Belief, Term], list[Recipe] | None] = {}
         self._prepared: dict[tuple[Belief, Term], _Opening] = {}  # by law and question
 
     def copy(self) -> LawCompiler:
@@ -40,14 +40,14 @@ class LawCompiler:
         other._prepared = self._prepared.copy()
         return other
 
-    def apply(
-        self, question: Term, law: Belief, priority: float
-    ) -> Iterable[BackwardPlan | Belief]:
-        """The plans that may answer `question` from `law`, and the answers that need no premise."""
-        compiled, values = self._prepared.get((law, question)) or self._opening(question, law)
-        if compiled is None:
+    def apply(self, question: Term, law: Belief, priority: float) -> Iterable[Attempt | Belief]:
+        """The chains that may answer `question` from `law`, and answers that need no premise."""
+        recipes, values = self._prepared.get((law, question)) or self._opening(question, law)
+        if recipes is None:
             return apply_law(question, law, priority)
-        return [Join(chain, values, (law,), law.spent_as_law, priority) for chain in compiled]
+        return [
+            CompiledChain(recipe, values, (law,), law.spent_as_law, priority) for recipe in recipes
+        ]
 
     def prepare(self, questions: Iterable[Term], memory: Memory) -> None:
         """Compile the laws that these questions will call on, and those that they call on."""
@@ -56,15 +56,15 @@ class LawCompiler:
         while waiting and len(seen) <= MAX_PREPARED:
             question = waiting.popleft()
             for law in memory.laws_for(question):
-                compiled, values = self._prepared[law, question] = self._opening(question, law)
-                for chain in compiled or ():
-                    for condition in _questions_of(chain, values):
+                recipes, values = self._prepared[law, question] = self._opening(question, law)
+                for recipe in recipes or ():
+                    for condition in _questions_of(recipe, values):
                         if condition not in seen and condition.size <= MAX_SIZE:
                             seen.add(condition)
                             waiting.append(condition)
 
     def _opening(self, question: Term, law: Belief) -> _Opening:
-        """The compiled chains for this very question, and the values of their parameters."""
+        """The recipes for this very question, and the values of their parameters."""
         if law.depth or any(v.op != QUERY for v in question.variables):
             return None, ()
         if law not in self._atoms:
@@ -80,7 +80,7 @@ class LawCompiler:
         return self._compiled[law, form], values
 
 
-def _compile(form: Term, law: Belief, parameters: list[Term]) -> list[CompiledChain] | None:
+def _compile(form: Term, law: Belief, parameters: list[Term]) -> list[Recipe] | None:
     compiled = []
     for chain in chains(form, law, 1.0):
         result = compile_chain(chain, parameters)
@@ -95,7 +95,7 @@ def _atoms(term: Term) -> Iterable[Term]:
     return dict.fromkeys([part for part in subterms(term) if not part.op])
 
 
-def _questions_of(chain: CompiledChain, values: Values) -> list[Term]:
+def _questions_of(recipe: Recipe, values: Values) -> list[Term]:
     """One question of the form that each stage will ask, with stand-ins for unknown values."""
-    stand_ins = tuple(atom(f"&{n}") for n in range(len(values), len(chain.slots)))
-    return [stage.question(values + stand_ins) for stage in chain.stages]
+    stand_ins = tuple(atom(f"&{n}") for n in range(len(values), len(recipe.slots)))
+    return [stage.question(values + stand_ins) for stage in recipe.stages]

@@ -1,9 +1,10 @@
-"""Backward inference by the table of inference rules."""
+"""Attempts to answer a question, and those that use the table of inference rules."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 from engines.nars.reasoner.attention import (
     CONCLUSION_FACTOR,
@@ -14,15 +15,36 @@ from engines.nars.reasoner.attention import (
     simplification,
 )
 from engines.nars.reasoner.beliefs import Belief
-from engines.nars.reasoner.patterns import Bindings, fill, match
+from engines.nars.reasoner.language.patterns import Bindings, fill, match
+from engines.nars.reasoner.language.terms import QUERY, Term, is_vacuous, subterms
+from engines.nars.reasoner.language.variables import (
+    Substitution,
+    apart,
+    as_question,
+    substitute,
+    unify,
+)
 from engines.nars.reasoner.rules import InferenceRule, rules_for
-from engines.nars.reasoner.terms import QUERY, Term, is_vacuous, subterms
-from engines.nars.reasoner.variables import Substitution, apart, as_question, substitute, unify
+
+
+class Attempt(Protocol):
+    """A derivation that still lacks premises, and waits for the next."""
+
+    priority: float
+
+    def wanted(self) -> tuple[Term, float] | None:
+        """The question to ask next, and its priority. None if asking would be idle."""
+
+    def worth(self, belief: Belief) -> float:
+        """The priority of trying `belief` as the wanted premise: 0 if it cannot serve."""
+
+    def advance(self, belief: Belief) -> Iterable[Attempt | Belief]:
+        """With `belief` as that premise: the attempts one further on, or the conclusions."""
 
 
 @dataclass(slots=True, eq=False)
-class Trial:
-    """A plan to answer a question by one inference rule."""
+class RuleAttempt:
+    """An attempt to answer a question by one inference rule."""
 
     rule: InferenceRule
     bindings: Bindings  # from the question, and from the premise in hand
@@ -49,14 +71,14 @@ class Trial:
         priority = self._priority_with(belief) * URGENT * relevance(belief, self.size)
         return priority * CONCLUSION_FACTOR if self._wants_last_premise() else priority
 
-    def advance(self, belief: Belief) -> Iterator[Trial | Belief]:
+    def advance(self, belief: Belief) -> Iterator[RuleAttempt | Belief]:
         rule, priority = self.rule, self._priority_with(belief) * belief.truth.confidence
         if self._wants_last_premise():
             yield from rule.apply(self._premises(belief), self.bindings)
             return
         for found in match(rule.premises[self.place], apart(belief.term)):
             if (bindings := _merged(self.bindings, found)) is not None:
-                yield Trial(rule, bindings, 1 - self.place, belief, self.size, priority)
+                yield RuleAttempt(rule, bindings, 1 - self.place, belief, self.size, priority)
 
     def _wants_last_premise(self) -> bool:
         return self.in_hand is not None or len(self.rule.premises) == 1
@@ -87,8 +109,8 @@ def _merged(asked: Bindings, found: Bindings) -> Bindings | None:
     }
 
 
-def trials(question: Term, priority: float) -> Iterator[Trial]:
-    """A plan for each rule that could conclude `question`, and each premise to start from."""
+def rule_attempts(question: Term, priority: float) -> Iterator[RuleAttempt]:
+    """An attempt for each rule that could conclude `question`, and each premise to start from."""
     for rule in rules_for(question.op):
         # Composing every pair of beliefs to fill a query variable would never end.
         if len(rule.premises) == 2 and _is_blank(question, rule.conclusion):
@@ -97,7 +119,7 @@ def trials(question: Term, priority: float) -> Iterator[Trial]:
         for bindings in match(rule.conclusion, question):
             if all(letter in bindings for letter in rule.unsupplied):
                 for place in rule.starts:
-                    yield Trial(rule, bindings, place, None, question.size, share)
+                    yield RuleAttempt(rule, bindings, place, None, question.size, share)
 
 
 def _is_blank(question: Term, pattern: Term) -> bool:

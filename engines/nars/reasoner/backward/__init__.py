@@ -1,0 +1,1 @@
+"""Backward inference: from a question to the premises that would answer it."""

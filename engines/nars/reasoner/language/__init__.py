@@ -1,0 +1,1 @@
+"""Narsese: its terms, their syntax, and how they are matched."""

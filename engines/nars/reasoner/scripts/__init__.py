@@ -1,0 +1,1 @@
+"""Scripts in the formats of OpenNARS and of OpenNARS for Applications."""
