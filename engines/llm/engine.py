@@ -112,7 +112,7 @@ class LanguageModel(Engine):
             self._client = None
 
     def sources(self) -> Iterable[Path]:
-        return [self._prompt_file, *sorted(Path(__file__).parent.glob("*.py"))]
+        return [self._prompt_file, Path(__file__).parent]
 
     def runs_on(self) -> str:
         return "Chat server"

@@ -1,6 +1,7 @@
 """From a board to the text that a model is given."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -47,6 +48,9 @@ class Prompt:
             "rows": game.rows,
             "columns": game.columns,
             "k": game.k,
+            "lines": [list(line) for line in game.lines],
+            "has_straight_lines": game.has_straight_lines,
+            "misere": game.misere,
         }
         text = ""
         try:
@@ -59,6 +63,16 @@ class Prompt:
                 f"{self._path}: {str(error).rstrip('.')}. A prompt may use {', '.join(names)}."
             ) from None
         return text
+
+
+def standard_prompt(board: Board) -> str:
+    """What `llm` asks about a board, unless its options say otherwise."""
+    return _standard_template().render(board)
+
+
+@cache
+def _standard_template() -> Prompt:
+    return Prompt(STANDARD_PROMPT, "grid")
 
 
 def draw(board: Board, drawing: Drawing) -> str:

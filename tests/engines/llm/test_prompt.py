@@ -2,14 +2,15 @@ from pathlib import Path
 
 import pytest
 
-from engines.llm.prompt import STANDARD_PROMPT, Prompt, draw
-from engines.registry import load
+from engines.llm.prompt import Prompt, draw, standard_prompt
+from engines.registry import load, sources_of
 from engines.spec import Spec
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import Game
 
 MIDGAME = Board("o...x.x..")
+RELEASED_PROMPT = Path(__file__).with_name("released-prompt.txt")  # of 5e67b68; never remade
 
 
 @pytest.mark.parametrize(
@@ -24,8 +25,14 @@ def test_drawings(drawing, text):
     assert draw(MIDGAME, drawing) == text
 
 
+@pytest.mark.parametrize("game", ["3,3,3", "3,4,3", "4,4,4", "1,9,3", "2,2,2"])
+def test_the_standard_prompt_of_a_straight_game_is_the_released_one(game):
+    board = Board.empty(Game.parse(game)).play(1)
+    assert standard_prompt(board) == Prompt(RELEASED_PROMPT, "grid").render(board)
+
+
 def test_the_standard_prompt_states_the_game_that_is_played():
-    text = Prompt(STANDARD_PROMPT, "grid").render(Board("...x........", Game(3, 4, 3)))
+    text = standard_prompt(Board("...x........", Game(3, 4, 3)))
     assert "3 rows and 4 columns" in text
     assert "have 3 marks" in text
     assert " 0 |  1 |  2 |  3\n 4 |  5 |  6 |  7\n 8 |  9 | 10 | 11" in text
@@ -33,9 +40,37 @@ def test_the_standard_prompt_states_the_game_that_is_played():
     assert "You are o," in text
 
 
+@pytest.mark.parametrize("name", ["double", "cubes,misere", "squares", "qubic"])
+def test_lines_that_are_not_straight_are_listed(name):
+    game = Game.parse(name)
+    text = standard_prompt(Board.empty(game))
+    listed = text.split("no others count:\n\n")[1].split("\n\nThe position is:\n\n")[0]
+    assert tuple(tuple(map(int, line.split(", "))) for line in listed.split("\n")) == game.lines
+    assert "diagonal" not in text
+    assert "tic-tac-toe" not in text  # which would give a disguise away
+
+
+@pytest.mark.parametrize("name", ["3,3,3", "3,3,3,misere", "cubes", "cubes,misere"])
+def test_the_rule_is_stated(name):
+    text = standard_prompt(Board.empty(Game.parse(name)))
+    assert (" loses." in text, " wins." in text) == ("misere" in name, "misere" not in name)
+
+
+def test_a_template_is_told_the_lines_and_the_rule(write):
+    write("prompt.txt", "{{ cells }} {{ lines }} {{ has_straight_lines }} {{ misere }}")
+    board = Board.empty(Game(1, 4, 2, lines=[[0, 3], [1, 2]], misere=True))
+    assert Prompt(Path("prompt.txt"), "grid").render(board) == ".... [[0, 3], [1, 2]] False True"
+
+
+def test_the_whole_folder_is_hashed_whatever_the_template(write):
+    write("mine.txt", "{{ board }}")
+    engine = load(Spec("llm,model=tiny,prompt=mine.txt")).engine
+    assert {"mine.txt", "prompt.txt", "replies.py"} <= {file.name for file in sources_of(engine)}
+
+
 def test_the_manual_shows_the_prompt_that_is_sent():
     manual = (Path(__file__).parents[3] / "docs/language-models.md").read_text()
-    sent = Prompt(STANDARD_PROMPT, "grid").render(MIDGAME)
+    sent = standard_prompt(MIDGAME)
     assert " ".join(sent.split()) in " ".join(manual.split())
 
 

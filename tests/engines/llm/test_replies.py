@@ -60,7 +60,7 @@ def test_nothing_is_guessed(text):
     assert read_move(ModelReply(text)) is NoMove.UNREADABLE
 
 
-@pytest.mark.parametrize("cell", [-1, 0, 9, 15, 99])
+@pytest.mark.parametrize("cell", [-1, 0, 9, 15, 63, 99])
 def test_a_cell_is_passed_on_whether_or_not_it_is_legal(cell):
     assert read_move(ModelReply(f"Answer: {cell}")) == cell
 
