@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from hashlib import scrypt
 
 from engines.secrets import is_secret, masked, masked_value, secrets_in
 from scenarios.errors import InputError
@@ -64,6 +65,16 @@ class Spec:
     def secrets(self) -> set[str]:
         settings = map(_split, self._parts[1:])
         return secrets_in(self.text) | {v for name, v in settings if is_secret(name, v)}
+
+    def secrets_digest(self, salt: str = "") -> str | None:
+        """Tells apart specs that read the same once masked. None if nothing is masked.
+
+        It may be stored: it is slow to work out, and is salted with the masked spec and `salt`.
+        """
+        if str(self) == self.text:
+            return None
+        whole, shown = ",".join(self._parts).encode(), f"{self}\n{salt}".encode()
+        return scrypt(whole, salt=shown, n=2**14, r=8, p=2, dklen=16).hex()
 
     def with_option(self, name: str, value: str) -> Spec:
         """One point of a sweep. A given label gets the option too, to tell the points apart."""

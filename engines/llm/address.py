@@ -1,14 +1,13 @@
 """Where a chat server is, and the secrets that open it."""
 
 import os
-from base64 import b64encode
-from urllib.parse import parse_qsl, unquote, urlsplit
+from ipaddress import ip_address
+from urllib.parse import parse_qsl, urlsplit
 
 from engines.base import Unavailable
-from engines.secrets import MASK
+from engines.secrets import Redactor, basic_credentials, secrets_in
 
 _EXAMPLE = "http://127.0.0.1:8080/v1"
-_SHORTEST_SECRET = 4  # characters; masking less would garble ordinary words and numbers
 
 
 class Address:
@@ -33,19 +32,17 @@ class Address:
         self.origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"  # safe to show
         self.base_url = self.origin + parts.path.rstrip("/").removesuffix("/chat/completions")
         self.query = dict(parse_qsl(parts.query))
+        self.is_local = _is_this_machine(parts.hostname or "")
         self.authorization = f"Bearer {key}" if key else None
-        secrets = [key, parts.query, *self.query.values()]
         if parts.username or parts.password:
-            login = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
-            encoded = b64encode(login.encode()).decode()
-            self.authorization = f"Basic {encoded}"
-            password = parts.password or parts.username or ""  # a token may stand alone
-            secrets += [encoded, login, password, unquote(password)]
-        self._secrets = sorted(secrets, key=len, reverse=True)
+            login = basic_credentials(parts.username or "", parts.password or "")
+            self.authorization = f"Basic {login}"
+        self.redact = Redactor([*secrets_in(url), *self.query.values()])
 
-    def masked(self, text: str) -> str:
-        """What the server said, less any secret that it has echoed."""
-        for secret in self._secrets:
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, MASK)
-        return text
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address

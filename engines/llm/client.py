@@ -128,7 +128,7 @@ class ChatClient:
 
     def _quoted(self, text: str) -> str:
         """The server's words as one short line, with no secret and no control character."""
-        masked = self._address.masked(text)[:1000]
+        masked = self._address.redact(text)[:1000]
         printable = "".join(c if c.isprintable() else " " for c in masked)
         return shorten(printable, 300, placeholder=" …").rstrip(".")
 

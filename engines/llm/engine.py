@@ -165,8 +165,8 @@ class LanguageModel(Engine):
         for number, reply in enumerate(replies, 1):
             which = f" {number} of {len(replies)}" if len(replies) > 1 else ""
             if reply.thinking:
-                sections.append(f"[thinking{which}]\n{self._address.masked(reply.thinking)}")
-            sections.append(f"[reply{which}]\n{self._address.masked(reply.text)}")
+                sections.append(f"[thinking{which}]\n{self._address.redact(reply.thinking)}")
+            sections.append(f"[reply{which}]\n{self._address.redact(reply.text)}")
         return "\n\n".join(sections)
 
 

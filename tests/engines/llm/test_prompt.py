@@ -102,5 +102,5 @@ def test_the_template_is_part_of_the_engines_hash(write):
         write("prompt.txt", text)
         hashes.add(load(Spec("llm,model=tiny,prompt=prompt.txt")).fingerprint)
     assert len(hashes) == 2
-    with pytest.raises(InputError, match=r"gone\.txt: No such file"):
+    with pytest.raises(InputError, match=r"gone\.txt cannot be read: No such file"):
         load(Spec("llm,model=tiny,prompt=gone.txt"))
