@@ -1,13 +1,16 @@
-"""A program written against release f432377 still runs.
+"""Programs written against releases f432377 and 5e67b68 still run, and their results still open.
 
-`released-surface.json` was read off that release. Nothing is ever taken out of it.
+`released-surface.json` was read off those releases, and holds what either had. Nothing is ever
+taken out of it.
 """
 
 import inspect
 import json
 import re
+import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -15,16 +18,40 @@ import pytest
 
 from engines.registry import load
 from engines.spec import Spec
+from scenarios.game import Game
+from scenarios.suites import Suite
 
 RELEASED = json.loads(Path(__file__).with_name("released-surface.json").read_text())
+# A run that 5e67b68 stored, exported and reported.
+RELEASED_RUN = Path(__file__).parent / "harness/stores/version-2-5e67b68"
+SAVED_FORMS = ["run.sqlite", "export.csv", "export.jsonl", "export.parquet"]
+
+
+def leaves(value, path=""):
+    """The values in some JSON, each under a path such as `engines.0.accuracy.before`."""
+    if not isinstance(value, dict | list):
+        return {path.removeprefix("."): value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {at: leaf for key, item in items for at, leaf in leaves(item, f"{path}.{key}").items()}
+
+
+@pytest.fixture(params=SAVED_FORMS)
+def released_run(request, write):
+    """The store or one of its exports, as a command takes it."""
+    Path("old").mkdir()
+    saved = Path(shutil.copy(RELEASED_RUN / request.param, "old"))
+    return saved.parent if saved.suffix == ".sqlite" else saved
 
 
 @pytest.mark.parametrize("name", RELEASED["names"])
 def test_a_stable_name_keeps_its_members_and_can_be_called_as_before(name):
     released, current = RELEASED["names"][name], resolve_name(name)
-    assert set(released.get("members", "").split()) <= set(dir(current))
-    if isinstance(current, type) and issubclass(current, Exception):
-        return
+    members = {*dir(current), *getattr(current, "__dataclass_fields__", ())}
+    assert set(released.get("members", "").split()) <= members
+    if "base" in released:
+        assert issubclass(current, resolve_name(released["base"]))
+    if isinstance(current, type) and issubclass(current, Exception) and not released["parameters"]:
+        return  # it has no signature of its own
     parameters = released["parameters"].split()  # a * marks one that is given only by keyword
     positional = [parameter for parameter in parameters if not parameter.startswith("*")]
     signature = inspect.signature(current)
@@ -50,6 +77,7 @@ def test_reports_keep_their_keys_and_exports_their_columns(cli, write):
     assert [key for key in RELEASED["report_keys"].split() if record.get(key) is None] == []
     for command, key in [
         (("export", "out"), "export_columns"),
+        (("export", "out", "--mistakes"), "mistakes_columns"),
         (["positions"], "positions_columns"),
     ]:
         released = RELEASED[key].split()
@@ -62,6 +90,49 @@ def test_reports_keep_the_costs_of_each_kind_of_engine(cli, write):
     cli("run", *engines, "--suite", "sample:4", "--latency-sample", 0, "--no-html", "--out", "out")
     for name, record in cli("report", "out", "--format", "json").by_engine.items():
         assert [key for key in RELEASED["cost_keys"][name].split() if record.get(key) is None] == []
+
+
+def test_the_gate_keeps_its_keys(cli, write):
+    old = shutil.copytree(RELEASED_RUN, "old")
+    ran = cli("compare", old, old, "--pair", "Weighted", "bot.py:faulty", "--format", "json")
+    for key in RELEASED["gate_keys"].split():
+        value = json.loads(ran.out)
+        for step in key.split("."):
+            value = value[0] if isinstance(value, list) else value
+            assert step in value, key
+            value = value[step]
+
+
+@pytest.mark.parametrize(
+    ("game", "name"), [(game, name) for game, names in RELEASED["suites"].items() for name in names]
+)
+def test_a_suite_keeps_its_positions_and_their_order(game, name):
+    """Under seeds 0 and 1. A suite that no seed changes has one digest."""
+    suites = [Suite.named(name, Game.parse(game), seed) for seed in (0, 1)]
+    digests = [sha256(" ".join(map(str, suite)).encode()).hexdigest()[:16] for suite in suites]
+    assert list(dict.fromkeys(digests)) == RELEASED["suites"][game][name].split()
+
+
+def test_a_released_run_opens_whole(cli, released_run):
+    expected = (RELEASED_RUN / "export.jsonl").read_text("utf-8").splitlines()
+    found = cli("export", released_run, "--format", "jsonl").out.splitlines()
+    for old, new in zip(map(json.loads, expected), map(json.loads, found), strict=True):
+        del old["run"]  # its format may grow, and the next test reads what it holds
+        assert {column: new[column] for column in old} == old
+
+
+def test_a_released_run_reports_the_releases_figures(cli, released_run):
+    found = cli("report", released_run, "--format", "json").by_engine
+    for record in json.loads((RELEASED_RUN / "report.json").read_text("utf-8")):
+        # 5e67b68 tested pairs on drawn moves, and left a varying engine's own doubt out.
+        wrong = r"p_value|(_low|_high)$" if record["engine"] == "bot.py:model" else "p_value"
+        expected = {
+            key: value
+            for key, value in leaves(record).items()
+            if value is not None and not re.search(wrong, key)
+        }
+        now = leaves(found[record["engine"]])
+        assert {key: now.get(key) for key in expected} == pytest.approx(expected)
 
 
 def test_a_users_program(write):
