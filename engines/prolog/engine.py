@@ -81,9 +81,8 @@ class _PrologEngine(Engine):
             self._program = None
 
     def sources(self) -> Iterable[Path]:
-        code = [HERE / "engine.py", HERE / "program.py", HERE / "runtime.py", runtime.HOST]
         files = [self._file().absolute(), *(self._program.files() if self._program else [])]
-        return [*dict.fromkeys(files), *code]
+        return [HERE, *(file for file in dict.fromkeys(files) if file.parent != HERE)]
 
     def runs_on(self) -> str:
         return "SWI-Prolog"
@@ -141,9 +140,6 @@ class Prolog(_PrologEngine):
     """Exhaustive search in SWI-Prolog: quickest win, slowest loss."""
 
     pruning: bool = False  # alpha-beta
-
-    def sources(self) -> Iterable[Path]:
-        return {*super().sources(), HERE / "board.pl"}
 
     def _file(self) -> Path:
         return HERE / ("alphabeta.pl" if self.pruning else "minimax.pl")

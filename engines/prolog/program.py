@@ -93,13 +93,19 @@ class Program:
 
     def _take_messages(self) -> tuple[list[str], list[str]]:
         """The errors and the warnings of the load, each with its file and line."""
-        errors, warnings = [], []
+        errors: list[str] = []
+        warnings: list[str] = []
         for kind, file, line, codes in query("load_messages(Messages)")["Messages"]:
             place, text = self._place(from_codes(file), line), self._text(codes)
             if kind == "error":
                 errors.append(f"{place}: {text}")
             elif kind == "warning":
                 warnings.append(f"{place}: {text}")
+            elif kind == "encoding":
+                (errors or warnings).append(
+                    f"{self._place(from_codes(file), 0)} is not UTF-8, which does no harm in "
+                    "comments. Save it as UTF-8, or begin it with :- encoding(iso_latin_1)."
+                )
             elif text == f"{self._entry}/3":
                 errors.append(
                     f"{place}: {text} is also defined in another file, and one would replace the "

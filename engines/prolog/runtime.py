@@ -13,24 +13,24 @@ from typing import Any
 from engines.base import EngineError, Unavailable
 from engines.prolog import install
 
-HOST = Path(__file__).with_name("host")
+BRIDGE = Path(__file__).with_name("bridge")
 
 # Where SWI-Prolog looks for the user's init.pl, packs and personal library.
 _PERSONAL_FOLDERS = ("HOME", "XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "XDG_DATA_HOME", "XDG_DATA_DIRS")
 
 
 class QueryError(EngineError):
-    """A query ended in an exception that the host could not catch."""
+    """A query ended in an exception that the bridge could not catch."""
 
 
 def query(goal: str) -> dict[str, Any]:
-    """The bindings of the first solution of a goal in host.pl."""
+    """The bindings of the first solution of a goal in bridge.pl."""
     prolog = _start()
     from pyswip.prolog import PrologError
 
     try:
         # A query left open breaks the next one and crashes at exit, so each is run to its end.
-        [bindings] = prolog.query(f"once(noughts_host:({goal}))")
+        [bindings] = prolog.query(f"once(noughts_bridge:({goal}))")
     except PrologError as error:
         raise QueryError(f"Prolog gave up with {str(error).rpartition('Returned: ')[2]}") from None
     return dict(bindings)
@@ -59,7 +59,7 @@ def _start() -> Any:
         "PATH": os.pathsep.join([str(swipl.parent), os.environ.get("PATH", os.defpath)]),
         "SWI_HOME_DIR": None,
         "LIBSWIPL_PATH": None,
-        **dict.fromkeys(_PERSONAL_FOLDERS, str(HOST)),  # a folder that holds none of them
+        **dict.fromkeys(_PERSONAL_FOLDERS, str(BRIDGE)),  # a folder that holds none of them
     }
     # Prolog encodes file names by the locale. Under LC_ALL=C, Python uses UTF-8 all the same.
     if sys.getfilesystemencoding() == "utf-8" and (name := _utf8_locale()):
@@ -69,7 +69,7 @@ def _start() -> Any:
             from pyswip import Prolog, cleanupProlog
         except Exception as error:  # pyswip's own exception classes cannot be imported either
             raise Unavailable(f"pyswip could not start {swipl}: {error}") from error
-        list(Prolog.query(f"atom_codes(File, {to_codes(HOST / 'host.pl')}), use_module(File)"))
+        list(Prolog.query(f"atom_codes(File, {to_codes(BRIDGE / 'bridge.pl')}), use_module(File)"))
     # SWI-Prolog 9.0 crashes in its final clean-up if a built-in predicate has been wrapped.
     atexit.unregister(cleanupProlog)
     return Prolog

@@ -159,7 +159,7 @@ def test_sources_are_the_files_that_were_really_read(prolog_file, ready, tmp_pat
         names = "book.txt bot.pl consulted.pl included.pl innermost.pl late.pl lazy.txt seen.txt"
         assert own_sources(engine, tmp_path) == names.split()
         others = [path for path in engine.sources() if not path.is_relative_to(tmp_path)]
-    assert {path.parent.name for path in others} == {"prolog"}
+    assert [path.parts[-2:] for path in others] == [("engines", "prolog")]
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["consulted first", "consulted last"])
@@ -237,11 +237,26 @@ def test_only_the_first_few_warnings_are_logged(prolog_file, ready, caplog, capf
 
 @pytest.mark.parametrize("directive", ["consult", "include"])
 @pytest.mark.parametrize(
-    ("outer", "inner"), [("utf-8", "latin-1"), ("latin-1", "utf-8"), ("utf-16", "latin-1")]
+    ("outer", "inner"), [("utf-8", "utf-16"), ("utf-16", "utf-8"), ("utf-8-sig", "utf-8-sig")]
 )
-def test_each_file_is_read_in_its_own_encoding(prolog_file, ready, caplog, directive, outer, inner):
-    prolog_file("% Größe\nzug(grün, 8).\n", "words.pl", inner)
-    text = f"% Übung\n:- {directive}(words).\nbest_move(_, _, Cell) :- zug(grün, Cell).\n"
+def test_each_file_is_utf8_or_as_its_mark_says(prolog_file, ready, caplog, directive, outer, inner):
+    prolog_file("zug(grün, 8).\n", "words.pl", inner)
+    text = f":- {directive}(words).\nbest_move(_, _, Cell) :- zug(grün, Cell).\n"
     with ready(prolog_file(text, encoding=outer)) as engine:
         assert engine.decide(MIDGAME).candidates == (8,)
     assert not caplog.records
+
+
+@pytest.mark.parametrize("comment", ["% café\n", "% Größe: 3 × 3 °\n", "/* ÿ à*/", "% é\n" * 9])
+def test_a_comment_in_latin_1_hides_no_code(prolog_file, ready, comment, caplog):
+    with ready(prolog_file(comment + FIRST_EMPTY + comment, encoding="latin-1")) as engine:
+        assert engine.decide(MIDGAME).candidates == (1,)
+    assert caplog.text.count("bot.pl is not UTF-8") == 1
+
+
+def test_latin_1_in_code_is_refused_with_a_remedy_that_works(prolog_file, ready):
+    text = "best_move(_, _, Cell) :- atom_codes(grün, [_, _, Cell, _]).\n"
+    with pytest.raises(InputError, match=r"bot\.pl is not UTF-8.*:- encoding\(iso_latin_1\)\."):
+        prolog_file(text, encoding="latin-1").setup(STANDARD, 0)
+    with ready(prolog_file(f":- encoding(iso_latin_1).\n{text}", encoding="latin-1")) as engine:
+        assert engine.decide(MIDGAME).candidates == (ord("ü"),)

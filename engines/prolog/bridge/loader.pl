@@ -8,7 +8,10 @@
 :- use_module(solver).
 
 :- dynamic load_message/4, unloaded/1.
-:- multifile user:message_hook/3, user:prolog_load_file/2.
+:- multifile user:message_hook/3, user:prolog_load_file/2, user:term_expansion/2.
+
+% Left to itself, Prolog would take the encoding from the locale.
+:- set_prolog_flag(encoding, utf8).
 
 %!  load(+Module, +PathCodes, +Game, +Lines, +Tabling) is det.
 load(Module, PathCodes, Game, Lines, Tabling) :-
@@ -34,9 +37,20 @@ load_copy(Module, Path) :-
     Load = load_files(Module:Wrapper, [module(Module)]),
     call_cleanup(watching_files(Module, without_dialogue(Load)), delete_file(Wrapper)).
 
+% Prolog reads an included file in the encoding of the one that includes it, even against its byte
+% order mark. This has it read as it would be if it were opened by itself.
+user:term_expansion((:- include(Name)),
+                    [(:- encoding(Inner)), (:- include(Name)), (:- encoding(Outer))]) :-
+    nb_current(noughts, loading),
+    absolute_file_name(Name, File, [file_type(prolog), access(read), file_errors(fail)]),
+    setup_call_cleanup(open(File, read, In), stream_property(In, encoding(Inner)), close(In)),
+    prolog_load_context(stream, Source),
+    stream_property(Source, encoding(Outer)).
+
 %!  load_messages(-Messages) is det.
 %   Takes a [Kind, FileCodes, Line, TextCodes] for each error and warning met while loading. Where
 %   one file's predicate replaces another's, Kind is redefined and the text is its Name/Arity.
+%   Where bytes cannot be decoded, Kind is encoding.
 load_messages(Messages) :-
     findall([Kind, File, Line, Text], retract(load_message(Kind, File, Line, Text)), Messages).
 
@@ -67,6 +81,8 @@ described(redefined_procedure(_, Predicate), _, redefined, Text) :-
     !,
     strip_module(Predicate, _, Indicator),
     format(codes(Text), '~w', [Indicator]).
+described(io_warning(_, _), _, encoding, []) :-
+    !.
 described(Cause, Level, Level, Text) :-
     message_codes(Cause, Text).
 
