@@ -42,6 +42,9 @@ class TransientError(EngineError):
     """
 
     made_progress = False  # set it if part of the work was kept: the count of failures restarts
+    board_rejected = (
+        False  # set it if this board alone is turned down: it is left at once, unscored
+    )
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)

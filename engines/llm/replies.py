@@ -7,6 +7,9 @@ from enum import Enum
 
 _THINKING_TAG = re.compile(r"</?(think|thinking|thought|reasoning)>|\[/?think\]", re.IGNORECASE)
 
+# Harmony, the markup of gpt-oss. Only its final channel is the reply.
+_FINAL_CHANNEL = re.compile(r"<\|channel\|>final\s*+<\|message\|>(.*?)(?=<\|\w++\|>|\Z)", re.DOTALL)
+
 # The quantifiers are possessive, since a model can write a hundred thousand spaces in one line.
 _ANSWER_LINE = re.compile(
     r"""
@@ -33,7 +36,7 @@ class NoMove(Enum):
     UNREADABLE = 'the reply has no last "Answer:" line with one cell number'
     EMPTY = "the reply is empty"
     REFUSED = "the model or its server refused to reply"
-    CUT_OFF = "the reply was cut off at the token limit"
+    CUT_OFF = "the reply was cut off at the token limit, or in a loop"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,10 @@ class ModelReply:
     thinking: str = ""  # where the server gives it apart from the text
     is_refused: bool = False
     is_cut_off: bool = False
-    tokens: Mapping[str, int] = field(default_factory=dict)  # by counter, where the server counts
+    is_malformed: bool = False  # the server could not parse it, and so sent no text
+    error: str = ""  # what the server said in the place of the text
+    usage: Mapping[str, float] = field(default_factory=dict)  # by counter, where the server counts
+    model: str = ""  # as the server names it
 
 
 def read_move(reply: ModelReply) -> int | NoMove:
@@ -53,6 +59,8 @@ def read_move(reply: ModelReply) -> int | NoMove:
         return NoMove.REFUSED
     if reply.is_cut_off:  # even after an answer, which may be half a number or a first thought
         return NoMove.CUT_OFF
+    if reply.is_malformed:
+        return NoMove.UNREADABLE
     text = _without_thinking(reply.text)
     if not text.strip():
         return NoMove.EMPTY
@@ -65,6 +73,8 @@ def read_move(reply: ModelReply) -> int | NoMove:
 
 def _without_thinking(text: str) -> str:
     """An opening tag may be missing, as it can be part of the prompt. So may a closing one."""
+    if "<|channel|>" in text:
+        text = "\n".join(_FINAL_CHANNEL.findall(text))
     kept: list[str] = []
     start, is_thinking = 0, False
     for tag in _THINKING_TAG.finditer(text):

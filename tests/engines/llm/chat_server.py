@@ -29,7 +29,7 @@ class Received:
 
     @property
     def prompt(self):
-        return self.body["messages"][0]["content"]
+        return self.body["messages"][-1]["content"]
 
 
 def completion(content, finish_reason="stop", usage=None, model="tiny", **message):

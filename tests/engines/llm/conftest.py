@@ -1,5 +1,10 @@
+from contextlib import ExitStack, closing
+
 import pytest
 
+from engines.registry import load
+from engines.spec import Spec
+from scenarios.game import STANDARD
 from tests.engines.llm.chat_server import ChatServer
 
 
@@ -15,3 +20,18 @@ def server():
     pytest.importorskip("openai", reason="needs the extra .[llm]")
     with ChatServer() as running:
         yield running
+
+
+@pytest.fixture
+def connect(server):
+    """Set up an engine with these options, on the test's server unless `url` is among them."""
+    with ExitStack() as stack:
+
+        def set_up(**options):
+            settings = {"model": "tiny", "url": server.url} | options
+            spec = ",".join(["llm", *(f"{name}={value}" for name, value in settings.items())])
+            engine = stack.enter_context(closing(load(Spec(spec)).engine))
+            engine.setup(STANDARD, 0)
+            return engine
+
+        yield set_up

@@ -2,39 +2,42 @@
 
 import socket
 from base64 import b64encode
-from contextlib import ExitStack, closing
+from contextlib import suppress
 from email.utils import formatdate
+from itertools import permutations
 from time import time
 
 import pytest
 
 from engines.base import TransientError, Unavailable
+from engines.llm.address import Address
+from engines.llm.decisions import decision_from_text
 from engines.llm.engine import LanguageModel
 from engines.registry import load
 from engines.spec import Spec
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD
-from tests.engines.llm.chat_server import DROP, Response, completion, failure
+from tests.engines.llm.chat_server import DROP, ChatServer, Response, completion, failure
 
 MIDGAME = Board("o...x.x..")
 NO_FAULTS = {"unreadable": 0, "empty": 0, "refused": 0, "cut_off": 0}
 KEY = "a-key-for-the-tests"
+NO_TOKENS = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+BROKE_THE_FORMAT = "The model produced output that does not match the expected peg-native format"
+FLAGGED = {"code": 403, "message": "Flagged", "metadata": {"reasons": ["a"], "flagged_input": "x"}}
+PASSED_ON = {"code": 400, "message": "Provider failed", "metadata": {"raw": "Unknown parameter a"}}
 
 
-@pytest.fixture
-def connect(server):
-    """Set up an engine with these options, on the test's server unless `url` is among them."""
-    with ExitStack() as stack:
+def choices(*given):
+    return Response(200, {"choices": given})
 
-        def set_up(**options):
-            settings = {"model": "tiny", "url": server.url} | options
-            spec = ",".join(["llm", *(f"{name}={value}" for name, value in settings.items())])
-            engine = stack.enter_context(closing(load(Spec(spec)).engine))
-            engine.setup(STANDARD, 0)
-            return engine
 
-        yield set_up
+def rate_limit(quota):
+    """As Gemini gives it."""
+    details = [{"violations": [{"quotaId": quota}]}, {"retryDelay": "41s"}]
+    message = "You exceeded your current quota, please check your plan and billing details."
+    return Response(429, [{"error": {"code": 429, "message": message, "details": details}}])
 
 
 def test_a_decision_holds_the_move_the_tokens_and_the_transcript(server, connect):
@@ -83,12 +86,20 @@ def test_only_the_options_that_were_set_are_sent(server, connect, options):
         (completion(None), "empty"),
         (completion("", reasoning="Answer: 2"), "empty"),
         (completion([{"type": "thinking", "text": "Answer: 2"}]), "empty"),
-        (Response(200, {"choices": []}), "empty"),
-        (Response(200, {"choices": [{"message": None}], "usage": None}), "empty"),
+        (completion("", None), "empty"),
+        (completion("<|channel|>analysis<|message|>\nAnswer: 2"), "empty"),
+        (failure(500, BROKE_THE_FORMAT, 500), "unreadable"),
+        (failure(500, "Failed to parse input at pos 0: \nAnswer: 2"), "unreadable"),
         (completion(None, refusal="I do not play games."), "refused"),
         (completion("Answer: 2", "content_filter"), "refused"),
         (failure(400, code="content_filter"), "refused"),
+        (Response(403, {"error": FLAGGED}), "refused"),
+        (Response(200, {"error": FLAGGED}), "refused"),
+        (choices({"finish_reason": "content_filter: PROHIBITED_CONTENT"}), "refused"),
         (completion("Answer: 2", "length"), "cut_off"),
+        (completion("Answer: 2\nno no no", "repetition"), "cut_off"),
+        (completion("Answer: 2\nno no no", None, NO_TOKENS), "cut_off"),
+        (failure(500, "prediction aborted, token repeat limit reached"), "cut_off"),
     ],
 )
 def test_a_reply_without_a_move_is_counted_under_its_reason(server, connect, response, reason):
@@ -99,9 +110,46 @@ def test_a_reply_without_a_move_is_counted_under_its_reason(server, connect, res
     assert {name: decision.costs[name] for name in NO_FAULTS} == NO_FAULTS | {reason: 1}
 
 
-def test_content_may_come_in_parts(server, connect):
-    server.script = [completion([{"type": "text", "text": t} for t in ("Ans", "wer: 2")])]
+@pytest.mark.parametrize(
+    "texts",
+    [("Ans", "wer: 2"), ("Answer: ", "**2**"), ("I block.", "**Answer: 2**", "Good luck.")],
+)
+def test_content_may_come_in_parts(server, connect, texts):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Answer: 1"}]}
+    server.script = [completion([thinking, *({"type": "text", "text": t} for t in texts)])]
+    decision = connect().decide(MIDGAME)
+    assert decision.candidates == [2]
+    assert "[thinking]\nAnswer: 1\n\n[reply]" in decision.transcript
+
+
+def test_a_server_that_gives_nothing_but_the_text_is_read(server, connect):
+    server.script = [choices({"message": {"content": "Answer: 2"}})]
     assert connect().decide(MIDGAME).candidates == [2]
+
+
+def test_hidden_thinking_and_money_are_counted(server, connect):
+    usage = {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 3150, "cost": 0.125}
+    server.respond = lambda request: completion("Answer: 2", usage=usage)
+    costs = connect(samples=2).decide(MIDGAME).costs
+    assert costs == {"input_tokens": 200, "output_tokens": 6100, "cost_usd": 0.25} | NO_FAULTS
+
+
+def test_each_share_of_the_samples_has_its_own_reason(server, connect):
+    looped = failure(500, "token repeat limit reached")
+    server.script = [completion("Hm."), completion("Answer: 0"), looped, looped]
+    decision = connect(samples=4).decide(MIDGAME)
+    assert decision.weights == {0: 1, None: 3}
+    assert (decision.costs["unreadable"], decision.costs["cut_off"]) == (0.25, 0.5)
+    assert decision.costs["output_tokens"] == 14
+    assert "cell number (1 of 4); the reply was cut off" in decision.message
+    assert decision.message.endswith("token repeat limit reached (2 of 4)")
+    assert decision.transcript.endswith("reply 4 of 4]\ntoken repeat limit reached")
+
+
+@pytest.mark.parametrize("texts", [["Answer: 2"], [""], ["Hm.", "<think>a</think>Answer: 10"]])
+def test_raw_replies_give_the_decision_that_the_engine_gives(server, connect, texts):
+    server.script = [completion(text, usage={}) for text in texts]
+    assert decision_from_text(MIDGAME, *texts) == connect(samples=len(texts)).decide(MIDGAME)
 
 
 def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):
@@ -132,6 +180,16 @@ def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):
         (failure(200, code=502), None),
         (completion("Answer: 2", "error"), None),
         (DROP, None),
+        (choices(), None),
+        (choices({"message": None}), None),
+        (Response(200, {"choices": None}), None),
+        (completion("", None, NO_TOKENS), None),
+        (choices({"message": {"content": "Answer: 2"}, "error": {"code": 400}}), None),
+        (failure(200, code="server_error"), None),
+        (Response(200, "\n\n\n"), None),
+        (Response(200, '{"choices": ['), None),
+        (rate_limit("GenerateRequestsPerMinutePerProjectPerModel"), 41),
+        (failure(402, headers={"Retry-After": "3"}), 3),
     ],
 )
 def test_a_passing_failure_is_left_to_the_harness_to_retry(server, connect, response, wait):
@@ -139,6 +197,7 @@ def test_a_passing_failure_is_left_to_the_harness_to_retry(server, connect, resp
     with pytest.raises(TransientError) as raised:
         connect().decide(MIDGAME)
     assert (raised.value.retry_after, len(server.requests)) == (wait, 1)
+    assert not raised.value.board_rejected
 
 
 def test_retry_after_may_be_a_date(server, connect):
@@ -155,6 +214,12 @@ def test_retry_after_may_be_a_date(server, connect):
         (Response(404, {"error": "no model tiny"}), "no model tiny. Check the model's name"),
         (Response(404, {"detail": "Not Found"}), "Not Found. .* ends in /v1"),
         (failure(429, code="insufficient_quota"), "Check the account's credit"),
+        (failure(400, "Your credit balance is too low."), "Check the account's credit"),
+        (rate_limit("GenerateRequestsPerDayPerProjectPerModel"), "You exceeded .* and quota"),
+        (failure(403, "Not allowed."), "OPENAI_API_KEY may use this model"),
+        (failure(400, "tiny is not a valid model ID"), "The request set model"),
+        (Response(400, {"error": {"message": "Too hot", "param": "temperature"}}), "Too hot"),
+        (Response(400, {"error": PASSED_ON}), "Provider failed: Unknown parameter a"),
         (failure(400, "Unsupported value"), "Unsupported value. .* set model, temperature"),
         (Response(200, "<html>\x1b[31mWelcome</html>"), r"no chat completion: <html> \[31mWel"),
     ],
@@ -165,13 +230,80 @@ def test_a_lasting_failure_stops_the_engine_with_its_cause(server, connect, resp
         connect(temperature=1).decide(MIDGAME)
 
 
-@pytest.mark.parametrize("response", [failure(400), Response(200, '{"choices": [')])
+@pytest.mark.parametrize("response", [failure(400, "Unsupported value"), Response(200, "<html>")])
 def test_once_a_request_has_worked_a_refused_one_costs_only_its_board(server, connect, response):
     server.script = [completion("Answer: 2"), response]
     engine = connect()
     engine.decide(MIDGAME)
     with pytest.raises(TransientError):
         engine.decide(MIDGAME)
+
+
+def test_a_rejected_board_is_left_and_the_others_go_on(server, connect):
+    server.script = [failure(400)] * 6
+    engine = connect()
+    for _ in range(6):
+        with pytest.raises(TransientError, match="status 400") as raised:
+            engine.decide(MIDGAME)
+        assert raised.value.board_rejected
+    assert engine.decide(Board.empty()).candidates == [0]
+
+
+@pytest.mark.parametrize(("replies", "rejections"), [(0, 5), (1, 20)])
+def test_a_server_that_rejects_every_board_stops_the_engine(server, connect, replies, rejections):
+    server.script = [completion("Answer: 2")] * replies
+    server.respond = lambda request: failure(400, "Words that we have never met")
+    engine = connect()
+    with pytest.raises(Unavailable, match=f"never met. It has rejected {rejections} boards"):
+        ask_about_many_boards(engine)
+    assert len(server.requests) == replies + rejections
+
+
+def ask_about_many_boards(engine):
+    for x, o in permutations(range(9), 2):
+        with suppress(TransientError):
+            engine.decide(Board.empty().play(x).play(o))
+
+
+def test_a_local_server_is_asked_directly_whatever_the_proxy(server, connect, monkeypatch):
+    with ChatServer() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        connect().decide(MIDGAME)
+        assert (len(server.requests), len(proxy.requests)) == (1, 0)
+        monkeypatch.setattr("engines.llm.address._is_this_machine", lambda host: False)
+        connect().decide(MIDGAME)
+        assert (len(server.requests), len(proxy.requests)) == (1, 1)
+
+
+@pytest.mark.parametrize("host", ["localhost", "llm.localhost", "127.0.0.2", "[::1]", "0.0.0.0"])
+def test_this_machine_is_known_by_all_its_names(host):
+    assert Address(f"http://{host}:8080/v1").is_local
+    assert not Address("http://localhost.invalid/v1").is_local
+
+
+def test_a_connection_is_kept_alive_while_the_model_thinks(server, connect, monkeypatch):
+    opened, create = [], socket.create_connection
+
+    def record(*arguments, **keywords):
+        opened.append(create(*arguments, **keywords))
+        return opened[-1]
+
+    monkeypatch.setattr(socket, "create_connection", record)
+    connect().decide(MIDGAME)
+    [connection] = opened
+    idle = getattr(socket, "TCP_KEEPIDLE", None) or socket.TCP_KEEPALIVE
+    assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+    assert connection.getsockopt(socket.IPPROTO_TCP, idle) < 60
+
+
+def test_a_limit_that_the_server_ignores_is_pointed_out_once(connect, caplog):
+    connect(max_completion_tokens=7).decide(MIDGAME)
+    assert not caplog.messages
+    connect(max_completion_tokens=6, samples=2).decide(MIDGAME)
+    [warning] = caplog.messages
+    assert "more tokens than max_completion_tokens=6" in warning
 
 
 def test_a_dead_server_stops_the_engine(connect):
@@ -183,7 +315,7 @@ def test_a_dead_server_stops_the_engine(connect):
 
 
 def test_a_server_that_has_answered_may_come_back(server, connect):
-    server.script = [Response(200, {"choices": []}, {"Connection": "close"})]
+    server.script = [Response(200, completion("Answer: 2").body, {"Connection": "close"})]
     engine = connect()
     engine.decide(MIDGAME)
     server.shutdown()

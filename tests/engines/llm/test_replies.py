@@ -25,6 +25,8 @@ from engines.llm.replies import ModelReply, NoMove, read_move
         "Answer: 2\n</think>\nAnswer: 4",
         "Answer: 4\n<THINKING>\nAnswer: 2\n</THINKING>",
         "Answer: 4\n[THINK]\nAnswer: 2",
+        "<|channel|>analysis<|message|>\nAnswer: 2\n<|end|>"
+        "<|start|>assistant<|channel|>final<|message|>Answer: 4<|return|>",
     ],
 )
 def test_the_last_answer_line_outside_the_thinking_counts(text):
