@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from engines.base import Traits
 from engines.counters import STANDARD_COUNTERS, CostCounter
 from engines.nars.accounts import Accountant
 from engines.nars.answers import Answers
@@ -34,7 +33,7 @@ COUNTERS = (
 class BuiltIn(Player):
     """Loads the rules into the built-in reasoner once, and puts each board to a new copy of it."""
 
-    traits = Traits(counters=COUNTERS)
+    counters = COUNTERS
     steps: int | Literal["auto"] = field(default="auto", kw_only=True)  # for a board's questions
 
     def __post_init__(self) -> None:

@@ -9,10 +9,12 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, get_args
 
-from engines.base import Decision, Engine, Explanation
+from engines.base import Decision, Engine, Explanation, Traits
+from engines.counters import CostCounter
 from engines.nars.answers import Answers, evidence, script
 from engines.nars.ruleset import Edition, PlacedRule, RuleSet, Vocabulary
 from scenarios.board import Board
@@ -25,6 +27,8 @@ TIE_DIGITS = 6  # the same evidence pooled in another order differs only beyond 
 class Player(Engine):
     """The part of a NARS engine that is the same for every reasoner."""
 
+    counters: ClassVar[Sequence[CostCounter]]
+
     _game: Game | None = None
     _rule_set: RuleSet
     _placed_rules: tuple[PlacedRule, ...] = ()
@@ -32,6 +36,10 @@ class Player(Engine):
 
     def __post_init__(self) -> None:
         """Check the options. A subclass checks its own, and calls on."""
+
+    @cached_property
+    def traits(self) -> Traits:  # type: ignore[override]
+        return Traits(counters=self.counters, note=self.rule_set().note())
 
     @abstractmethod
     def rule_set(self) -> RuleSet:

@@ -17,6 +17,7 @@ DIRECTIVE = "@"
 MAX_FILES = 100  # a rule file and all that it includes
 
 _INCLUDE = re.compile(r"\s*@\s*include\b(?P<rest>.*)")
+_NOTE = re.compile(r"""\s*@\s*note\s+(["'])(?P<text>.+)\1\s*""")
 _QUOTED_NAME = re.compile(r"""\s*(["'])(?P<name>[^"'\0]+)\1\s*(?://.*)?""")
 _ENGINES = ("v1", "v2", "tactics")  # each is included whole as nars-NAME
 
@@ -50,12 +51,13 @@ class RuleFile:
 
     paths: tuple[Path, ...]  # its own comes first
     lines: tuple[SourceLine, ...]
+    notes: tuple[str, ...]  # for the tables, from each `@ note`
 
     @classmethod
     def read(cls, path: Path) -> RuleFile:
         reader = _IncludeReader()
         lines = tuple(reader.lines_of(path))
-        return cls(tuple(reader.paths), lines)
+        return cls(tuple(reader.paths), lines, tuple(reader.notes))
 
 
 def is_directive(line: str) -> bool:
@@ -73,6 +75,7 @@ class _IncludeReader:
 
     def __init__(self) -> None:
         self.paths: list[Path] = []
+        self.notes: list[str] = []
         self._length = 0
 
     def lines_of(self, path: Path) -> Iterator[SourceLine]:
@@ -94,6 +97,8 @@ class _IncludeReader:
                 for included in files:
                     self._admit(included, line.origin)
                     yield from self.lines_of(included)
+            elif note := _NOTE.fullmatch(line.text):
+                self.notes.append(note["text"])
             else:
                 yield line
 

@@ -79,6 +79,10 @@ class RuleSet:
         """The rule files, and those that they include."""
         return [path for file in self.files for path in RuleFile.read(file).paths]
 
+    def note(self) -> str:
+        """What the files say of themselves, to go with the engine's figures."""
+        return " ".join(note for file in self.files for note in RuleFile.read(file).notes)
+
     def warn(self, game: Game) -> None:
         """Log each line of the user's own that can have no effect on any board."""
         if all(path.parent == RULES for path in self.files):

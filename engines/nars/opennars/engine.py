@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engines.base import Traits, Unavailable
+from engines.base import Unavailable
 from engines.counters import STANDARD_COUNTERS
 from engines.nars.answers import Answers
 from engines.nars.opennars import jars
@@ -22,7 +22,7 @@ COUNTERS = tuple(STANDARD_COUNTERS[name] for name in ("cycles", "answered", "no_
 class OpenNars(Player):
     """Puts each board to a new OpenNARS reasoner."""
 
-    traits = Traits(counters=COUNTERS)
+    counters = COUNTERS
 
     steps: int = field(default=2000, kw_only=True)  # cycles, for all of a board's questions
     classpath: str | None = field(default=None, kw_only=True)  # else from the environment

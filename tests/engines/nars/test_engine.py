@@ -114,8 +114,8 @@ def test_with_no_steps_nothing_is_answered_and_every_cell_ties(kind):
         "cut_short": 1,
     }
     assert "ran out with work left" in decision.message
-    assert kind.traits.counters[0].name == "steps"
-    assert {counter.name for counter in kind.traits.counters} == set(decision.costs)
+    assert kind().traits.counters[0].name == "steps"
+    assert {counter.name for counter in kind().traits.counters} == set(decision.costs)
 
 
 @every_engine

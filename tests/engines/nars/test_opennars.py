@@ -70,7 +70,7 @@ def test_with_no_cycles_nothing_is_answered_and_every_move_ties(ready, kind):
     decision = ready(kind(steps=0)).decide(WIN_AT_2)
     assert decision.candidates == WIN_AT_2.legal_moves
     assert decision.costs == {"cycles": 0, "answered": 0, "no_answer": 1}
-    assert [counter.name for counter in kind.traits.counters] == list(decision.costs)
+    assert [counter.name for counter in kind().traits.counters] == list(decision.costs)
 
 
 def test_another_game_is_played_from_its_lines(ready):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from engines.nars.engine import NarsFile, NarsTactics
+from engines.nars.engine import NarsFile, NarsTactics, NarsV2
+from engines.nars.opennars import OpenNarsFile
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth, move_values, optimal_moves
@@ -106,6 +107,16 @@ def test_two_threats_with_one_gap_are_no_fork():
 @pytest.mark.parametrize("game", ["3,3,3", "3,4,3", "4,4,4", "1,2,2", "1,16,16"])
 def test_every_condition_can_be_supplied(game):
     assert NarsTactics().rule_set().faults(Game.parse(game)) == []
+
+
+def test_fitted_rules_carry_their_note_wherever_they_play(tmp_path):
+    path = tmp_path / "mine.nal"
+    path.write_text('@ include "nars-tactics"\n')
+    note = "Its rules for 3,3,3 were fitted with the oracle's help."
+    assert NarsTactics().traits.note == note
+    assert NarsFile(path).traits.note == OpenNarsFile(path).traits.note == note
+    assert "oracle" in NarsFile(NEVER_LOSES).traits.note
+    assert NarsTactics(plies=3).traits.note == NarsV2().traits.note == ""
 
 
 def test_a_derivation_reads_threat_threat_fork():
