@@ -20,7 +20,6 @@ from engines.nars.rulefile import RULES
 from engines.nars.ruleset import PlacedRule, RuleSet
 from scenarios.game import Game
 
-MAX_AUTO_STEPS = 20_000  # for a board whose reasoning does not settle
 OPEN_ENDED_STEPS = 1_200  # for a rule set that needs the inference rules, whose work has no end
 
 COUNTERS = (
@@ -94,7 +93,9 @@ class BuiltIn(Player):
         own = [rule for rule in self._placed_rules if rule.path.parent != RULES]
         if not own:
             return None
-        paper = RuleSet.of_paper(self._rule_set.vocabulary, "completed").rules(game)
+        paper = RuleSet.of_paper(self._rule_set.vocabulary, "completed").rules(
+            replace(game, misere=False)
+        )
         copied = {rule.sentence.term for rule in paper}
         plainness = Plainness((rule.sentence.term for rule in self._placed_rules), questions)
         for rule in own:
@@ -104,7 +105,8 @@ class BuiltIn(Player):
 
     def _reason(self, reasoner: Reasoner) -> bool:
         """Run the reasoner, and say whether it stopped short of work that the rules need."""
-        reasoner.settle(MAX_AUTO_STEPS if self.steps == "auto" else self.steps)
+        # Reasoning that has not settled in as many steps as there is room for may never do so.
+        reasoner.settle(reasoner.room if self.steps == "auto" else self.steps)
         has_settled = reasoner.is_settled
         if self.steps != "auto":
             reasoner.run(self.steps - reasoner.steps)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from typing import NoReturn
 
+from engines.base import UnsupportedGame
 from scenarios.game import Game, Line
 
 
 @dataclass(frozen=True)
 class NamedLine:
-    """A winning line, as the templates see it."""
+    """A line, as the templates see it."""
 
-    axis: str  # the coordinate that its cells share: x, y, or d for a diagonal
+    axis: str  # the coordinate that its cells share: x, y, or d for any other line
     name: str  # the value of that coordinate, which no other line has
     cells: list[str]
 
@@ -28,10 +32,14 @@ def template_names(game: Game) -> dict[str, object]:
         "rows": game.rows,
         "columns": game.columns,
         "k": game.k,
+        "misere": game.misere,
+        "straight": game.has_straight_lines,
         "cells": [cell_name(cell, game) for cell in range(game.size)],
         "lines": [_named_line(line, game) for line in game.lines],
         "places": places,
         "last": places[-1],
+        "overlapping": _overlapping,
+        "refuse": _refuse,
     }
 
 
@@ -49,10 +57,24 @@ def _coordinates(cell: int, game: Game) -> tuple[int, int]:
 def _named_line(line: Line, game: Game) -> NamedLine:
     cells = sorted(cell_name(cell, game) for cell in line)
     xs, ys = zip(*(_coordinates(cell, game) for cell in line), strict=True)
-    if min(xs) == max(xs):
+    width, height = max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
+    if (width, height) == (1, game.k):
         start = "" if game.k == game.rows else f"from{min(ys)}"
         return NamedLine("x", f"x{xs[0]}{start}", cells)
-    if min(ys) == max(ys):
+    if (width, height) == (game.k, 1):
         start = "" if game.k == game.columns else f"from{min(xs)}"
         return NamedLine("y", f"y{ys[0]}{start}", cells)
-    return NamedLine("d", f"{cells[0]}to{cells[-1]}", cells)
+    telling = [cells[0], cells[-1]] if game.has_straight_lines else cells
+    return NamedLine("d", "to".join(telling), cells)
+
+
+def _overlapping(lines: Sequence[NamedLine]) -> Iterator[tuple[NamedLine, NamedLine]]:
+    """Each pair of lines that share two cells or more. A template would be slow to find them."""
+    with_cells = [(line, set(line.cells)) for line in lines]
+    for (first, cells), (second, others) in combinations(with_cells, 2):
+        if len(cells & others) > 1:
+            yield first, second
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise UnsupportedGame(reason)

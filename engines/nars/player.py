@@ -56,6 +56,9 @@ class Player(Engine):
     ) -> Answers:
         """Answer from a memory that holds only `rules` and `facts`. Each string is a sentence."""
 
+    def check(self, game: Game) -> None:
+        self.rule_set().rules(game)
+
     def setup(self, game: Game, seed: int) -> None:
         self._load(game)
         self._rule_set.warn(game)
@@ -125,9 +128,6 @@ class FilePlayer(Player):
 
     def rule_set(self) -> RuleSet:
         return RuleSet.of_file(Path(self.path), self.vocabulary)
-
-    def check(self, game: Game) -> None:
-        self.rule_set().rules(game)
 
 
 def _scores(board: Board, answers: Answers) -> dict[int, float]:

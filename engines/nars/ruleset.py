@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from engines.base import UnsupportedGame
 from engines.nars.conditions import find_faults
 from engines.nars.names import cell_name, template_names
 from engines.nars.reasoner.language.narsese import Sentence, parse_sentence
@@ -23,13 +24,14 @@ from engines.nars.templates import expand
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
 from scenarios.game import Game
+from scenarios.text import MAX_BYTES
 
 logger = logging.getLogger(__name__)
 
 Vocabulary = Literal["v1", "v2"]
 Edition = Literal["completed", "printed"]
 
-MAX_JUDGMENTS = 5_000  # in one file, with those that it includes
+MAX_JUDGMENTS = 20_000  # in one file, with those that it includes
 MAX_WARNINGS = 10
 
 _HOLDERS = ("mine", "theirs", "empty")  # the names that a board's template is given
@@ -61,9 +63,22 @@ class RuleSet:
     def of_file(cls, path: Path, vocabulary: Vocabulary | None = None) -> RuleSet:
         return cls(vocabulary or _vocabulary_of(RuleFile.read(path)), (path,))
 
+    @property
+    def is_built_in(self) -> bool:
+        return all(path.parent == RULES for path in self.files)
+
     def rules(self, game: Game) -> tuple[PlacedRule, ...]:
         """The judgments for this game, in the order in which they are written."""
-        return tuple(rule for path in self.files for rule in _rules(RuleFile.read(path), game))
+        files = [RuleFile.read(path) for path in self.files]
+        try:
+            return tuple(rule for file in files for rule in _rules(file, game))
+        except InputError as error:
+            if self.is_built_in:  # so all that can be wrong is their number
+                raise UnsupportedGame(
+                    f"The lines of game {game} are too many or too long for these rules, which may "
+                    f"take {MAX_JUDGMENTS:,} judgments or {MAX_BYTES:,} characters."
+                ) from error
+            raise
 
     def describe(self, board: Board) -> tuple[list[str], list[str]]:
         """One fact for each cell, and one question for each empty cell in ascending order."""
@@ -85,7 +100,7 @@ class RuleSet:
 
     def warn(self, game: Game) -> None:
         """Log each line of the user's own that can have no effect on any board."""
-        if all(path.parent == RULES for path in self.files):
+        if self.is_built_in:
             return
         warnings = [
             f"{origin}: {fault}" for origin, fault in self.faults(game) if not origin.is_built_in

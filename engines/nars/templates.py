@@ -19,6 +19,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NoReturn, cast
 
+from engines.base import UnsupportedGame
 from engines.nars.reasoner.scripts.commands import is_comment
 from engines.nars.rulefile import DIRECTIVE, RuleFile, SourceLine
 from scenarios.errors import InputError
@@ -74,8 +75,8 @@ def _render_in_child(file: RuleFile, names: Mapping[str, object]) -> Expansion:
         last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         cause = last_words or f"status {child.returncode}"
         raise InputError(f"{file.paths[0]}: the process that expands it failed: {cause}")
-    result: Expansion | InputError = pickle.loads(child.stdout)
-    if isinstance(result, InputError):
+    result: Expansion | Exception = pickle.loads(child.stdout)
+    if isinstance(result, Exception):
         raise result
     return result
 
@@ -84,10 +85,10 @@ def _serve_parent() -> None:
     """Read a file, its names and a time limit, and write back the expansion or the error."""
     file, names, seconds = pickle.load(sys.stdin.buffer)
     _limit_this_process(seconds)
-    result: Expansion | InputError
+    result: Expansion | Exception
     try:
         result = _render(file, names)
-    except InputError as error:
+    except (InputError, UnsupportedGame) as error:
         result = error
     signal.setitimer(signal.ITIMER_PROF, 0)
     pickle.dump(result, sys.stdout.buffer)
@@ -118,6 +119,8 @@ def _render(file: RuleFile, names: Mapping[str, object]) -> Expansion:
             if length > MAX_BYTES:
                 output.throw(OverflowError(_TOO_LONG))  # so that the error has the template's line
         return _trace_lines("".join(pieces), file)
+    except UnsupportedGame:
+        raise
     except (Exception, _OutOfTime) as error:  # an expression in a template can raise anything
         raise InputError(f"{_place(error, file)}: bad template: {_cause(error)}.") from None
 

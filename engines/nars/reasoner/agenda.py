@@ -9,8 +9,6 @@ from itertools import count
 # A task does a step of work each time it is resumed. It yields the priority for its next step.
 Task = Iterator[float]
 
-MAX_TASKS = 20_000
-
 
 class Agenda:
     """Tasks by priority, the oldest first among equals.
@@ -18,8 +16,9 @@ class Agenda:
     When full, it forgets the worse half, and takes no more like them until it is reopened.
     """
 
-    def __init__(self, floor: float) -> None:
+    def __init__(self, floor: float, room: int) -> None:
         self.threshold = self._floor = floor  # the least priority that is worth any work
+        self._room = room  # for tasks
         self._heap: list[tuple[float, int, Task]] = []  # negated priority, serial number, task
         self._serials = count()
 
@@ -32,16 +31,16 @@ class Agenda:
         if priority < self.threshold:
             return
         heapq.heappush(self._heap, (-priority, next(self._serials), task))
-        if len(self._heap) > MAX_TASKS:
-            self._heap = heapq.nsmallest(MAX_TASKS // 2, self._heap)
+        if len(self._heap) > self._room:
+            self._heap = heapq.nsmallest(self._room // 2, self._heap)
             self.threshold = -self._heap[-1][0]
 
     def clear(self) -> None:
         self._heap.clear()
 
-    def reopen(self) -> None:
-        """Take tasks of low priority again."""
-        self.threshold = self._floor
+    def reopen(self, room: int) -> None:
+        """Take tasks of low priority again, and hold up to `room` of them."""
+        self.threshold, self._room = self._floor, room
 
     def step(self) -> None:
         """Resume the first task once. It keeps its seniority for its next step."""

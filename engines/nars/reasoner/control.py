@@ -21,9 +21,11 @@ from engines.nars.reasoner.memory import Memory
 from engines.nars.reasoner.rules import rules_from
 from engines.nars.reasoner.truth import Truth
 
-MAX_INPUTS = 10_000  # sentences
+MAX_INPUTS = 25_000  # sentences
 MAX_BELIEFS = 10_000  # derived ones
-MAX_ATTEMPTS = 20_000
+# Room for attempts, and for the tasks of each agenda. Chains need some for each fact that they try.
+MIN_ROOM = 20_000
+ROOM_PER_INPUT = 100
 
 Event = Literal["input", "derived", "answer"]
 Listener = Callable[[Event, Sentence], None]
@@ -39,6 +41,7 @@ class Reasoner:
         self.memory = Memory()
         self.steps = 0  # taken so far
         self.derivations = 0  # conclusions drawn so far, revisions and repeats included
+        self.room = MIN_ROOM
         self.trace: list[Belief] | None = None  # set it to a list to collect those conclusions
         self._listener = listener
         self._inputs = 0
@@ -49,8 +52,8 @@ class Reasoner:
         self._question_index: Index[Question] = Index(of_patterns=True)
         self._new_beliefs: list[Belief] = []  # not yet on the forward agenda
         self._combined: set[Belief] = set()  # that forward inference has taken up
-        self._forward = Agenda(attention.FORWARD_THRESHOLD)
-        self._backward = Agenda(attention.BACKWARD_THRESHOLD)
+        self._forward = Agenda(attention.FORWARD_THRESHOLD, self.room)
+        self._backward = Agenda(attention.BACKWARD_THRESHOLD, self.room)
 
     @property
     def is_settled(self) -> bool:
@@ -129,8 +132,9 @@ class Reasoner:
         if self._inputs == MAX_INPUTS:
             raise ValueError(f"The reasoner's limit is {MAX_INPUTS:,} input sentences.")
         self._inputs += 1
-        self._forward.reopen()
-        self._backward.reopen()
+        self.room = max(MIN_ROOM, ROOM_PER_INPUT * self._inputs)
+        self._forward.reopen(self.room)
+        self._backward.reopen(self.room)
         self._report("input", term, truth)
 
     def _report(self, event: Event, term: Term, truth: Truth | None) -> None:
@@ -155,7 +159,7 @@ class Reasoner:
     def _step(self, agenda: Agenda) -> None:
         agenda.step()
         self.steps += 1
-        if self._attempts > MAX_ATTEMPTS or len(self.memory.beliefs) > self._inputs + MAX_BELIEFS:
+        if self._attempts > self.room or len(self.memory.beliefs) > self._inputs + MAX_BELIEFS:
             self._forget()
 
     def _follow(self, results: Iterable[Attempt | Belief]) -> None:
@@ -307,7 +311,7 @@ class Reasoner:
             attempt for question in self._questions.values() for attempt in question.attempts
         ]
         attempts.sort(key=lambda attempt: -attempt.priority)
-        best = set(attempts[: MAX_ATTEMPTS // 2])
+        best = set(attempts[: self.room // 2])
         self._attempts = len(best)
         if len(attempts) > len(best):
             self._best_forgotten_attempt = max(

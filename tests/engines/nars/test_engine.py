@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engines.nars import engine as engine_module
+from engines.base import UnsupportedGame
 from engines.nars.engine import (
     OPEN_ENDED_STEPS,
     NarsFile,
@@ -13,8 +13,9 @@ from engines.nars.engine import (
     NarsV1,
     NarsV2,
 )
-from engines.nars.opennars import OpenNarsV2
-from engines.nars.reasoner import agenda, control
+from engines.nars.names import template_names
+from engines.nars.opennars import OpenNarsV1, OpenNarsV2
+from engines.nars.reasoner import control
 from engines.nars.reasoner.backward import compiler
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import RuleSet
@@ -83,7 +84,9 @@ def test_the_forced_moves_of_the_papers_game(kind):
 
 
 @both
-@pytest.mark.parametrize("game", ["3,4,3", "4,4,3", "4,4,4", "2,3,2", "1,12,5"])
+@pytest.mark.parametrize(
+    "game", ["3,4,3", "4,4,3", "4,4,4", "2,3,2", "1,12,5", "cubes", "squares", "6,6,5"]
+)
 def test_other_games(kind, game):
     game, generator, boards = Game.parse(game), random.Random(0), []
     while len(boards) < 6:
@@ -195,16 +198,13 @@ def test_an_included_rule_set_settles_unless_an_added_rule_needs_more(
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "words"),
-    [
-        (engine_module, "MAX_AUTO_STEPS", "The budget of 30 steps ran out"),
-        (agenda, "MAX_TASKS", "more work arose than it can hold"),
-        (control, "MAX_ATTEMPTS", "more work arose than it can hold"),
-    ],
+    ("room", "steps", "words"),
+    [(300, "auto", "The budget of 300 steps ran out"), (30, 1000, "more work arose than it can")],
 )
-def test_reasoning_that_meets_a_limit_is_cut_short(module, limit, words, monkeypatch):
-    monkeypatch.setattr(module, limit, 30)
-    explanation = NarsTactics().explain(Board("x...o...."))
+def test_reasoning_that_meets_a_limit_is_cut_short(room, steps, words, monkeypatch):
+    monkeypatch.setattr(control, "MIN_ROOM", room)
+    monkeypatch.setattr(control, "ROOM_PER_INPUT", 0)
+    explanation = NarsTactics(steps=steps).explain(Board("x...o...."))
     assert explanation.decision.costs["cut_short"] == 1
     assert words in explanation.evidence
 
@@ -256,6 +256,28 @@ def test_every_file_of_ours_that_can_decide_a_move_is_hashed(kind):
     assert ours <= set(sources_of(kind()))
 
 
+@pytest.mark.parametrize("kind", [NarsV1, NarsV2, NarsTactics, OpenNarsV1, OpenNarsV2])
+def test_fixed_tactics_refuse_misere(kind):
+    with pytest.raises(UnsupportedGame, match="loses in misère"):
+        kind().check(Game(misere=True))
+
+
+def test_a_template_is_told_the_rule_and_may_refuse_it(tmp_path):
+    path = tmp_path / "mine.nal"
+    path.write_text(f"@ set f = 0.1 if misere else 0.9\n{CENTRE.strip()} %`f`%")
+    assert NarsFile(path).decide(Board.empty()).candidates == (4,)
+    assert 4 not in NarsFile(path).decide(Board.empty(Game(misere=True))).candidates
+    path.write_text(f'@ include "nars-v2"\n{CENTRE}')
+    with pytest.raises(UnsupportedGame, match="loses in misère"):
+        NarsFile(path).check(Game(misere=True))
+
+
+def test_lines_with_the_same_ends_or_in_one_row_keep_apart():
+    game = Game(2, 5, 3, lines=[(0, 1, 4), (0, 2, 4), (0, 3, 4), (0, 1, 2), (0, 6, 9), (0, 7, 9)])
+    assert len({line.name for line in template_names(game)["lines"]}) == 6
+    assert NarsV2().decide(Board("x..x.o..o.", game)).candidates == (4,)
+
+
 def test_an_unclear_vocabulary_is_asked_for(tmp_path):
     path = tmp_path / "mine.nal"
     path.write_text(f"{CENTRE}<chess --> board>. // `quoted`\n")
@@ -272,7 +294,7 @@ def test_an_unclear_vocabulary_is_asked_for(tmp_path):
         (f"{CENTRE}@ for c in cells\n\n<`c` --> a>.\n@ endfor\n<a>.", "line 6, column 3"),
         (f"{CENTRE}@ for c in cells\n<`cell` --> a>.\n@ endfor", "line 3: bad template: 'cell'"),
         (f"{CENTRE}@ four c in cells", "line 2: bad template"),
-        (f"{CENTRE}@ for n in range(9999)\nt`n`.\n@ endfor", "line 3: the limit is 5,000"),
+        (f"{CENTRE}@ for n in range(30000)\nt`n`.\n@ endfor", "line 3: the limit is 20,000"),
         ("// nothing\n", "no rules"),
     ],
 )

@@ -184,7 +184,7 @@ def test_a_file_reads_alike_however_it_was_saved(nal, encoding, line_end):
             "<`a` --> b>.\n @ set a = 1",
             'line 2: a line that starts with "@" makes this a rule temp',
         ),
-        ("a.\n" * 10_001, "line 10001, column 1: the limit is 10,000 sentences"),
+        ("a.\n" * 25_001, "line 25001, column 1: the limit is 25,000 sentences"),
         (" " * (MAX_BYTES + 1), "over the limit"),
         (b"\x89PNG\0\0", "is not text"),
         ("a.".encode("utf-16-le"), "Save it as UTF-8"),

@@ -2,18 +2,23 @@
 
 import random
 import re
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
+from engines.base import UnsupportedGame
 from engines.nars.engine import NarsFile, NarsTactics, NarsV2
 from engines.nars.opennars import OpenNarsFile
+from engines.nars.reasoner.control import MIN_ROOM
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth, move_values, optimal_moves
 from scenarios.suites import Suite
 
 NEVER_LOSES = Path(__file__).parents[3] / "examples" / "never-loses.nal"
+DISGUISE = str(NEVER_LOSES.with_name("disguise.toml"))
+TANGLE = Game(2, 5, 4, lines=list(combinations(range(10), 4))[::9])  # which share up to three cells
 
 
 def mistakes(engine, boards):
@@ -41,11 +46,64 @@ def test_every_candidate_is_optimal_in_every_class_of_position():
     assert mistakes(NarsTactics(), list(Suite.named("canonical"))) == []
 
 
-@pytest.mark.parametrize("game", ["3,4,3", "3,5,3", "4,4,3", "4,4,4"])
+@pytest.mark.parametrize("game", [*map(Game.parse, ["3,4,3", "cubes", DISGUISE]), TANGLE], ids=str)
 def test_the_horizon_is_at_least_three(game):
-    boards = [board for board in Suite.named("graded:40", Game.parse(game)) if depth(board) <= 3]
+    boards = [board for board in Suite.named("graded:25", game) if depth(board) <= 3]
     assert {depth(board) for board in boards} == {1, 2, 3}
     assert mistakes(NarsTactics(), boards) == []
+
+
+# Game, board and optimal moves, at depths 1 to 3, from an exact search.
+LARGE_BOARDS = """
+5,5,4 x...oo...xo.xo.x.oo.oxxx. 24
+5,5,4 x...oo...xo.xo.x..o.oxxx. 24
+5,5,4 .x..o.ooxo.oxxx.x..xox.oo 18
+7,7,4 ...........o.o.o...xx.o.ox.o..x..o..ooxoxxxx.xo.x 29 44
+7,7,4 .....x......o...ooxxxo..xooox..xoxx.x.oox...xox.o 30
+7,7,4 x.................x....oxoo....x...o...x.o.x..... 17
+7,7,5 ....x.oxox....ox....x.o...oo..o..x..xx..x.....o.. 38
+7,7,5 x....x...x.oxo.xxoox...xoxo..oooox..oxxooxxo.x..o 28
+7,7,5 x.x....xx.oxxxo..x..xoooxoxox.xoooxo.xo.ooxx.ooox 39
+8,8,5 ooxoooxoxxxxo.xx.oooxx.xooxooo.xxxxoxooxoooxxox.xoxxxoooxooxxxo. 47
+8,8,5 ...o.....x..o.xoxxo...xxoxx.x.xox..o.ooxooxoo..oooxx..xxoxxx.o.o 34
+8,8,5 xx....xxoox..oo.oox.oo..xx...xx.oo.xo....o..xo..x.ooxxoxoxxxo... 27
+qubic ....x...o...x..ox.o.....ooxo..xox.....oo.x....oo..x...xx.oox..xx 51
+qubic ....x...o...x..ox.o.....oox...xox.....oo.x....oo..x...xx.oox..xx 51
+qubic oo.xxxoxoooxox.oxxoo.oxxxoxxoxx.oxo..oxxoox.xooxoo.xx.ooxxxoxxoo 2
+"""
+
+
+def test_the_horizon_holds_on_large_boards():
+    engine = NarsTactics()
+    for row in LARGE_BOARDS.strip().splitlines():
+        game, cells, *optimal = row.split()
+        decision = engine.decide(Board(cells, Game.parse(game)))
+        assert set(decision.candidates) <= set(map(int, optimal)), row
+        assert not decision.costs["cut_short"]
+
+
+def test_the_budget_grows_with_the_lines():
+    rows = (range(start, start + 8) for start in range(0, 64, 8))
+    game = Game(8, 8, 4, lines=[line for row in rows for line in list(combinations(row, 4))[::3]])
+    decision = NarsTactics().decide(Board("xx" + "." * 60 + "oo", game))
+    assert decision.costs["steps"] > MIN_ROOM
+    assert not decision.costs["cut_short"]
+    assert set(decision.candidates) <= forks(Board("xx" + "." * 60 + "oo", game))
+
+
+@pytest.mark.parametrize(
+    ("game", "reason"),
+    [(Game(1, 64, 20), "too many or too long"), (Game(1, 41, 21), "can read 40")],
+    ids=str,
+)
+def test_lines_past_its_limits_are_refused(game, reason):
+    with pytest.raises(UnsupportedGame, match=reason):
+        NarsTactics().check(game)
+
+
+def test_the_fitted_rules_are_for_the_straight_lines_alone():
+    game = Game(lines=STANDARD.lines[1:])
+    assert NarsTactics().decide(Board.empty(game)).candidates == tuple(range(9))
 
 
 @pytest.mark.parametrize("game", ["3,3,3", "3,4,3"])
@@ -69,7 +127,7 @@ def test_a_level_is_told_nothing_that_it_does_not_need(plies, absent):
     assert not re.search(absent, " ".join(rule.text for rule in rules))
 
 
-@pytest.mark.parametrize("game", ["2,3,2", "1,5,3", "2,6,3", "2,7,4", "1,9,4"])
+@pytest.mark.parametrize("game", ["2,3,2", "1,5,3", "2,6,3", "2,7,4", "1,9,4", "double", "cubes"])
 def test_in_any_game_it_wins_or_else_blocks_or_else_forks(game):
     game, generator, engine = Game.parse(game), random.Random(0), NarsTactics()
     forks_seen = 0

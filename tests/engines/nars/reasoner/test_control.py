@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from engines.nars.reasoner import agenda, control
+from engines.nars.reasoner import control
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.language.narsese import MAX_NESTING, parse_sentence, parse_term
 
@@ -238,14 +238,14 @@ def test_a_derivation_shows_each_premise():
 
 def test_a_full_memory_forgets_what_it_derived_and_keeps_working(monkeypatch):
     monkeypatch.setattr(control, "MAX_BELIEFS", 60)
-    monkeypatch.setattr(control, "MAX_ATTEMPTS", 100)
-    monkeypatch.setattr(agenda, "MAX_TASKS", 200)
+    monkeypatch.setattr(control, "MIN_ROOM", 200)
+    monkeypatch.setattr(control, "ROOM_PER_INPUT", 0)
     reasoner = told(*(f"<b{n} --> {kind}>." for n in range(6) for kind in ("bird", "flyer")))
     reasoner.ask(parse_term("<bird --> flyer>"))
     reasoner.run(5000)
     assert reasoner.derivations > 200
     assert len(list(reasoner.memory)) <= 13 + 60
-    assert reasoner._attempts <= 100
+    assert reasoner._attempts <= 200
     reasoner.tell(*parse_sentence("<flyer --> [light]>."))
     asked = reasoner.ask(parse_term("<b0 --> [light]>"))
     reasoner.run(1000)
