@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from engines.spiking.rig import Floats, Recording
 
 BATCH_SIZE = 64
+MAX_NOISE = 2**22  # random numbers held at once; a long trial on a large board needs as many
 
 # docs/spiking.md defines each.
 COUNTERS = (
@@ -118,6 +119,8 @@ class NetworkEngine(Engine):
         for board in boards:
             board.require_playable()
         decisions, size = [], self.batch_size
+        if self.noise:
+            size = min(size, 1 + MAX_NOISE // (self._backend.limit * self._rig.presented.size))
         for start in range(0, len(boards), size):
             decisions += self._backend.run(self._stimuli(boards[start : start + size]))
         return decisions

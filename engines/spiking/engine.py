@@ -1,12 +1,14 @@
 """The built-in networks as engines: the two of Shekhar and Wijekoon, and our own race."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from engines.base import UnsupportedGame
+from engines.baselines import cell_ranks
 from engines.spiking.adapter import NetworkEngine
 from engines.spiking.explain import Panel
-from scenarios.game import Game
+from engines.spiking.patterns import count_tactics, priorities
+from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
     from engines.spiking.full import FullNetwork
@@ -14,10 +16,15 @@ if TYPE_CHECKING:
     from engines.spiking.race import RaceNetwork
     from engines.spiking.rig import Recording
 
+MAX_LINES = 200  # for the paper's networks, which spend ensembles or time on each; 8,8,3 has 168
+MAX_RANKS = 12  # of cells, each an action; with 14, the basal ganglia was seen to select wrongly
+MAX_PATTERN_NEURONS = 100_000  # the race's weights are dense, and these take most of a gigabyte
+FITTED = "Its patterns for 3,3,3 were fitted with the oracle's help."
+
 
 @dataclass(kw_only=True)
-class _ScaledEngine(NetworkEngine):
-    """A network of ensembles whose size is an option."""
+class _PapersEngine(NetworkEngine):
+    """One of the paper's two networks of ensembles."""
 
     scale: float = 1.0  # multiplies the number of neurons in every ensemble
 
@@ -26,10 +33,26 @@ class _ScaledEngine(NetworkEngine):
         if not 0 < self.scale <= 10:
             raise ValueError(f"scale must be above 0 and at most 10, not {self.scale}.")
 
+    def check(self, game: Game) -> None:
+        _require_that_lines_win(game)
+        if len(game.lines) > MAX_LINES:
+            raise UnsupportedGame(
+                f"This network is built for at most {MAX_LINES} lines, and game {game} has "
+                f"{len(game.lines):,}. Use nengo-race."
+            )
+
 
 @dataclass(kw_only=True)
-class NengoFull(_ScaledEngine):
+class NengoFull(_PapersEngine):
     """Thousands of spiking neurons; a basal ganglia selects the rule."""
+
+    def check(self, game: Game) -> None:
+        super().check(game)
+        if (ranks := len(cell_ranks(game))) > MAX_RANKS:
+            raise UnsupportedGame(
+                f"The basal ganglia tells apart at most {MAX_RANKS} ranks of cells, by how many "
+                f"lines they lie on, and game {game} has {ranks}. Use nengo-race."
+            )
 
     def build(self, game: Game) -> "FullNetwork":
         from engines.spiking.full import FullNetwork
@@ -44,7 +67,7 @@ class NengoFull(_ScaledEngine):
 
 
 @dataclass(kw_only=True)
-class NengoPE(_ScaledEngine):
+class NengoPE(_PapersEngine):
     """Under 600 spiking neurons; one processing element scans the lines."""
 
     slot: int = 40  # ms that the processing element spends on a line
@@ -56,6 +79,7 @@ class NengoPE(_ScaledEngine):
             raise ValueError(f"slot must be from 10 to 200 ms, not {self.slot}.")
 
     def check(self, game: Game) -> None:
+        super().check(game)
         if game.k != 3:
             raise UnsupportedGame(
                 f"The processing element weighs lines of 3 cells, and game {game} has lines of "
@@ -86,12 +110,26 @@ class NengoRace(NetworkEngine):
     copies: int = 3  # of each pattern's neuron; one survivor is enough
     plies: int | None = None  # if given, it knows only win (1), and block (2), and fork (3)
 
+    traits = replace(NetworkEngine.traits, note=FITTED)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 1 <= self.copies <= 30:
             raise ValueError(f"copies must be from 1 to 30, not {self.copies}.")
         if self.plies not in (None, 1, 2, 3):
             raise ValueError(f"plies must be 1, 2, 3 or none, not {self.plies}.")
+        if self.plies is not None:
+            self._drop_note()
+
+    def check(self, game: Game) -> None:
+        _require_that_lines_win(game)
+        if (neurons := self.copies * count_tactics(game, self.plies)) > MAX_PATTERN_NEURONS:
+            raise UnsupportedGame(
+                f"The patterns of game {game} need {neurons:,} neurons, and the limit is "
+                f"{MAX_PATTERN_NEURONS:,}. Give fewer copies, or plies=2 to leave out the forks."
+            )
+        if game != STANDARD:
+            self._drop_note()
 
     def build(self, game: Game) -> "RaceNetwork":
         from engines.spiking.race import RaceNetwork
@@ -99,7 +137,6 @@ class NengoRace(NetworkEngine):
         return RaceNetwork(game, copies=self.copies, plies=self.plies)
 
     def time_limit_ms(self, game: Game) -> int:
-        from engines.spiking.patterns import priorities
         from engines.spiking.race import firing_ms
 
         one_slot_late = firing_ms(len(priorities(game, self.plies)))
@@ -109,3 +146,15 @@ class NengoRace(NetworkEngine):
         rig = self._rig
         network: RaceNetwork = rig.network
         return network.winner({e: recording.activity[:, part] for e, part in rig.slices.items()})
+
+    def _drop_note(self) -> None:
+        """The fitted patterns do not play. A subclass's own traits stay."""
+        if self.traits is NengoRace.traits:
+            self.traits = NetworkEngine.traits
+
+
+def _require_that_lines_win(game: Game) -> None:
+    if game.misere:
+        raise UnsupportedGame(
+            f"This network is wired to complete lines, and in game {game} that loses."
+        )

@@ -1,12 +1,10 @@
 """The full network: every line is watched at once, and a basal ganglia selects the priority."""
 
-from collections.abc import Sequence
-
 import nengo
 import numpy as np
 
 from engines.baselines import cell_ranks
-from engines.spiking.parts import FAST, Thresholds, marks, scaled, wire
+from engines.spiking.parts import FAST, Thresholds, marks, membership, scaled, wire
 from engines.spiking.rig import Floats
 from scenarios.game import STANDARD, Game
 
@@ -33,11 +31,11 @@ class FullNetwork(nengo.Network):  # type: ignore[misc]
 
         mine, theirs = marks(game)
         taken = mine + theirs
-        lines = _membership(game.lines, cells)
+        lines = membership(game.lines, cells)
         crossing = lines.sum(axis=0).max()
         # A proposal is one cell for one reason: to win there, to block there, or that it is free.
         wins, blocks, free = np.split(np.eye(3 * cells), 3)
-        by_action = np.vstack([wins.sum(0), blocks.sum(0), _membership(ranks, cells) @ free])
+        by_action = np.vstack([wins.sum(0), blocks.sum(0), membership(ranks, cells) @ free])
 
         with self:
             self.input = nengo.Node(size_in=2 * cells, label="board")
@@ -91,8 +89,3 @@ def _utilities(actions: int) -> Floats:
         return utilities
     # Each action that applies also takes from the next, which widens the winner's lead.
     return np.diag(utilities) + 2 * step * np.eye(actions, k=-1)
-
-
-def _membership(groups: Sequence[Sequence[int]], cells: int) -> Floats:
-    """A row for each group, with 1 at its cells."""
-    return np.array([[cell in group for cell in range(cells)] for group in groups], np.float64)

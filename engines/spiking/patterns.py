@@ -5,9 +5,11 @@ priority  patterns that are equally urgent, under one name
 """
 
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
+from math import comb
 from pathlib import Path
 
 from engines.baselines import cell_ranks
@@ -59,12 +61,14 @@ def priorities(game: Game, plies: int | None = None) -> list[Priority]:
     With `plies`, there are only that many of the three tactics, and after them all cells tie.
     """
     tactics = [
-        Priority("win", tuple(_nearly_held(game, by_mover=True))),
-        Priority("block", tuple(_nearly_held(game, by_mover=False))),
-        Priority("fork", tuple(_forks(game))),
+        Priority(name, tuple(patterns))
+        for name, patterns in (
+            ("win", _nearly_held(game, by_mover=True)),
+            ("block", _nearly_held(game, by_mover=False)),
+            ("fork", _forks(game)),
+        )[:plies]
     ]
     if plies is not None:
-        tactics = tactics[:plies]
         rest = [Priority("any cell", (matching(game, {}, range(game.size)),))]
     elif game == STANDARD:
         table = tomllib.loads(TABLE.read_text("utf-8"))
@@ -75,6 +79,13 @@ def priorities(game: Game, plies: int | None = None) -> list[Priority]:
             for rank, cells in enumerate(cell_ranks(game), start=1)
         ]
     return [priority for priority in tactics + rest if priority.patterns]
+
+
+def count_tactics(game: Game, plies: int | None) -> int:
+    """How many patterns the tactics have, without making them."""
+    crossings = Counter(cell for line in game.lines for cell in line)
+    forks = sum(comb(lines, 2) for lines in crossings.values())
+    return sum((len(game.lines), len(game.lines), forks)[:plies])
 
 
 def matching(game: Game, allowed: Mapping[int, str], moves: Iterable[int]) -> Pattern:

@@ -4,19 +4,21 @@ from collections.abc import Mapping, Sequence
 
 import nengo
 import numpy as np
-from nengo.dists import Choice
 
-from engines.spiking.parts import wire
+from engines.spiking.parts import (
+    current_to_fire_in,
+    detectors,
+    membership,
+    single_spike_neurons,
+    wire,
+)
 from engines.spiking.patterns import Pattern, matching, priorities
 from engines.spiking.rig import DT, Floats
 from scenarios.game import STANDARD, Game
 
-TAU_RC = 0.02  # seconds
-TAU_REF = 1.0  # seconds; longer than any race, so that a neuron fires once
 MEMORY = 0.1  # seconds for which a synapse holds on to a spike, as its time constant
 SLOT_MS = 5  # between priorities; noise must shift a spike this far to change their order
 TAKEN_MS = 2  # the step in which the neurons of taken cells fire
-MARGIN = 0.8  # a pattern's neuron stays silent once its sum is short by this much
 KICK = 0.04  # the weight with which one spike lifts a neuron from rest to twice its threshold
 
 
@@ -70,8 +72,8 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
                         priority.name, priority.patterns, copies, firing_ms(place), proposed
                     )
 
-            bias = _current_to_fire_in(cell_of @ unprompted_ms)
-            self.moves = _single_spike_neurons("moves", np.ones(len(bias)), bias)
+            bias = current_to_fire_in(cell_of @ unprompted_ms)
+            self.moves = single_spike_neurons("moves", np.ones(len(bias)), bias)
             nengo.Connection(proposed, self.moves.neurons, transform=KICK * cell_of, synapse=0)
 
             # One spike of inhibition outweighs all pattern neurons together, even once it has
@@ -106,22 +108,11 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
         self, label: str, patterns: Sequence[Pattern], copies: int, ms: int, target: nengo.Node
     ) -> nengo.Ensemble:
         """Add neurons that fire in step `ms` if their pattern matches, to its moves in `target`."""
-        by_neuron = [pattern for pattern in patterns for _ in range(copies)]
-        # A neuron's input is its sum less the threshold, so -1 or less for a miss.
-        bias = _current_to_fire_in(np.full(len(by_neuron), ms))
-        ensemble = _single_spike_neurons(label, (bias - 1) / MARGIN, bias)
-        wire(self.input, ensemble.neurons, [pattern.weights for pattern in by_neuron])
-        wire(self.one, ensemble.neurons, [[-pattern.threshold] for pattern in by_neuron])
-        moves = [[cell in pattern.moves for pattern in by_neuron] for cell in range(target.size_in)]
-        wire(ensemble.neurons, target, np.array(moves, float))
+        weights = np.repeat([pattern.weights for pattern in patterns], copies, axis=0)
+        thresholds = np.repeat([[pattern.threshold] for pattern in patterns], copies, axis=0)
+        moves = membership([pattern.moves for pattern in patterns], target.size_in)
+        ensemble = detectors(label, len(weights), ms)
+        wire(self.input, ensemble.neurons, weights)
+        wire(self.one, ensemble.neurons, -thresholds)
+        wire(ensemble.neurons, target, moves.repeat(copies, axis=0).T)
         return ensemble
-
-
-def _current_to_fire_in(ms: Floats) -> Floats:
-    """Solves `current * (1 - exp(-t / TAU_RC)) = 1` for the middle of a step, clear of rounding."""
-    return -1 / np.expm1(-(ms - 0.5) / 1000 / TAU_RC)
-
-
-def _single_spike_neurons(label: str, gain: Floats, bias: Floats) -> nengo.Ensemble:
-    lif = nengo.LIF(TAU_RC, TAU_REF, initial_state={"voltage": Choice([0])})
-    return nengo.Ensemble(len(bias), 1, gain=gain, bias=bias, neuron_type=lif, label=label)

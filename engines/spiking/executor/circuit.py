@@ -132,7 +132,7 @@ class CircuitState(NamedTuple):
 class Trials(NamedTuple):
     """What came of a batch of trials, by trial. Both back ends fill it in."""
 
-    cells: Ints  # as bits: the outputs that settled; 0 if none did
+    cells: NDArray[np.uint64]  # as a mask: the outputs that settled; 0 if none did
     steps: Ints
     spikes: Floats
     synaptic_ops: Floats  # set off by spikes
@@ -144,7 +144,7 @@ class Trials(NamedTuple):
     @classmethod
     def allocate(cls, trials: int, cells: int) -> "Trials":
         return cls(
-            cells=np.zeros(trials, np.int64),
+            cells=np.zeros(trials, np.uint64),
             steps=np.zeros(trials, np.int64),
             spikes=np.zeros(trials),
             synaptic_ops=np.zeros(trials),

@@ -91,10 +91,12 @@ class Graph:
         if type(op) is ElementwiseInc:
             source = np.broadcast_to(source.reshape(op.X.shape), op.Y.shape).ravel()
             return to, source, np.broadcast_to(weights, op.Y.shape).ravel()
-        if op.A.sparse:
-            weights = sparse.coo_array(weights if sparse.issparse(weights) else weights.allocate())
-            return to[weights.row], source[weights.col], weights.data
-        return to.repeat(len(source)), np.tile(source, len(to)), weights.ravel()
+        if not op.A.sparse:
+            weights = weights.reshape(len(to), len(source))
+        elif not sparse.issparse(weights):
+            weights = weights.allocate()
+        entries = sparse.coo_array(weights)
+        return to[entries.row], source[entries.col], entries.data
 
 
 def reach(feeds: Matrix, start: Matrix) -> Matrix:

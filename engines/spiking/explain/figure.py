@@ -1,6 +1,7 @@
 """The picture of one trial: the spikes, the panels and the output, over one time axis."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.5)))
 RASTER_ROWS = 60  # the most neurons drawn of one population
 LEGEND_ROWS = 6
+TITLE_COLUMNS = 80  # that fit the figure's width
 BAND_INCHES, PLOT_INCHES, MAX_RASTER_INCHES = 0.42, 1.1, 20
 
 
@@ -43,7 +45,8 @@ def draw_trial(
     figure = Figure(figsize=(7, sum(heights) + 1), dpi=150, layout="constrained")
     axes = figure.subplots(len(heights), sharex=True, height_ratios=heights)
     raster, *middle, motor = axes
-    figure.suptitle(title, fontsize=10, family="monospace")
+    lines = [part for line in title.splitlines() for part in textwrap.wrap(line, TITLE_COLUMNS)]
+    figure.suptitle("\n".join(lines), fontsize=10, family="monospace")
     output, *watched = recording.probed
 
     _draw_raster(raster, populations, winner)
@@ -108,8 +111,13 @@ def _draw_panel(plot: Axes, panel: Panel, values: Floats) -> None:
 
 def _draw_output(plot: Axes, output: Floats, chosen: Sequence[int], levels: Levels) -> None:
     time = np.arange(1, len(output) + 1)
-    for n, cell in enumerate(chosen):
-        plot.plot(time, output[:, cell], label=f"cell {cell}", linewidth=1.6, zorder=3, **_style(n))
+    if len(chosen) > LEGEND_ROWS:
+        tied = plot.plot(time, output[:, chosen], linewidth=1.6, zorder=3, **_style(0))
+        tied[0].set_label(f"{len(chosen)} tied cells")
+    else:
+        for n, cell in enumerate(chosen):
+            label = f"cell {cell}"
+            plot.plot(time, output[:, cell], label=label, linewidth=1.6, zorder=3, **_style(n))
     if others := plot.plot(time, np.delete(output, chosen, axis=1), color="0.6", linewidth=0.8):
         others[0].set_label("other cells" if chosen else "all cells")
     if NEGLIGIBLE < abs(levels.on) < math.inf:

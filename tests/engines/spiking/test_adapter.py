@@ -20,6 +20,7 @@ from engines.spiking.multiplexer import Multiplexer
 from engines.spiking.pe import PENetwork
 from scenarios.board import Board
 from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "network.py"
@@ -43,6 +44,12 @@ def test_the_example_takes_the_middle_or_ties_the_free_cells(ready):
     assert engine.runs_on() == "batch executor"
     assert engine.decide(BLOCK).costs["neurons"] == 900
     assert "cell 1 or 2 or 3 or 5 or 7 or 8" in engine.explain(BLOCK).evidence
+
+
+def test_a_users_network_may_play_misere(ready):
+    game = Game(misere=True)
+    engine = ready(runpy.run_path(str(EXAMPLE))["Network"](), game)
+    assert engine.decide(Board.empty(game)).candidates == (4,)
 
 
 def test_the_users_file_is_among_the_sources():

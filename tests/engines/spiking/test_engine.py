@@ -4,6 +4,7 @@ import csv
 import gzip
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import nengo
@@ -12,7 +13,7 @@ import pytest
 
 from engines.base import UnsupportedGame
 from engines.baselines import Rules, cell_ranks
-from engines.spiking.engine import NengoFull, NengoPE
+from engines.spiking.engine import NengoFull, NengoPE, NengoRace
 from engines.spiking.full import FullNetwork
 from engines.spiking.pe import PENetwork, phases
 from scenarios.board import Board
@@ -22,6 +23,7 @@ from scenarios.suites import Suite
 
 REFERENCE = Path(__file__).parents[3] / "results" / "reference.csv.gz"
 BLOCK = Board("o...x.x..")
+EVERY_TRIPLE = Game(3, 4, 3, lines=combinations(range(12), 3))
 both = pytest.mark.parametrize("kind", [NengoFull, NengoPE])
 
 
@@ -85,6 +87,8 @@ def test_has_as_many_neurons_as_the_paper_says_times_the_scale(built_in, ready, 
         (NengoFull, Game(3, 4, 3), 11900),
         (NengoFull, Game(4, 4, 3), 13550),
         (NengoFull, Game(4, 4, 4), 11200),
+        (NengoFull, Game.parse("cubes"), 10900),
+        (NengoPE, Game.parse("double"), 664),
         (NengoPE, Game(3, 4, 3), 628),
         (NengoPE, Game(4, 4, 3), 676),
     ],
@@ -119,9 +123,18 @@ def test_the_cycle_of_the_processing_element_is_as_documented():
     ]
 
 
-def test_the_processing_element_refuses_longer_lines():
-    with pytest.raises(UnsupportedGame, match="lines of 3 cells"):
-        NengoPE().check(Game(4, 4, 4))
+@pytest.mark.parametrize(
+    ("kind", "game", "reason"),
+    [
+        (NengoPE, Game(4, 4, 4), "lines of 3 cells"),
+        (NengoFull, Game(2, 32, 16), "at most 12 ranks of cells.* has 16"),
+        *((kind, EVERY_TRIPLE, "at most 200 lines.* has 220") for kind in (NengoFull, NengoPE)),
+        *((kind, Game(misere=True), "that loses") for kind in (NengoFull, NengoPE, NengoRace)),
+    ],
+)
+def test_a_game_that_the_wiring_does_not_suit_is_refused_with_the_reason(kind, game, reason):
+    with pytest.raises(UnsupportedGame, match=reason):
+        kind().check(game)
 
 
 def test_without_its_thalamus_the_full_network_sees_the_threat_but_never_moves(ready):

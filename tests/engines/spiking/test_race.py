@@ -1,16 +1,24 @@
 """The race against the oracle, and its patterns against the rules of the game."""
 
+from itertools import combinations
+from pathlib import Path
 from statistics import fmean
 
 import nengo
 import pytest
 
+from engines.base import UnsupportedGame
 from engines.spiking.engine import NengoRace
+from engines.spiking.patterns import count_tactics, priorities
 from engines.spiking.race import RaceNetwork
 from scenarios.board import Board
 from scenarios.game import Game
 from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
+
+DISGUISE = Game.parse(str(Path(__file__).parents[3] / "examples" / "disguise.toml"))
+# Two of these lines share one, two or three cells.
+OVERLAPPING = Game(3, 4, 4, lines=[c for c in combinations(range(12), 4) if sum(c) % 11 == 0])
 
 
 @pytest.fixture(scope="module")
@@ -81,14 +89,15 @@ def tactical_moves(board):
     )
 
 
-@pytest.mark.parametrize(
-    "game", ["3,4,3", "3,5,3", "4,4,3", "4,4,4", "2,8,4", "1,16,5", "1,9,3", "4,4,2"]
-)
+GAMES = "3,4,3 3,5,3 4,4,3 4,4,4 2,8,4 1,16,5 1,9,3 4,4,2 double cubes squares qubic 8,8,5"
+
+
+@pytest.mark.parametrize("game", [*map(Game.parse, GAMES.split()), DISGUISE, OVERLAPPING], ids=str)
 def test_wins_blocks_and_forks_in_any_game_and_else_takes_a_free_cell(
     ready, from_random_games, game
 ):
-    game = Game.parse(game)
-    engine, boards = ready(NengoRace(copies=1), game), from_random_games(game, 600)
+    engine = ready(NengoRace(copies=1), game)
+    boards = from_random_games(game, 600 if game.size <= 16 else 150)
     for board, decision in zip(boards, engine.decide_many(boards), strict=True):
         if tactical := tactical_moves(board):
             assert set(decision.candidates) == tactical, board
@@ -97,11 +106,47 @@ def test_wins_blocks_and_forks_in_any_game_and_else_takes_a_free_cell(
             assert decision.costs["simulated_ms"] > 26, board  # later than a fork's slot
 
 
-def test_has_a_horizon_of_three_beyond_the_game_that_its_table_is_for(ready):
-    game = Game(3, 4, 3)
+@pytest.mark.parametrize("game", [Game(3, 4, 3), Game.parse("cubes"), OVERLAPPING], ids=str)
+def test_has_a_horizon_of_three_beyond_the_game_that_its_table_is_for(ready, game):
     boards = [board for board in Suite.named("graded:300", game) if depth(board) <= 3]
     assert sum(depth(board) == 3 for board in boards) == 300
     assert accuracy(ready(NengoRace(), game), {b: set(optimal_moves(b)) for b in boards}) == 1
+
+
+@pytest.mark.parametrize("backend", ["batch", "reference"])
+def test_the_last_of_64_cells_can_be_the_move(ready, backend):
+    board = Board("oo.oo..." + "." * 51 + "xxxx.", Game(8, 8, 5))
+    engine = ready(NengoRace(copies=1, plies=1, backend=backend), board.game)
+    assert engine.decide(board).candidates == (58, 63)
+
+
+def test_the_picture_of_64_tied_cells_stays_on_the_page(ready):
+    board = Board.empty(Game.parse("qubic"))
+    figure = ready(NengoRace(plies=1), board.game).explain(board).figure
+    figure.draw_without_rendering()
+    drawn = figure.get_tightbbox()
+    assert 0 <= drawn.x0 < drawn.x1 <= figure.get_figwidth()
+    assert figure.axes[0].get_position().width > 0.5
+
+
+def test_too_many_forks_are_refused_before_any_is_made():
+    dense = Game(8, 8, 3, lines=[(0, *pair) for pair in combinations(range(1, 45), 2)])
+    with pytest.raises(UnsupportedGame, match=r"need 1,465,827 neurons.*plies=2"):
+        NengoRace().check(dense)
+    NengoRace(plies=2).check(dense)
+    made = sum(len(priority.patterns) for priority in priorities(OVERLAPPING)[:3])
+    assert count_tactics(OVERLAPPING, None) == made
+
+
+@pytest.mark.parametrize(
+    ("plies", "game", "is_fitted"),
+    [(None, Game(), True), (3, Game(), False), (None, DISGUISE, False)],
+)
+def test_says_that_it_was_fitted_where_the_table_plays(plies, game, is_fitted):
+    engine = NengoRace(plies=plies)
+    engine.check(game)
+    assert ("oracle's help" in engine.traits.note) == is_fitted
+    assert engine.traits.counters
 
 
 def test_plays_a_game_whose_lines_never_meet(ready):
