@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 
 import nengo
 import numpy as np
+from nengo.builder import Model
 from nengo.builder.neurons import SimNeurons
 from nengo.builder.processes import SimProcess
 from nengo.exceptions import BuildError
@@ -113,7 +114,9 @@ class StockSimulator(Backend):
             if isinstance(op, SimProcess) and not isinstance(op.process, nengo.synapses.Synapse):
                 _seed_process(op, [rig.seed % 2**32, number])
         try:
-            self._simulator = nengo.Simulator(None, model=rig.model, progress_bar=False)
+            self._simulator = nengo.Simulator(
+                None, model=rig.model, progress_bar=False, optimize=_is_safe_to_optimize(rig.model)
+            )
         except BuildError as error:
             raise EngineError(f"Nengo cannot simulate the network: {error}") from error
         signals = self._simulator.signals
@@ -203,6 +206,16 @@ def open_backend(name: str, rig: Rig, limit: int, readout: Readout) -> Backend:
                 obstacles,
             )
     return StockSimulator(rig, limit, readout)
+
+
+def _is_safe_to_optimize(model: Model) -> bool:
+    """Whether no slice has a step other than 1, as `[::-1]` and `[::2]` do.
+
+    Nengo's optimizer joins a view to the one that starts `nbytes` after it. For such slices that
+    is another place than the view's end, which gives an error or wrong outputs.
+    """
+    views = (signal for op in model.operators for signal in op.all_signals if signal.is_view)
+    return all(view.ndim == 1 and view.elemstrides == (1,) for view in views)
 
 
 def _seed_process(op: SimProcess, seed: list[int]) -> None:

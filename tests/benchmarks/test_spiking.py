@@ -84,7 +84,8 @@ CASES = {
 def stock_seconds(engine, boards, decisions):
     """CPU time for `nengo.Simulator` to step each board as far as its decision.
 
-    It is given every advantage: building and resetting are not timed, and it counts no spikes.
+    It is given every advantage: its optimizer is on, building and resetting are not timed, and it
+    counts no spikes.
     """
     presented = np.zeros(2 * STANDARD.size)
     with nengo.Network() as model:

@@ -192,6 +192,35 @@ def test_layers_of_trained_weights_decide_and_cost_the_same_on_both_back_ends(cu
     assert len(decisions[0].candidates) == 1
 
 
+def reversed_neurons(network):
+    for cells in (network.input[:9], network.input[9:]):
+        half = nengo.Ensemble(20, 9)
+        nengo.Connection(cells, half)
+        nengo.Connection(half.neurons[::-1], network.output, transform=np.full((9, 20), 1e-3))
+
+
+def every_other_input(network):
+    nengo.Ensemble(1, 1)
+    nengo.Connection(network.input[9:13:2], network.output[:2], synapse=None)
+    nengo.Connection(network.input[11:15:2], network.output[2:4], synapse=None)
+
+
+@pytest.mark.parametrize("fill", [reversed_neurons, every_other_input])
+def test_slices_that_nengos_optimizer_mishandles_decide_the_same_on_both_back_ends(custom, fill):
+    boards = [WIN, BLOCK, QUIET]
+    batch, reference = (
+        custom(fill, readout=GreatestReadout(), backend=name) for name in ("batch", "reference")
+    )
+    assert reference.decide_many(boards) == batch.decide_many(boards)
+
+
+def test_the_stock_simulator_is_optimized_where_that_is_safe():
+    rig = Rig(NengoPE().build(STANDARD), seed=0)
+    operators = len(rig.model.operators)
+    StockSimulator(rig, 10, READOUT).close()
+    assert len(rig.model.operators) < operators / 2
+
+
 def test_the_kernels_logarithm_is_as_exact_as_the_librarys():
     for excess in np.geomspace(1e-15, 1e9, 2000):
         current = 1 + excess
