@@ -13,9 +13,9 @@ import pandas as pd
 
 from engines.options import spell
 from engines.spec import Spec
-from harness.analysis.export_rows import export_frame
 from harness.analysis.joining import join
 from harness.analysis.results import Results
+from harness.console import showing_log
 from harness.execution.objects import EngineLike, as_game, as_spec
 from harness.execution.plan import Plan
 from harness.execution.positions import choose_suite
@@ -28,8 +28,8 @@ from harness.model.limits import (
     Limits,
     require_whole,
 )
-from harness.reporting.console import showing_log
 from harness.reporting.document import Choices, write_report
+from harness.reporting.export import export_frame
 from harness.reporting.report import Report
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game

@@ -1,13 +1,12 @@
 """Enumerate and solve a whole game with arrays.
 
 code      a board as a base-3 number: cell 0 is the highest digit, and `.`, `x`, `o` are 0, 1, 2
-mask      a set of cells as an integer, with bit n set for cell n
 distance  the plies to the end of a won game, if the winner hurries and the loser delays
 depth     the fewest plies of lookahead at which only optimal moves score best
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -20,15 +19,13 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from scenarios.errors import InputError
-from scenarios.game import MAX_SOLVED_CELLS, Game
+from scenarios.game import Game
 
 Codes = NDArray[np.int32]
 Masks = NDArray[np.int32]
 
 UNREACHABLE = -2  # stands in `Solution.values` for a board that cannot arise
 NO_POSITION = -1  # stands in `Solution.depths` for such a board, and for a finished one
-DEEP = 3  # the least depth of a deep position: "win or block" no longer finds the move
 _NEVER = np.int8(127)  # a distance beyond any game
 _CACHED_FROM = 13  # cells; a smaller game is solved about as fast as it could be read
 _MARKS = ".xo"
@@ -39,8 +36,16 @@ def encode(cells: str) -> int:
     return int(cells.translate(_DIGITS), 3)
 
 
-def encode_all(boards: Iterable[str]) -> Codes:
-    return np.fromiter(map(encode, boards), np.int32)
+def encode_positions(boards: Sequence[str], game: Game) -> Codes:
+    """Raises `ValueError` unless every board can arise in play and has a move to make."""
+    if not (set(map(len, boards)) <= {game.size} and set("".join(boards)) <= set(_MARKS)):
+        raise ValueError("a board is misspelt")
+    codes = np.fromiter(map(encode, boards), np.int32)
+    xs, os, has_line = marked(codes, game, "x"), marked(codes, game, "o"), _has_line(game)
+    in_turn = np.isin(np.bitwise_count(xs) - np.bitwise_count(os), (0, 1))
+    if (~in_turn | has_line[xs] | has_line[os] | (plies_of(codes, game) == game.size)).any():
+        raise ValueError("a board is no position")
+    return codes
 
 
 def decode_all(codes: Codes, game: Game) -> list[str]:
@@ -79,6 +84,13 @@ def canonical(codes: Codes, game: Game) -> Codes:
     return least
 
 
+@cache
+def _has_line(game: Game) -> NDArray[np.bool_]:
+    """By mask."""
+    every_mask = np.arange(1 << game.size)
+    return np.asarray(np.any([every_mask & line == line for line in game.line_masks], axis=0))
+
+
 def _sum_over_cells(codes: Codes, terms: NDArray[np.int32]) -> NDArray[np.int32]:
     """For each board, the sum of `terms[cell, digit]`, looked up half a board at a time."""
     tables = []
@@ -113,16 +125,24 @@ class Solution:
                 mask |= (free & (reply == -worth)).astype(np.int32) << cell
         return masks
 
-    def optimal_moves(self, codes: Codes) -> Masks:
-        worth = self.moves_worth(codes)
-        return np.where(worth[1], worth[1], np.where(worth[0], worth[0], worth[-1]))
+    def after(self, codes: Codes, ply: int, cells: NDArray[np.intp]) -> Codes:
+        """The boards that follow a move on each of some positions of one ply."""
+        return np.asarray(codes + (1 + ply % 2) * places(self.game)[cells])
+
+    def before(self, code: np.int32, ply: int, cell: int) -> np.int32:
+        """The inverse of `after`, for one board."""
+        return np.int32(code - (1 + ply % 2) * places(self.game)[cell])
+
+    def is_over(self, codes: Codes) -> NDArray[np.bool_]:
+        return np.asarray(self.depths[codes] == NO_POSITION)
+
+    def transformed(self, codes: Codes, symmetry: tuple[int, ...]) -> Codes:
+        return transform(codes, self.game, symmetry)
 
 
 @cache
 def solve(game: Game) -> Solution:
     """The solution of a game. A large one is kept in the user's cache."""
-    if game.size > MAX_SOLVED_CELLS:
-        raise InputError(f"Game {game} has {game.size} cells. The limit is {MAX_SOLVED_CELLS}.")
     if game.size < _CACHED_FROM:
         return compute(game)
     # Named after the solver's source, so that a mended solver never reads an older one's table.
@@ -155,8 +175,7 @@ def compute(game: Game) -> Solution:
 
 def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
     """Each ply's positions with their occupied cells. Finished boards get their values here."""
-    every_mask = np.arange(1 << game.size)
-    has_line = np.any([every_mask & line == line for line in game.line_masks], axis=0)
+    every_mask, has_line = np.arange(1 << game.size), _has_line(game)
     code_of = (every_mask[:, None] >> np.arange(game.size) & 1) @ places(game)
     marks = np.bitwise_count(every_mask)
     layers = []

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 from random import Random
 
 import numpy as np
@@ -14,7 +13,8 @@ from numpy.typing import NDArray
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
-from scenarios.solution import DEEP, Codes, canonical, decode_all, encode_all, plies_of, solve
+from scenarios.oracle import DEEP, Ids, Oracle, TableOracle
+from scenarios.solution import Codes, canonical, solve
 
 NAMES = "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N or graded:N"
 # Of the positions that each kind of sample draws from.
@@ -29,56 +29,63 @@ class Suite:
     """Distinct positions of one game, held as four bytes each."""
 
     name: str
-    game: Game
-    codes: Codes
+    oracle: Oracle
+    ids: Ids
     is_sample: bool = False  # whether figures from it are estimates
     is_file: bool = False  # whether the positions are the user's own
+    note: str = ""  # which positions were asked for and are not there
 
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
         """One of `NAMES`. The seed draws those that have a count."""
+        oracle = TableOracle(game)
         if name in _WHOLE_SUITES:
-            return cls(name, game, _whole_suite(name, game), is_sample=name == "test")
+            return cls(name, oracle, _whole_suite(name, game), is_sample=name == "test")
         kind, count = parse_sample(name)
         if kind == "graded":
             codes = _graded(game, count, seed)
             available = solve(game).counts[:, 1:].sum()
-            return cls(name, game, codes, is_sample=bool(len(codes) < available))
+            return cls(name, oracle, codes, is_sample=bool(len(codes) < available))
         whole = cls.named("all" if kind == "sample" else kind, game)
         if count > len(whole):
             raise InputError(f'Suite "{name}" is too large: there are {len(whole):,} to draw from.')
-        return cls(name, game, whole.sample(count, seed).codes, is_sample=count < len(whole))
+        return cls(name, oracle, whole.sample(count, seed).ids, is_sample=count < len(whole))
 
     @classmethod
     def of(cls, name: str, game: Game, boards: Iterable[Board]) -> Suite:
         """The given boards in their order, each once."""
-        codes = encode_all(dict.fromkeys(board.cells for board in boards))
-        return cls(name, game, codes, is_file=True)
+        oracle = TableOracle(game)
+        ids = oracle.ids(list(dict.fromkeys(board.cells for board in boards)))
+        return cls(name, oracle, ids, is_file=True)
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return len(self.ids)
 
     def __iter__(self) -> Iterator[Board]:
         for block in self.blocks():
-            yield from (Board(cells, self.game) for cells in decode_all(block, self.game))
+            yield from (Board(cells, self.game) for cells in self.oracle.boards(block))
 
-    def blocks(self) -> Iterator[Codes]:
-        return (self.codes[start : start + _BLOCK] for start in range(0, len(self), _BLOCK))
+    def blocks(self) -> Iterator[Ids]:
+        return (self.ids[start : start + _BLOCK] for start in range(0, len(self), _BLOCK))
+
+    @property
+    def game(self) -> Game:
+        return self.oracle.game
 
     @property
     def digest(self) -> str:
         """Identifies the positions and their order."""
-        return sha256(np.ascontiguousarray(self.codes, "<i4").data).hexdigest()
+        return self.oracle.digest(self.ids)
 
     def sample(self, count: int, seed: int) -> Suite:
         """Up to `count` positions: from each ply in proportion, uniformly within the ply."""
-        plies = plies_of(self.codes, self.game)
+        plies = self.oracle.plies(self.ids)
         sizes = np.bincount(plies).tolist()
         generator = Random(seed)
         drawn = [np.zeros(0, np.int32)]
         for ply, quota in enumerate(_quotas(sizes, min(count, len(self)))):
-            drawn.append(_draw(self.codes[plies == ply], quota, generator))
-        return Suite(f"sample:{count}", self.game, np.concatenate(drawn), count < len(self))
+            drawn.append(_draw(self.ids[plies == ply], quota, generator))
+        return Suite(f"sample:{count}", self.oracle, np.concatenate(drawn), count < len(self))
 
 
 def parse_sample(name: str) -> tuple[str, int]:

@@ -19,7 +19,7 @@ from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import ROUNDING
 from harness.model.outcome import FAULTS
 from harness.storage.decisions import COST, cost_columns
-from scenarios.solution import Codes, decode_all, encode_all
+from scenarios.oracle import Ids
 
 
 class Shift(NamedTuple):
@@ -76,19 +76,19 @@ class Change:
 
     def __init__(self, base: Results, base_label: str, new: Results, label: str) -> None:
         self.base_label, self.label = base_label, label
-        self._game = base.game
+        self._oracle = base.oracle
         before, after = Side(base, base_label), Side(new, label)
         self._before, self._after = before, after
 
         self.base_decisions = len(before.figures)
         self.compared = match(before, after)  # how many of those
         self.shares_seeds = share_seeds(before, after)
-        self.sizes = len(before.codes), len(after.codes)  # the positions that each has
-        self._codes, self._position = np.unique(before["code"], return_inverse=True)
-        self.shared = len(self._codes)
+        self.sizes = len(before.ids), len(after.ids)  # the positions that each has
+        self._ids, self._position = np.unique(before["id"], return_inverse=True)
+        self.shared = len(self._ids)
 
         self._sampling = self._shared_sampling()
-        facts = pd.DataFrame({name: before[name] for name in ("seed", "code", "ply", "depth")})
+        facts = pd.DataFrame({name: before[name] for name in ("seed", "id", "ply", "depth")})
         estimator = Estimator(facts, self._sampling)
         self.accuracy = Shift(*(estimator.share(side["score"]).mean for side in (before, after)))
         self.costs = list(self._costs(estimator))
@@ -124,14 +124,14 @@ class Change:
         """The new run's failures under seeds or on positions that the baseline lacks."""
         return int((self._after.figures["failed"] > 0).sum() - (self._after["failed"] > 0).sum())
 
-    def describe(self, codes: Codes) -> list[PositionChange]:
+    def describe(self, ids: Ids) -> list[PositionChange]:
         """Some of the positions in `worse`, `better` or `newly_failed`."""
-        at = np.searchsorted(self._codes, codes)
+        at = np.searchsorted(self._ids, ids)
         columns = (
-            decode_all(codes, self._game),
-            self._before.worst_answers(codes),
+            self._oracle.boards(ids),
+            self._before.worst_answers(ids),
             self._scores_before[at].tolist(),
-            self._after.worst_answers(codes),
+            self._after.worst_answers(ids),
             self._scores_after[at].tolist(),
         )
         return [PositionChange(*row) for row in zip(*columns, strict=True)]
@@ -139,16 +139,16 @@ class Change:
     def _shared_sampling(self) -> Sampling:
         """If the shared positions are all of one run's, they weigh as in that run's report."""
         for side in (self._before, self._after):
-            if len(side.codes) == self.shared:
-                return Sampling.of(side.header)
-        return Sampling(self._game, is_estimate=False)
+            if len(side.ids) == self.shared:
+                return Sampling.of(side.header, self._oracle)
+        return Sampling(self._oracle, is_estimate=False)
 
     def _by_position(self, values: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.bincount(self._position, values) / np.bincount(self._position))
 
-    def _largest_first(self, is_chosen: NDArray[np.bool_]) -> Codes:
+    def _largest_first(self, is_chosen: NDArray[np.bool_]) -> Ids:
         order = np.argsort(-np.abs(self._gains[is_chosen]), kind="stable")
-        return np.asarray(self._codes[is_chosen][order])
+        return np.asarray(self._ids[is_chosen][order])
 
     def _costs(self, estimator: Estimator) -> Iterator[CostShift]:
         before, after = self._before, self._after
@@ -181,7 +181,7 @@ class Change:
         boards = [board for board in before if board in after]
         if not boards or not self.shared:
             return None
-        weights = timing_weights(encode_all(boards), self._codes, self._sampling)
+        weights = timing_weights(self._oracle.ids(boards), self._ids, self._sampling)
         medians, machines, ways = [], [], set()
         for side in (before, after):
             timings = [side[board] for board in boards]

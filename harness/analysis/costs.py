@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from engines.counters import CostCounter
 from harness.analysis.sampling import Sampling
 from harness.storage.decisions import COST
-from scenarios.solution import Codes, plies_of
+from scenarios.oracle import Ids
 
 
 def microjoules(positions: pd.DataFrame, counters: Iterable[CostCounter]) -> pd.DataFrame:
@@ -26,14 +26,14 @@ def microjoules(positions: pd.DataFrame, counters: Iterable[CostCounter]) -> pd.
     return pd.DataFrame(sums)
 
 
-def timing_weights(timed: Codes, answered: Codes, sampling: Sampling) -> NDArray[np.float64]:
+def timing_weights(timed: Ids, answered: Ids, sampling: Sampling) -> NDArray[np.float64]:
     """What each timed board counts for, so that the plies weigh as they do in the accuracy.
 
     The latency sample has a board of every ply, and so more openings than its suite has.
     """
-    game = sampling.game
-    masses = np.bincount(plies_of(answered, game), sampling.weights(answered), game.size)
-    plies = plies_of(timed, game)
+    oracle = sampling.oracle
+    masses = np.bincount(oracle.plies(answered), sampling.weights(answered), oracle.game.size)
+    plies = oracle.plies(timed)
     # A run that stopped early may have timed a ply in which it has no decision.
     return np.asarray(np.maximum(masses[plies] / np.bincount(plies)[plies], 1))
 

@@ -9,8 +9,7 @@ import pandas as pd
 
 from harness.analysis.sampling import Sampling
 from harness.storage.decisions import CHUNK
-from scenarios.game import Game
-from scenarios.solution import Codes, marked, solve
+from scenarios.oracle import Ids, Oracle
 
 
 class Horizon(NamedTuple):
@@ -27,10 +26,11 @@ class Horizon(NamedTuple):
     standing: Literal["exact", "at_most", "unrefuted"]
 
 
-def horizon(positions: pd.DataFrame, game: Game, seeds: int) -> Horizon:
+def horizon(positions: pd.DataFrame, oracle: Oracle, seeds: int) -> Horizon:
     """From an engine's rows for each seed and position, of which there is at least one."""
     depths = positions["depth"].to_numpy()
-    in_game = solve(game).counts.sum(axis=0)
+    assert oracle.whole
+    in_game = oracle.whole.counts.sum(axis=0)
     is_covered = np.bincount(depths, minlength=len(in_game)) == in_game * seeds
     wrong = depths[~positions["is_right"].to_numpy()]
     if not len(wrong):
@@ -41,16 +41,11 @@ def horizon(positions: pd.DataFrame, game: Game, seeds: int) -> Horizon:
     return Horizon(first_wrong - 1, "exact" if is_covered[:first_wrong].all() else "at_most")
 
 
-def chance_by_depth(codes: Codes, sampling: Sampling) -> dict[int, float]:
+def chance_by_depth(ids: Ids, sampling: Sampling) -> dict[int, float]:
     """The accuracy of a uniformly random legal move on some distinct positions."""
-    solution = solve(sampling.game)
-    scores = np.empty(len(codes))
-    for start in range(0, len(codes), CHUNK):
-        chunk = codes[start : start + CHUNK]
-        optimal = np.bitwise_count(solution.optimal_moves(chunk)).astype(float)
-        scores[start : start + CHUNK] = optimal / np.bitwise_count(
-            marked(chunk, sampling.game, ".")
-        )
-    depths, weights = solution.depths[codes], sampling.weights(codes)
+    oracle = sampling.oracle
+    chunks = np.split(ids, range(CHUNK, len(ids), CHUNK))
+    scores = np.concatenate([oracle.chances(chunk) for chunk in chunks])
+    depths, weights = oracle.depths(ids), sampling.weights(ids)
     masses, earned = np.bincount(depths, weights), np.bincount(depths, weights * scores)
     return {int(depth): float(earned[depth] / masses[depth]) for depth in np.flatnonzero(masses)}

@@ -50,13 +50,13 @@ class Estimator:
         self._seeds = positions["seed"].to_numpy()
         self._plies, self._depths = positions["ply"].to_numpy(), positions["depth"].to_numpy()
         if sampling.is_estimate:
-            codes = distinct(positions["code"].to_numpy())
+            ids = distinct(positions["id"].to_numpy())
             # For each row, its place in the arrays below, which have one entry for each position.
-            self._position = codes.searchsorted(positions["code"].to_numpy()).astype(np.int32)
-            self._weights = sampling.weights(codes)
-            self._strata = sampling.stratum_of(codes)
-            self._units = sampling.units(codes)
-            self._has_every_stratum = not sampling.unsampled(codes)
+            self._position = ids.searchsorted(positions["id"].to_numpy()).astype(np.int32)
+            self._weights = sampling.weights(ids)
+            self._strata = sampling.stratum_of(ids)
+            self._units = sampling.units(ids)
+            self._has_every_stratum = not sampling.unsampled(ids)
 
     def share(self, values: ArrayLike, plies: slice = _ALL, depths: slice = _ALL) -> Estimate:
         """The mean of values from 0 to 1, over the positions of some plies and depths."""

@@ -12,7 +12,7 @@ import numpy as np
 from harness.analysis.changes import Change, Shift
 from harness.analysis.results import Results
 from harness.analysis.scoring import ROUNDING
-from harness.storage.sources import Source
+from harness.storage.sources import Source, with_one_oracle
 from scenarios.errors import InputError, suggestion
 
 Pair = tuple[str, str]  # a label in the baseline, and one in the new run
@@ -37,8 +37,12 @@ class Comparison:
         self, base: Source, new: Source, tolerances: Tolerances, pairs: Sequence[Pair] = ()
     ) -> None:
         self._tolerances, self._new_source = tolerances, new
-        self._base = Results(base.run)
-        self._new = self._base if new is base else Results(new.run)
+        before, after = base.run.oracle.game, new.run.oracle.game
+        if before != after:
+            raise InputError(f"The runs are of different games: {before} and {after}.")
+        runs = [source.run for source in with_one_oracle([base, new])]
+        self._base = Results(runs[0])
+        self._new = self._base if new is base else Results(runs[1])
         _require_comparable(self._base, self._new)
         for old, label in pairs:
             _require_engine(old, self._base, base)
@@ -203,11 +207,9 @@ def _by(shift: Shift) -> str:
 
 
 def _require_comparable(base: Results, new: Results) -> None:
-    if base.game != new.game:
-        raise InputError(f"The runs are of different games: {base.game} and {new.game}.")
-    if not len(base.codes):
+    if not len(base.ids):
         raise InputError("The base has no decisions to compare with.")
-    if len(new.codes) and not np.isin(base.codes, new.codes, assume_unique=True).any():
+    if len(new.ids) and not np.isin(base.ids, new.ids, assume_unique=True).any():
         raise InputError("The runs have no position in common.")
 
 

@@ -12,7 +12,7 @@ from harness.analysis.results import Results
 from harness.model.outcome import FAULTS, Status
 from harness.storage.decisions import answers_of, cost_columns
 from harness.storage.encoding import encode_numbers
-from scenarios.solution import Codes
+from scenarios.oracle import Ids
 
 
 class Side:
@@ -20,12 +20,12 @@ class Side:
 
     def __init__(self, results: Results, label: str) -> None:
         self.engine, self.header = results.engine(label), results.header_of(label)
-        self.codes = results.codes_of(label)
+        self.ids = results.ids_of(label)
         self._game, self._decisions = results.game, results.decisions_of(label)
         status = self._decisions["status"]
         flags = pd.DataFrame({"failed": status != Status.OK, "faulted": status.isin(FAULTS)})
         positions = results.positions_of(label)
-        columns = ["seed", "code", "ply", "depth", "score", *cost_columns(positions)]
+        columns = ["seed", "id", "ply", "depth", "score", *cost_columns(positions)]
         # A row for each seed and position.
         self.figures = pd.concat([positions[columns], results.by_position(label, flags)], axis=1)
         self.seeds = self.figures["seed"].unique()
@@ -38,22 +38,22 @@ class Side:
 
     def keys(self) -> NDArray[np.int64]:
         seeds = self.figures["seed"].to_numpy(np.int64)
-        return np.asarray(seeds << 31 | self.figures["code"].to_numpy())
+        return np.asarray(seeds << 31 | self.figures["id"].to_numpy())
 
     def pool_seeds(self) -> None:
         """Leave one row for each position, with the number of its `seeds`."""
-        groups = self.figures.groupby("code")
+        groups = self.figures.groupby("id")
         means = groups[["score", *cost_columns(self.figures)]].mean()
         greatest = groups[["ply", "depth", "failed", "faulted"]].max()
         self.figures = means.join(greatest).assign(seed=0, seeds=groups.size()).reset_index()
 
-    def worst_answers(self, codes: Codes) -> list[str]:
+    def worst_answers(self, ids: Ids) -> list[str]:
         """For each of some matched positions, its worst decision under the matched seeds."""
-        rows = self._decisions[np.isin(self._decisions["code"], codes)]
+        rows = self._decisions[np.isin(self._decisions["id"], ids)]
         if "seeds" not in self.figures:
             rows = rows[np.isin(rows["seed"], np.unique(self["seed"]))]
         rows = rows.assign(is_ok=rows["status"] == Status.OK).sort_values(["score", "is_ok"])
-        worst = rows.drop_duplicates("code").set_index("code").loc[codes]
+        worst = rows.drop_duplicates("id").set_index("id").loc[ids]
         answers = zip(worst["status"], answers_of(worst, self._game), strict=True)
         return [_answer(status, cells, weights) for status, (cells, weights) in answers]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import bdtr
 
 from harness.analysis.sampling import Sampling
-from scenarios.solution import Codes
+from scenarios.oracle import Ids
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,8 @@ class Disagreement:
     """An engine is right on a position if all its candidates are optimal, under every seed."""
 
     shared: int
-    only_first: Codes  # the positions where only the first engine is right
-    only_second: Codes
+    only_first: Ids  # the positions where only the first engine is right
+    only_second: Ids
 
     def p_value(self, sampling: Sampling) -> float:
         """McNemar's exact test, two-sided, of whether each is right as often as the other.
@@ -34,11 +34,11 @@ class Disagreement:
 
 def is_right(positions: pd.DataFrame) -> pd.Series[bool]:
     """By code."""
-    return positions.groupby("code")["is_right"].all()
+    return positions.groupby("id")["is_right"].all()
 
 
 def disagreement(first: pd.Series[bool], second: pd.Series[bool]) -> Disagreement:
     """Compare two results of `is_right`."""
     first, second = first.align(second, join="inner")
-    codes = first.index.to_numpy(np.int32)
-    return Disagreement(len(codes), codes[first & ~second], codes[second & ~first])
+    ids = first.index.to_numpy(np.int32)
+    return Disagreement(len(ids), ids[first & ~second], ids[second & ~first])

@@ -13,15 +13,14 @@ from harness.analysis.depths import chance_by_depth
 from harness.analysis.estimates import Estimator
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import scored
-from harness.model.header import Header
-from harness.model.machine import Machine
 from harness.model.outcome import FAULTS
+from harness.model.provenance import Machine
+from harness.model.run import Header
 from harness.storage.decisions import COST, cost_columns
 from harness.storage.frames import distinct
 from harness.storage.reader import read_run
 from harness.storage.stored import Latency, StoredEngine, StoredRun
-from scenarios.game import Game
-from scenarios.solution import Codes
+from scenarios.oracle import Ids
 
 
 class Results:
@@ -30,7 +29,7 @@ class Results:
     def __init__(self, run: StoredRun) -> None:
         self.run = run
         self.header = run.header
-        self.game = Game.parse(run.header.game)
+        self.oracle, self.game = run.oracle, run.oracle.game
         self.labels = [engine.label for engine in run.engines]
         self._engines = {engine.label: engine for engine in run.engines}
         self._scored: dict[str, pd.DataFrame] = {}
@@ -48,12 +47,12 @@ class Results:
         return self.engine(label).header or self.header
 
     def sampling_of(self, label: str) -> Sampling:
-        return Sampling.of(self.header_of(label))
+        return Sampling.of(self.header_of(label), self.oracle)
 
     def decisions_of(self, label: str) -> pd.DataFrame:
         """An engine's decisions, as `scoring.scored` gives them."""
         if label not in self._scored:
-            self._scored[label] = scored(self.engine(label).decisions, self.game)
+            self._scored[label] = scored(self.engine(label).decisions, self.oracle)
         return self._scored[label]
 
     def positions_of(self, label: str) -> pd.DataFrame:
@@ -61,7 +60,7 @@ class Results:
         if label not in self._positions:
             decisions = self.decisions_of(label)
             if label in self._with_repeats:
-                groups = decisions.groupby(["seed", "code"])
+                groups = decisions.groupby(["seed", "id"])
                 facts = groups[["ply", "depth", "is_right"]].min().reset_index()
                 means = self.by_position(label, decisions[["score", *cost_columns(decisions)]])
                 decisions = facts.join(means)
@@ -73,12 +72,12 @@ class Results:
         if label not in self._with_repeats:
             return figures
         decisions = self.engine(label).decisions
-        keys = [decisions["seed"], decisions["code"]]
+        keys = [decisions["seed"], decisions["id"]]
         return figures.groupby(keys).mean().reset_index(drop=True)
 
-    def codes_of(self, label: str) -> Codes:
+    def ids_of(self, label: str) -> Ids:
         """The positions that an engine has answered, each once."""
-        return distinct(self.engine(label).decisions["code"].to_numpy())
+        return distinct(self.engine(label).decisions["id"].to_numpy())
 
     def estimator_of(self, label: str) -> Estimator:
         """For means over the rows of `positions_of`."""
@@ -96,13 +95,13 @@ class Results:
         return ", ".join(dict.fromkeys(setup.runs_on for setup in self.engine(label).setups))
 
     @cached_property
-    def codes(self) -> Codes:
+    def ids(self) -> Ids:
         """The positions that any engine has answered."""
-        return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.codes_of, self.labels)]))
+        return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.ids_of, self.labels)]))
 
     @cached_property
     def chance_by_depth(self) -> dict[int, float]:
-        return chance_by_depth(self.codes, Sampling.of(self.header))
+        return chance_by_depth(self.ids, Sampling.of(self.header, self.oracle))
 
     @cached_property
     def setups(self) -> pd.DataFrame:
@@ -160,7 +159,7 @@ class Results:
         counts = {}
         for engine in self.run.engines:
             keys = engine.decisions["seed"].to_numpy(np.int64) << 31
-            keys |= engine.decisions["code"].to_numpy()
+            keys |= engine.decisions["id"].to_numpy()
             counts[engine.label] = len(distinct(keys))
         return counts
 

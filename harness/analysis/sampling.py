@@ -11,10 +11,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.model.header import Header
-from scenarios.errors import InputError
-from scenarios.game import Game
-from scenarios.solution import Codes, canonical, plies_of, solve
+from harness.model.run import Header
+from scenarios.oracle import Ids, Oracle
 from scenarios.suites import LEAST_DEPTH, parse_sample
 
 
@@ -37,54 +35,53 @@ class Strata:
 class Sampling:
     """What figures from some positions say about the set that they were taken from."""
 
-    game: Game
+    oracle: Oracle
     is_estimate: bool  # whether the positions stand for a wider set
     strata: Strata | None = None
     by_class: bool = False  # whether a board and its rotations and reflections are one observation
 
     @classmethod
-    def of(cls, header: Header) -> Sampling:
-        game = Game.parse(header.game)
+    def of(cls, header: Header, oracle: Oracle) -> Sampling:
+        whole = oracle.whole
         if header.is_file or header.suite == "test":
-            is_part = header.positions < len(solve(game).positions)
-            return cls(game, is_estimate=is_part, by_class=is_part)
+            is_part = whole is None or header.positions < oracle.count
+            return cls(oracle, is_estimate=is_part, by_class=is_part)
         if not header.is_sample:
-            return cls(game, is_estimate=False)
-        try:
-            kind, count = parse_sample(header.suite)
-        except InputError:  # a sample made in Python, of which nothing more is known
-            return cls(game, is_estimate=True)
-        population = solve(game).counts.copy()
+            return cls(oracle, is_estimate=False)
+        if whole is None or header.kind not in LEAST_DEPTH:  # nothing more is known of it
+            return cls(oracle, is_estimate=True)
+        kind, count = parse_sample(header.suite)
+        population = whole.counts.copy()
         population[:, : LEAST_DEPTH[kind]] = 0
         if kind == "graded":
             return cls(
-                game, True, Strata("depth", population, population.sum(axis=0).clip(0, count))
+                oracle, True, Strata("depth", population, population.sum(axis=0).clip(0, count))
             )
-        return cls(game, True, Strata("ply", population, population.sum(axis=1)))
+        return cls(oracle, True, Strata("ply", population, population.sum(axis=1)))
 
-    def stratum_of(self, codes: Codes) -> NDArray[np.int8]:
+    def stratum_of(self, ids: Ids) -> NDArray[np.int8]:
         if self.strata is None:
-            return np.zeros(len(codes), np.int8)
+            return np.zeros(len(ids), np.int8)
         if self.strata.by == "ply":
-            return plies_of(codes, self.game).astype(np.int8)
-        return solve(self.game).depths[codes]
+            return self.oracle.plies(ids)
+        return self.oracle.depths(ids)
 
-    def weights(self, codes: Codes) -> NDArray[np.float64]:
+    def weights(self, ids: Ids) -> NDArray[np.float64]:
         """What each of some distinct positions counts for, in a mean over just those."""
         if self.strata is None:
-            return np.ones(len(codes))
-        stratum = self.stratum_of(codes)
+            return np.ones(len(ids))
+        stratum = self.stratum_of(ids)
         return np.asarray(self.strata.masses[stratum] / np.bincount(stratum)[stratum])
 
-    def units(self, codes: Codes) -> NDArray[np.int32]:
+    def units(self, ids: Ids) -> NDArray[np.int32]:
         """Number the independent observations, and give the one that each position is part of."""
         if not self.by_class:
-            return np.arange(len(codes), dtype=np.int32)
-        return np.unique(canonical(codes, self.game), return_inverse=True)[1].astype(np.int32)
+            return np.arange(len(ids), dtype=np.int32)
+        return np.unique(self.oracle.classes(ids), return_inverse=True)[1].astype(np.int32)
 
-    def unsampled(self, codes: Codes) -> list[int]:
+    def unsampled(self, ids: Ids) -> list[int]:
         """The strata that have positions, but none among these."""
         if self.strata is None:
             return []
-        drawn = np.unique(self.stratum_of(codes))
+        drawn = np.unique(self.stratum_of(ids))
         return [at for at, mass in enumerate(self.strata.masses) if mass and at not in drawn]

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from engines.secrets import masked
 from engines.spec import Spec
-from harness.model.errors import RunStopped
-from harness.reporting.console import showing_log
+from harness.console import showing_log
+from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
 # Each is a module of `harness.cli`, with `configure(parser)` and `main(args)`.

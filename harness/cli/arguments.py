@@ -149,7 +149,7 @@ def add_output(parser: ArgumentParser) -> None:
 
 
 def write(data: bytes, output: Path | None) -> None:
-    from harness.reporting.output import save
+    from harness.storage.saving import save
 
     if output:
         save(data, output)

@@ -17,7 +17,7 @@ def main(args: Namespace) -> int:
     from engines.registry import DEFAULT, installed
     from harness.execution.workers.messages import CannotStart, Launch
     from harness.execution.workers.pool import LocalPool
-    from harness.model.machine import usable_cores
+    from harness.model.provenance import usable_cores
 
     with LocalPool(usable_cores()) as pool:
         specs = [Spec(text) for text in args.specs or installed()]

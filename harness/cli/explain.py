@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     from harness.execution.session import started
-    from harness.reporting.output import save
+    from harness.storage.saving import save
 
     board = Board(args.board.lower().replace("/", ""), args.game)
     board.require_playable()
@@ -130,7 +130,7 @@ def _unused_name(board: Board) -> Path:
 
 
 def _save(figure: Figure, path: Path) -> Path:
-    from harness.reporting.output import save
+    from harness.storage.saving import save
 
     picture = io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:], dpi=150)

@@ -30,10 +30,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from harness.analysis.export_rows import decision_rows, mistake_rows
     from harness.analysis.joining import join
-    from harness.reporting.output import save
-    from harness.storage.exports.encoding import encode
+    from harness.reporting.export import decision_rows, mistake_rows
+    from harness.reporting.formats.export import encode
+    from harness.storage.saving import save
 
     endings = args.output.name.lower().split(".")[1:] if args.output else []
     form = args.format or next((ending for ending in endings if ending in _FORMATS), "csv")

@@ -38,19 +38,18 @@ def main(args: Namespace) -> int:
 
 def _rows(suite: Suite) -> Iterator[tuple[Any, ...]]:
     from scenarios.game import cells_of
-    from scenarios.solution import canonical, decode_all, plies_of, solve
 
-    game, solution = suite.game, solve(suite.game)
-    for codes in suite.blocks():
-        plies, depths = plies_of(codes, game).tolist(), solution.depths[codes]
+    oracle = suite.oracle
+    for ids in suite.blocks():
+        plies, depths = oracle.plies(ids).tolist(), oracle.depths(ids)
         yield from zip(
-            decode_all(codes, game),
+            oracle.boards(ids),
             ["xo"[ply % 2] for ply in plies],
             plies,
-            solution.values[codes].tolist(),
+            oracle.values(ids).tolist(),
             (depths > 0).tolist(),
-            map(cells_of, solution.optimal_moves(codes).tolist()),
+            map(cells_of, oracle.optimal_moves(ids).tolist()),
             depths.tolist(),
-            decode_all(canonical(codes, game), game),
+            oracle.canonical_boards(ids),
             strict=True,
         )

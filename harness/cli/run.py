@@ -11,7 +11,6 @@ from typing import Any
 from engines.spec import Spec
 from harness.cli import arguments
 from harness.cli.arguments import whole
-from harness.model.errors import RunStopped
 from harness.model.limits import (
     LATENCY_SAMPLE,
     MAX_FAILURES,
@@ -20,6 +19,7 @@ from harness.model.limits import (
     SETUP_TIMEOUT,
     Limits,
 )
+from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)

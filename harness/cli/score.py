@@ -45,8 +45,8 @@ def _score_export(args: Namespace, label: str | None, folder: Path) -> None:
     from harness.storage.exports.reader import read_export
 
     export = read_export(args.file)
-    game = export.run.header.game
-    if args.game != STANDARD and str(args.game) != game:
+    game = export.run.oracle.game
+    if args.game != STANDARD and args.game != game:
         raise InputError(f"{args.file} is an export of game {game}, not {args.game}.")
     logger.warning(f"{args.file}: read as an export, with its engines apart.")
     store_export(export, label, folder, args.command_line)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.analysis.results import Results
+from harness.console import end_progress
 from harness.model.outcome import FAULTS
-from harness.reporting import formats
-from harness.reporting.console import end_progress
+from harness.reporting.formats import text
 from harness.reporting.report import Report
-from scenarios.solution import decode_all
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +18,7 @@ def summarise(folder: Path, with_html: bool) -> int:
     results = Results.load(folder)
     report = Report(results)
     end_progress()
-    print(formats.terminal(report.scope, report.headlines, []), flush=True)
+    print(text.terminal(report.scope, report.headlines, []), flush=True)
     for warning in (*_failures(results), *_faults_when_timed(results), *report.shortfalls):
         logger.warning(warning)
     logger.info(f"The run is stored in {folder}.")
@@ -39,7 +38,7 @@ def _failures(results: Results) -> Iterator[str]:
         for status, rows in decisions.groupby("status", observed=True):
             example = rows.dropna(subset="message").head(1)
             if len(example):
-                [board] = decode_all(example["code"].to_numpy(), results.game)
+                [board] = results.oracle.boards(example["id"].to_numpy())
                 message = example["message"].iloc[0]
                 yield f'{label}: {len(rows):,} × {status}, such as on "{board}": {message}'
 

@@ -14,7 +14,7 @@ from engines.spec import Spec
 from harness.execution.plan import Plan
 from harness.execution.workers.messages import CannotStart, Description, Launch
 from harness.execution.workers.pool import Pool
-from harness.model.identity import Identity
+from harness.model.run import Identity
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)

@@ -26,7 +26,7 @@ class Participant:
         self.label, self.traits, self.launch = entrant.label, entrant.traits, entrant.launch(plan)
         changed = Dependencies(store.files(self.label)).changed_on_disk()
         identity = entrant.identity(plan)
-        self.id = store.enrol(self.label, identity, plan.seeds, self.traits.counters, changed)
+        self.id = store.enrol(self.label, identity, plan.seeds, self.traits, changed)
         # Read again, since enrolling forgets the files of an engine that has no decisions yet.
         self.dependencies = Dependencies(store.files(self.label))
         self.is_stopped = False

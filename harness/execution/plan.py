@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from engines.spec import Spec
-from harness.model.header import Header
 from harness.model.limits import (
     LATENCY_SAMPLE,
     MAX_FAILURES,
@@ -15,6 +14,7 @@ from harness.model.limits import (
     Limits,
     require_whole,
 )
+from harness.model.run import Header
 from scenarios.errors import InputError
 from scenarios.suites import Suite
 
@@ -46,17 +46,4 @@ class Plan:
 
     @property
     def header(self) -> Header:
-        return header_of(self.suite, self.seed, self.latency_sample)
-
-
-def header_of(suite: Suite, seed: int = 0, latency_sample: int = LATENCY_SAMPLE) -> Header:
-    return Header(
-        game=str(suite.game),
-        suite=suite.name.encode(errors="replace").decode(),
-        positions=len(suite),
-        digest=suite.digest,
-        is_sample=suite.is_sample,
-        seed=seed,
-        latency_sample=min(latency_sample, len(suite)),
-        is_file=suite.is_file,
-    )
+        return Header.of(self.suite, self.seed, self.latency_sample)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
@@ -12,20 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.counters import CostCounter
-from harness.execution.plan import header_of
+from engines.base import Traits
 from harness.execution.verdict import judge
-from harness.model.header import Header
-from harness.model.identity import Identity
 from harness.model.outcome import Outcome
+from harness.model.run import Header, Identity
 from harness.storage import database, decisions
 from harness.storage.exports.reader import UNKNOWN_DIGEST, Export
 from harness.storage.reader import read_run
 from harness.storage.stored import StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
 from scenarios.files import Record
-from scenarios.game import Game
-from scenarios.solution import Codes
 from scenarios.suites import Suite
 
 logger = logging.getLogger(__name__)
@@ -39,7 +35,7 @@ class RecordedPlayer:
     fingerprint: str  # a hash of the moves, so that others never take their place
     outcomes: Iterable[tuple[int, str, Outcome]]  # each after its seed and board, by seed
     seeds: int = 1
-    counters: Sequence[CostCounter] = ()
+    traits: Traits = field(default_factory=Traits)
     note: str | None = None  # what it lacks
 
 
@@ -50,12 +46,12 @@ def store_moves(
     # The suite is the one that `run --positions` would make, so that engines can be added.
     suite = Suite.of(name, records[0].board.game, (record.board for record in records))
     stored = _stored_run(folder)
-    header = header_of(suite, stored.header.seed if stored else 0)
+    header = Header.of(suite, stored.header.seed if stored else 0)
     players = []
     for side in dict.fromkeys(record.side for record in records):
         moves = [record for record in records if record.side == side]
         players.append(_judged(f"{label} ({side})" if side else label, moves, header.seed))
-    _store(players, _joined(header, suite.codes, stored), stored, folder, command)
+    _store(players, _joined(header, suite, stored), suite, stored, folder, command)
 
 
 def store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
@@ -68,22 +64,22 @@ def store_export(export: Export, label: str | None, folder: Path, command: str) 
         if engine.decisions.empty:
             logger.warning(f"{engine.label} is left out, as it has no decisions.")
         elif label is None or len(run.engines) == 1:
-            players.append(_exported(label or engine.label, engine, run.header))
+            players.append(_exported(label or engine.label, engine, run))
         else:
-            players.append(_exported(f"{label} ({engine.label})", engine, run.header))
+            players.append(_exported(f"{label} ({engine.label})", engine, run))
     suite, header = decided_suite(run), run.header
     if header.digest == UNKNOWN_DIGEST:
         whole = suite if header.is_file else Suite.named(header.suite, suite.game, header.seed)
         header = header._replace(digest=whole.digest)
     stored = _stored_run(folder)
-    _store(players, _joined(header, suite.codes, stored), stored, folder, command)
+    _store(players, _joined(header, suite, stored), suite, stored, folder, command)
 
 
 def decided_suite(run: StoredRun) -> Suite:
     """The positions on which any engine has a decision, in the order in which they first come."""
-    codes = np.concatenate([engine.decisions["code"].unique() for engine in run.engines])
-    _, firsts = np.unique(codes, return_index=True)
-    return Suite(run.header.suite, Game.parse(run.header.game), codes[np.sort(firsts)])
+    ids = np.concatenate([engine.decisions["id"].unique() for engine in run.engines])
+    _, firsts = np.unique(ids, return_index=True)
+    return Suite(run.header.suite, run.oracle, ids[np.sort(firsts)])
 
 
 def _judged(label: str, records: Sequence[Record], seed: int) -> RecordedPlayer:
@@ -92,9 +88,9 @@ def _judged(label: str, records: Sequence[Record], seed: int) -> RecordedPlayer:
     return RecordedPlayer(label, sha256(repr(answers).encode()).hexdigest(), outcomes)
 
 
-def _exported(label: str, engine: StoredEngine, header: Header) -> RecordedPlayer:
-    game, rows = Game.parse(header.game), engine.decisions
-    positions, wanted = rows["code"].nunique(), (engine.header or header).positions
+def _exported(label: str, engine: StoredEngine, run: StoredRun) -> RecordedPlayer:
+    header, rows = run.header, engine.decisions
+    positions, wanted = rows["id"].nunique(), (engine.header or header).positions
     seeds = max(engine.seeds, int(rows["seed"].max()) - header.seed + 1)
     note = engine.note
     if positions < wanted and header.digest != UNKNOWN_DIGEST:
@@ -104,32 +100,38 @@ def _exported(label: str, engine: StoredEngine, header: Header) -> RecordedPlaye
         rows, seeds = rows.assign(seed=header.seed), 1
 
     def outcomes() -> Iterator[tuple[int, str, Outcome]]:
-        for seed, board, outcome in decisions.outcomes(rows, game):
+        for seed, board, outcome in decisions.outcomes(rows, run.oracle):
             yield seed, board, outcome._replace(seconds=None)  # they were not timed here
 
     digest = sha256()
     for seed, board, outcome in outcomes():
         answer = (seed, board, outcome.status.value, outcome.candidates, outcome.weights)
         digest.update(repr(answer).encode())
-    return RecordedPlayer(label, digest.hexdigest(), outcomes(), seeds, engine.counters, note)
+    traits = Traits(engine.counters, engine.is_deterministic, note=engine.footnote)
+    return RecordedPlayer(label, digest.hexdigest(), outcomes(), seeds, traits, note)
 
 
 def _stored_run(folder: Path) -> StoredRun | None:
     return read_run(folder) if (folder / database.FILE_NAME).is_file() else None
 
 
-def _joined(header: Header, codes: Codes, stored: StoredRun | None) -> Header:
+def _joined(header: Header, suite: Suite, stored: StoredRun | None) -> Header:
     """The stored run's header if it has just these positions, in any order; or else this one."""
-    if stored and stored.engines and stored.header.positions == len(codes):
-        is_same_set = np.array_equal(np.sort(decided_suite(stored).codes), np.sort(codes))
-        if is_same_set and stored.header.game == header.game:
+    if stored and stored.engines and stored.header.positions == len(suite):
+        theirs = decided_suite(stored)
+        if theirs.game == suite.game and _boards(theirs) == _boards(suite):
             return stored.header._replace(seed=header.seed)
     return header
+
+
+def _boards(suite: Suite) -> set[str]:
+    return set(suite.oracle.boards(suite.ids))
 
 
 def _store(
     players: Sequence[RecordedPlayer],
     header: Header,
+    suite: Suite,
     stored: StoredRun | None,
     folder: Path,
     command: str,
@@ -138,13 +140,13 @@ def _store(
     fingerprints = {each.label: each.fingerprint for each in stored.engines} if stored else {}
     with database.writing(folder) as connection:
         store = Store(connection, folder)
-        store.begin(header, command, is_timed=False)
+        store.begin(header, suite, command, is_timed=False)
         for player in players:
             label, fingerprint = player.label, player.fingerprint
             is_stored = store.has_decisions(label)
             if is_stored and fingerprints.get(label) != fingerprint:
                 raise store.conflict(f"{label} has other moves (--label gives these a new name)")
-            engine = store.enrol(label, Identity(label, fingerprint), player.seeds, player.counters)
+            engine = store.enrol(label, Identity(label, fingerprint), player.seeds, player.traits)
             if not is_stored:
                 _add(store, engine, player)
             if player.note:

@@ -18,7 +18,7 @@ from harness.execution.timing import Timing
 from harness.execution.workers.cluster import ClusterPool
 from harness.execution.workers.pool import LocalPool, Pool
 from harness.model.limits import MAX_JOBS, require_whole
-from harness.model.machine import usable_cores
+from harness.model.provenance import usable_cores
 from harness.storage import database
 from harness.storage.writer import Store
 from scenarios.board import Board
@@ -40,7 +40,7 @@ def execute(
         described = entrants(plan, pool)
         with database.writing(folder) as connection:
             store = Store(connection, folder)
-            store.begin(plan.header, command)
+            store.begin(plan.header, plan.suite, command)
             participants = _enrol(described, plan, pool, store)
             try:
                 _decide_and_time(participants, plan, pool, store)

@@ -12,7 +12,6 @@ import numpy as np
 
 from harness.execution.participant import Participant
 from harness.execution.retries import Retries
-from scenarios.solution import decode_all, encode
 from scenarios.suites import Suite
 
 
@@ -33,10 +32,10 @@ class Order:
         return [turn * self._stride % len(self._suite) for turn in turns]
 
     def boards(self, turns: range) -> list[str]:
-        return decode_all(self._suite.codes[self.positions(turns)], self._suite.game)
+        return self._suite.oracle.boards(self._suite.ids[self.positions(turns)])
 
     def turn(self, board: str) -> int:
-        position = int(np.argmax(self._suite.codes == encode(board)))
+        position = int(np.argmax(self._suite.ids == self._suite.oracle.ids([board])))
         return position * pow(self._stride, -1, len(self._suite)) % len(self._suite)
 
 

@@ -10,8 +10,8 @@ from time import sleep
 from harness.execution.retries import LONGEST_PAUSE, MOST_ATTEMPTS, pause_after
 from harness.execution.workers.messages import CannotStart, Cause, Evidence, Launch, Refusal
 from harness.execution.workers.worker import Worker
-from harness.model.errors import RunStopped
 from harness.model.outcome import Outcome
+from harness.model.run import RunStopped
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from tabulate import tabulate
 
 from harness.analysis.changes import Change, CostShift, PositionChange, Shift
 from harness.analysis.gate import Comparison, floored
-from harness.reporting import escaping
-from harness.reporting.table import number, percentage
+from harness.reporting.formats import escaping
+from harness.reporting.tables.table import number, percentage
 
 
 class _Listing(NamedTuple):
@@ -138,8 +138,7 @@ def _points(accuracy: Shift) -> str:
 def _listings(change: Change, show: int) -> list[_Listing]:
     lists = {"worse": change.worse, "better": change.better, "newly_failed": change.newly_failed}
     return [
-        _Listing(key, len(codes), change.describe(codes[: show or None]))
-        for key, codes in lists.items()
+        _Listing(key, len(ids), change.describe(ids[: show or None])) for key, ids in lists.items()
     ]
 
 
@@ -166,7 +165,7 @@ def _summary(changes: Sequence[Change]) -> str:
             change.name,
             *map(percentage, change.accuracy),
             _points(change.accuracy),
-            *(f"{len(codes):,}" for codes in (change.worse, change.better, change.newly_failed)),
+            *(f"{len(ids):,}" for ids in (change.worse, change.better, change.newly_failed)),
             floored(change.coverage),
         ]
         for change in changes

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from harness.reporting import formats, latex, measures, provenance
-from harness.reporting.columns import with_columns
-from harness.reporting.output import save
+from harness.reporting.formats import latex, text
 from harness.reporting.report import Report
-from harness.reporting.summary import summary
-from harness.reporting.table import Table
+from harness.reporting.tables import measures, provenance
+from harness.reporting.tables.columns import with_columns
+from harness.reporting.tables.summary import summary
+from harness.reporting.tables.table import Table
 from harness.storage.csv_text import to_csv
+from harness.storage.saving import save
 from scenarios.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -90,11 +91,11 @@ class Document:
             return json.dumps(self._records(), indent=2, allow_nan=False) + "\n"
         if form is None:
             tables = self._for_reading(self._chosen or report.headlines)
-            return formats.terminal(report.scope, tables, self._notes)
+            return text.terminal(report.scope, tables, self._notes)
         whole = self._chosen or [*report.tables, provenance.table(report.results)]
         tables, scope = self._for_reading(whole), f"{report.scope} {report.hardware}".strip()
         if form == "markdown":
-            return formats.markdown(scope, tables, self._notes)
+            return text.markdown(scope, tables, self._notes)
         if self._choices.bare:
             return latex.bare_tabulars(scope, tables, self._notes)
         run_name = "-".join(path.resolve().name for path in self._choices.runs)

@@ -10,9 +10,10 @@ import pandas as pd
 
 from harness.analysis.results import Results
 from harness.analysis.sweeps import Sweep, sweeps
-from harness.reporting import effort, measures, scope
-from harness.reporting.matches import Matches
-from harness.reporting.table import Table
+from harness.reporting import scope
+from harness.reporting.tables import effort, measures
+from harness.reporting.tables.matches import Matches
+from harness.reporting.tables.table import Table
 from harness.storage.decisions import has_weights
 from scenarios.errors import InputError, suggestion
 

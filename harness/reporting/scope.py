@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
-from harness.model.header import Header
+from harness.model.run import Header
 
 
 def scope(results: Results) -> str:
@@ -14,9 +14,9 @@ def scope(results: Results) -> str:
     headers = [results.header_of(label) for label in results.labels] or [results.header]
     seeds = max((engine.seeds for engine in results.run.engines), default=1)
     suites = " and ".join(dict.fromkeys(map(_positions, headers)))
-    samplings = [Sampling.of(header) for header in dict.fromkeys(headers)]
+    samplings = [Sampling.of(header, results.oracle) for header in dict.fromkeys(headers)]
     sentences = [f"Game {results.game}; {suites}; {_seeding(headers, seeds)}."]
-    if any(header.suite.startswith("graded:") and not header.is_file for header in headers):
+    if any(header.kind == "graded" for header in headers):
         sentences.append("A graded suite is even over depths on purpose, and the game is not.")
     if any(sampling.strata and sampling.strata.by == "ply" for sampling in samplings):
         sentences.append("Each ply of a sample is weighted by its size, to estimate the whole.")
@@ -53,7 +53,7 @@ def _unsampled(results: Results) -> Iterator[str]:
         sampling = results.sampling_of(label)
         if sampling.strata is None or results.engine(label).decisions.empty:
             continue
-        if strata := sampling.unsampled(results.codes_of(label)):
+        if strata := sampling.unsampled(results.ids_of(label)):
             gap = f"{sampling.strata.by} {', '.join(map(str, strata))}"
             labels_by_gap.setdefault(gap, []).append(label)
     for gap, labels in labels_by_gap.items():

@@ -1,7 +1,9 @@
-"""Opening the SQLite file of a run: its format version, and what can be wrong with it."""
+"""Opening the SQLite file of a run: its lock, its format version, and what can be wrong with it."""
 
 from __future__ import annotations
 
+import errno
+import fcntl
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -9,13 +11,13 @@ from contextlib import ExitStack, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
-from harness.model.errors import RunStopped
-from harness.storage.lock import sole_use
+from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
 FILE_NAME = "run.sqlite"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"xoxo")
 _BUSY_TIMEOUT = 600  # seconds that a run waits for a report to finish reading
 
@@ -56,7 +58,7 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
     """
     path = folder / FILE_NAME
     # SQLite's default journal, since write-ahead logging fails on network file systems.
-    with sole_use(folder), _explained(path), _connect(path, "rwc") as connection:
+    with _sole_use(folder), _explained(path), _connect(path, "rwc") as connection:
         connection.execute("BEGIN")
         if version := _format_version(connection, path):
             _migrate(connection, version)
@@ -145,3 +147,35 @@ def _run_script(connection: sqlite3.Connection, name: str) -> None:
         if sqlite3.complete_statement(statement):
             connection.execute(statement)
             statement = ""
+
+
+@contextmanager
+def _sole_use(folder: Path) -> Iterator[None]:
+    """Make the folder, and lock it. The system drops the lock when its holder dies."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (folder / "run.lock").open("a")
+    except FileExistsError:
+        raise InputError(f"Cannot write to {folder}: it is a file, not a folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    with file:
+        _lock(file, folder)
+        yield
+
+
+def _lock(file: IO[str], folder: Path) -> None:
+    # A cluster's file system may have only the second kind of lock.
+    for lock in (fcntl.flock, fcntl.lockf):
+        try:
+            lock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno in (errno.EAGAIN, errno.EACCES):
+                raise InputError(
+                    f"Another run is using {folder}. Wait, or choose another --out."
+                ) from None
+        else:
+            return
+    raise InputError(
+        f"{folder} is on a file system without locks, which SQLite needs. Choose another --out."
+    )

@@ -1,9 +1,9 @@
 """An engine's decisions as a compact data frame, made from text and turned back into it.
 
-Every frame has these columns, of 26 bytes a row in all:
+Every frame has these columns, of 30 bytes a row in all:
 
 seed, attempts
-code       the board, as in `scenarios.solution`
+id         the position, as the run's oracle numbers it
 status     a category
 move       missing if there is none
 mask       the candidates that lie on the board, legal or not
@@ -12,7 +12,8 @@ seconds    NaN if unknown
 These are there only if some decision has one:
 
 cost_NAME            NaN where it was not reported
-message, transcript
+message
+transcript           a `Transcript`, whose text is on disk
 weight_CELL          one for every cell; NaN where the candidates are tied
 off_board            the candidates that `mask` cannot hold, as pairs of cell and weight
 """
@@ -20,6 +21,7 @@ off_board            the candidates that `mask` cannot hold, as pairs of cell an
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,36 +31,38 @@ from numpy.typing import NDArray
 from harness.model.limits import MAX_SEED
 from harness.model.outcome import Outcome, Status
 from harness.storage.encoding import decode_cells, decode_status, decode_weights, encode_numbers
-from scenarios.board import Board
-from scenarios.game import Game, cells_of
-from scenarios.solution import NO_POSITION, Codes, decode_all, encode_all, marked, solve
+from harness.storage.transcripts import Transcript
+from scenarios.game import STANDARD, Game, cells_of
+from scenarios.oracle import Oracle, TableOracle
 
 COST = "cost_"  # starts the name of each cost counter's column
 CHUNK = 10_000  # rows that are worked on at one time, which bounds the memory beside the frame
 
 _STATUSES = [status.value for status in Status]
 _LARGEST = 2**31 - 1
+_CHUNK_BYTES = 4_000_000  # of transcripts
 _TEXTS = ("message", "transcript")
 
 Decoded = TypeVar("Decoded")
 
 
-def compact(rows: pd.DataFrame, game: Game) -> pd.DataFrame:
+def compact(rows: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
     """Decisions from text, as a CSV export has it. A row that cannot be true raises `ValueError`.
 
     `seed`, `board`, `status` and `candidates` ("2 6") are required. `move`, `weights`
     ("0.25 0.75"), `message`, `transcript`, `seconds`, `attempts` and costs are read if present.
     """
+    game = oracle.game
     which_status, statuses = _decode_distinct(rows["status"], decode_status)
     status_codes = np.array([_STATUSES.index(status) for status in statuses], np.int8)
     which_answer, answers = _decode_distinct(rows["candidates"], _decode_candidates)
     masks = [sum(1 << cell for cell in cells if 0 <= cell < game.size) for cells in answers]
     columns: dict[str, Any] = {
         "seed": _whole_numbers(rows, "seed", 0, MAX_SEED).to_numpy(np.uint32),
-        "code": position_codes(rows["board"].tolist(), game),
+        "id": oracle.ids(rows["board"].tolist()),
         "status": pd.Categorical.from_codes(status_codes[which_status], pd.Index(_STATUSES)),
         "move": _whole_numbers(rows, "move", -_LARGEST, _LARGEST, may_lack=True).astype("Int32"),
-        "mask": np.array(masks, np.int32)[which_answer],
+        "mask": np.array(masks, np.uint64)[which_answer],
         "seconds": _numbers(rows, "seconds", least=0).astype(np.float32),
         "attempts": np.ones(len(rows), np.int32),
     }
@@ -71,8 +75,14 @@ def compact(rows: pd.DataFrame, game: Game) -> pd.DataFrame:
     columns |= {name: values for name, values in optional.items() if values.notna().any()}
     columns |= _weights_and_strays(rows, which_answer, answers, game)
     decisions = pd.DataFrame(columns, rows.index).reset_index(drop=True)
-    _require_legal(decisions, game)
+    _require_legal(decisions, oracle)
     return decisions
+
+
+@cache
+def no_decisions() -> pd.DataFrame:
+    rows = pd.DataFrame(columns=["seed", "board", "status", "candidates"])
+    return compact(rows, TableOracle(STANDARD))
 
 
 def concatenate(chunks: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -86,15 +96,25 @@ def in_chunks(decisions: pd.DataFrame) -> Iterator[pd.DataFrame]:
         yield decisions.iloc[start : start + CHUNK]
 
 
-def as_text(decisions: pd.DataFrame, game: Game) -> pd.DataFrame:
+def in_text_chunks(decisions: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """As `in_chunks`, but small enough for the transcripts of each to be read into memory."""
+    for chunk in in_chunks(decisions):
+        if "transcript" not in chunk or chunk.empty:
+            yield chunk
+            continue
+        sizes = np.cumsum([getattr(text, "size", 0) for text in chunk["transcript"]])
+        yield from (part for _, part in chunk.groupby(sizes // _CHUNK_BYTES))
+
+
+def as_text(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
     """The inverse of `compact`, with all of its optional columns."""
     candidates, weights = [], []
-    for cells, shares in answers_of(decisions, game):
+    for cells, shares in answers_of(decisions, oracle.game):
         candidates.append(encode_numbers(cells))
         weights.append(None if shares is None else encode_numbers(shares))
     columns = {
         "seed": decisions["seed"].astype(np.int64),
-        "board": decode_all(decisions["code"].to_numpy(), game),
+        "board": oracle.boards(decisions["id"].to_numpy()),
         "status": decisions["status"].astype(str),
         "move": decisions["move"].astype("Int64"),
         "candidates": candidates,
@@ -102,15 +122,17 @@ def as_text(decisions: pd.DataFrame, game: Game) -> pd.DataFrame:
         **{name: decisions.get(name) for name in (*_TEXTS, "seconds", "attempts")},
         **{name: decisions[name] for name in cost_columns(decisions)},
     }
+    if "transcript" in decisions:
+        columns["transcript"] = decisions["transcript"].map(str, na_action="ignore")
     return pd.DataFrame(columns, decisions.index)
 
 
-def outcomes(decisions: pd.DataFrame, game: Game) -> Iterator[tuple[int, str, Outcome]]:
+def outcomes(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[tuple[int, str, Outcome]]:
     """Each decision's seed, board and outcome."""
     counters = cost_columns(decisions)
     for chunk in in_chunks(decisions):
-        boards = decode_all(chunk["code"].to_numpy(), game)
-        rows = zip(chunk.to_dict("records"), boards, answers_of(chunk, game), strict=True)
+        boards = oracle.boards(chunk["id"].to_numpy())
+        rows = zip(chunk.to_dict("records"), boards, answers_of(chunk, oracle.game), strict=True)
         for row, board, (cells, weights) in rows:
             known = {name: value for name, value in row.items() if not _is_missing(value)}
             costs = {name.removeprefix(COST): known[name] for name in counters if name in known}
@@ -121,7 +143,7 @@ def outcomes(decisions: pd.DataFrame, game: Game) -> Iterator[tuple[int, str, Ou
                 weights,
                 costs or None,
                 known.get("message"),
-                known.get("transcript"),
+                str(known["transcript"]) if "transcript" in known else None,
                 known.get("seconds"),
                 row["attempts"],
             )
@@ -163,19 +185,6 @@ def cost_columns(decisions: pd.DataFrame) -> list[str]:
     return [column for column in decisions.columns if column.startswith(COST)]
 
 
-def position_codes(boards: Sequence[Any], game: Game) -> Codes:
-    """The codes of boards that must all be positions of the game."""
-    try:
-        is_spelt = set(map(len, boards)) <= {game.size} and set("".join(boards)) <= set("xo.")
-    except TypeError:
-        is_spelt = False
-    codes = encode_all(boards if is_spelt else [])
-    if not is_spelt or (solve(game).depths[codes] == NO_POSITION).any():
-        for cells in boards:  # slowly, for the message
-            Board(str(cells), game).require_playable()
-    return codes
-
-
 def _decode_distinct(
     texts: pd.Series[Any], decode: Callable[[str], Decoded]
 ) -> tuple[NDArray[np.intp], list[Decoded]]:
@@ -215,7 +224,7 @@ def _whole_numbers(
 def _texts(values: pd.Series[Any]) -> pd.Series[Any]:
     """Equal texts share one string, since a message may be given a million times."""
     which, distinct = pd.factorize(values)
-    if not all(isinstance(text, str) for text in distinct):
+    if not all(isinstance(text, str | Transcript) for text in distinct):
         raise ValueError(f"{values.name} holds something that is not text")
     texts = np.array([*distinct, None], object)[which]  # a missing one has the index -1
     return pd.Series(texts, values.index, object)
@@ -255,17 +264,17 @@ def _weights_and_strays(
     return columns
 
 
-def _require_legal(decisions: pd.DataFrame, game: Game) -> None:
+def _require_legal(decisions: pd.DataFrame, oracle: Oracle) -> None:
     """A decision marked ok has a legal candidate, and an illegal one only if it has weights."""
     mask = decisions["mask"].to_numpy()
-    legal = mask & marked(decisions["code"].to_numpy(), game, ".")
+    legal = mask & oracle.free(decisions["id"].to_numpy())
     has_illegal = legal != mask
     if "off_board" in decisions:
         has_illegal |= decisions["off_board"].notna().to_numpy()
     if has_weights(decisions):
         has_illegal &= decisions["weight_0"].isna().to_numpy()
     move = decisions["move"].to_numpy(np.int64, na_value=-1)
-    is_candidate = (move >= 0) & (legal >> move.clip(0, game.size) & 1 == 1)
+    is_candidate = (move >= 0) & (legal >> move.astype(np.uint64) & 1 == 1)
     has_stray_move = decisions["move"].notna().to_numpy() & ~is_candidate
     is_ok = (decisions["status"] == Status.OK).to_numpy()
     for is_wrong, finding in (
@@ -273,5 +282,5 @@ def _require_legal(decisions: pd.DataFrame, game: Game) -> None:
         (has_stray_move, 'the move {move} on "{board}" is not one of "{candidates}"'),
     ):
         if (is_ok & is_wrong).any():
-            row = as_text(decisions[is_ok & is_wrong].head(1), game).iloc[0]
+            row = as_text(decisions[is_ok & is_wrong].head(1), oracle).iloc[0]
             raise ValueError(finding.format_map(row) + ", though it is marked ok")

@@ -1,19 +1,69 @@
-"""Typed values as the text that the store holds, and back. Bad text raises `ValueError`."""
+"""Typed values as the text that stores and exports hold, and back. Bad text raises `ValueError`."""
 
 from __future__ import annotations
 
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
-from engines.counters import CostCounter
+import msgspec
+
 from harness.model.outcome import Outcome, Status
+from scenarios.game import MAX_CELLS, Game, cells_of, mask_of
+from scenarios.oracle import Label
 
 OUTCOME_COLUMNS = ", ".join(Outcome._fields)  # the store's columns have the same names
 
-_encode_json = json.JSONEncoder(separators=(",", ":")).encode
+
+class _Definition(msgspec.Struct, forbid_unknown_fields=True):
+    """`Game.definition`, for a game with lines of its own."""
+
+    rows: int
+    columns: int
+    k: int
+    lines: list[list[int]]
+    name: str
+    misere: bool = False
+
+
+def encode_json(value: Any) -> str:
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+
+
+def decode_json(text: str, kind: Any) -> Any:
+    """The value of that type, such as `dict[str, float]`."""
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, TypeError, RecursionError) as error:
+        raise ValueError(
+            f"{str(text)[:80]!r} is not the JSON that belongs there: {error}"
+        ) from None
+
+
+def encode_game(game: Game) -> str | None:
+    """The definition of a game whose name is not enough to make it."""
+    return None if game.has_straight_lines else encode_json(game.definition)
+
+
+def decode_game(name: str, definition: str | None) -> Game:
+    if definition is not None:
+        return Game(**msgspec.structs.asdict(decode_json(definition, _Definition)))
+    if ".toml" in name.lower():  # a file of that name may by now hold another game
+        raise ValueError(f"the lines of game {name} are not recorded")
+    return Game.parse(name)
+
+
+def encode_label(label: Label) -> tuple[int, str, str]:
+    """The depth, the winning cells and the drawing cells."""
+    return label.depth, encode_mask(label.winning), encode_mask(label.drawing)
+
+
+def decode_label(depth: int, winning: str, drawing: str) -> Label:
+    moves = [set(decode_cells(text)) for text in (winning, drawing)]
+    if not all(cells <= set(range(MAX_CELLS)) for cells in moves):
+        raise ValueError(f'"{winning}" and "{drawing}" are not cells of a board')
+    return Label(depth, *map(mask_of, moves))
 
 
 def encode_outcome(outcome: Outcome) -> tuple[object, ...]:
@@ -24,7 +74,7 @@ def encode_outcome(outcome: Outcome) -> tuple[object, ...]:
         move,
         encode_numbers(candidates),
         None if weights is None else encode_numbers(weights),
-        _encode_json(costs) if costs else None,
+        msgspec.json.encode(costs).decode() if costs else None,
         *rest,
     )
 
@@ -43,6 +93,10 @@ def decode_outcome(row: tuple[Any, ...]) -> Outcome:
 
 def encode_numbers(numbers: Iterable[float]) -> str:
     return " ".join(map(str, numbers))
+
+
+def encode_mask(mask: int) -> str:
+    return encode_numbers(cells_of(mask))
 
 
 def decode_status(text: str) -> Status:
@@ -70,21 +124,5 @@ def decode_weights(text: str) -> tuple[float, ...]:
 
 
 def decode_costs(text: str) -> Mapping[str, float]:
-    try:
-        costs = {name: count + 0.0 for name, count in json.loads(text).items()}
-    except (ValueError, TypeError, AttributeError, OverflowError):
-        costs = {"": math.nan}
-    if not all(map(math.isfinite, costs.values())):
-        raise ValueError(f"{text} is not a JSON object of costs")
+    costs: dict[str, float] = decode_json(text, dict[str, float])
     return costs
-
-
-def encode_counters(counters: Iterable[CostCounter]) -> str:
-    return _encode_json([asdict(counter) for counter in counters])
-
-
-def decode_counters(text: str) -> tuple[CostCounter, ...]:
-    try:
-        return tuple(CostCounter(**fields) for fields in json.loads(text))
-    except (ValueError, TypeError):
-        raise ValueError(f"{text} is not a JSON list of counters") from None

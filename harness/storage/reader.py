@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from types import NoneType
 from typing import Any
@@ -16,26 +16,32 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engines.counters import CostCounter
-from harness.model.header import Header
 from harness.model.limits import MAX_SEED, MAX_SEEDS
-from harness.model.machine import Machine
 from harness.model.outcome import Status
+from harness.model.provenance import Machine
+from harness.model.run import Header
 from harness.storage import database
-from harness.storage.decisions import CHUNK, COST, as_text, compact, position_codes
-from harness.storage.encoding import decode_costs, decode_counters, decode_status
+from harness.storage.decisions import CHUNK, COST, as_text, compact
+from harness.storage.encoding import (
+    decode_costs,
+    decode_game,
+    decode_json,
+    decode_label,
+    decode_status,
+)
 from harness.storage.frames import collect, reordered
 from harness.storage.stored import Invocation, Latency, StoredEngine, StoredRun, StoredSetup
-from scenarios.game import Game
-from scenarios.solution import marked, solve
+from harness.storage.transcripts import Spool
+from scenarios.oracle import Oracle, oracle_for
 from scenarios.suites import LEAST_DEPTH, Suite
 
 _TEXT_OR_NULL = (str, NoneType)
 _NUMBER_OR_NULL = (int, float, NoneType)
-_UNSEEN = -1  # in place of a code
+_UNSEEN = -1  # in place of an id
 
 _DECISION_COLUMNS = (
     *("seed", "position", "board", "status", "move", "candidates", "weights"),
-    *("costs", "message", "transcript", "seconds", "attempts"),
+    *("costs", "message", "seconds", "attempts", "transcript"),
 )
 
 
@@ -55,9 +61,10 @@ class _Reader:
         self._db = connection
         with _within("the run's header"):
             self._header = self._read_header()
-            self._game = Game.parse(self._header.game)
-            if not 0 < self._header.positions <= len(solve(self._game).positions):
+            self._oracle = self._read_oracle()
+            if not 0 < self._header.positions <= self._oracle.count:
                 raise ValueError(f"it cannot have {self._header.positions:,} positions")
+        self._spool = Spool()
         machines = self._rows(
             "machines", id=int, host=str, cpu=str, cores=int, system=str, python=str
         )
@@ -78,13 +85,17 @@ class _Reader:
             limits=str,
             counters=str,
             note=_TEXT_OR_NULL,
+            footnote=str,
+            is_deterministic=int,
+            ignored_changes=str,
         )
         engines = tuple(self._engine(row) for row in sorted(rows))
         self._require_the_suite()
         commands = self._rows(
             "commands", started=str, command=str, version=str, revision=_TEXT_OR_NULL
         )
-        return StoredRun(self._header, engines, tuple(Invocation(*row) for row in commands))
+        invocations = tuple(Invocation(*row) for row in commands)
+        return StoredRun(self._header, self._oracle, engines, invocations)
 
     def _read_header(self) -> Header:
         rows = self._rows(
@@ -97,6 +108,7 @@ class _Reader:
             seed=int,
             latency_sample=int,
             is_file=int,
+            note=str,
         )
         if len(rows) > 1:
             raise ValueError(f"there are {len(rows)} of them")
@@ -105,13 +117,22 @@ class _Reader:
             raise ValueError(f"seed cannot be {header.seed}")
         return header._replace(is_sample=bool(header.is_sample), is_file=bool(header.is_file))
 
+    def _read_oracle(self) -> Oracle:
+        [game] = self._rows("run", game=str, definition=_TEXT_OR_NULL)
+        rows = self._rows("labels", board=str, depth=int, winning=str, drawing=str)
+        labels = {board: decode_label(*label) for board, *label in rows}
+        return oracle_for(decode_game(*game), labels)
+
     def _engine(self, row: tuple[Any, ...]) -> StoredEngine:
-        engine, label, spec, seeds, fingerprint, options, limits, counters, note = row
+        engine, label, spec, seeds, fingerprint, options, limits, counters, note, *rest = row
+        footnote, is_deterministic, ignored_changes = rest
         with _within(f"the settings of {label}"):
             if not 1 <= seeds <= MAX_SEEDS:
                 raise ValueError(f"it cannot have {seeds} seeds")
-            options, limits = _json_object(options), _json_object(limits)
-            counters = tuple(map(_sound_counter, decode_counters(counters)))
+            options = decode_json(options, dict[str, str])
+            limits = decode_json(limits, dict[str, int | float | None])
+            counters = decode_json(counters, tuple[CostCounter, ...])
+            ignored_changes = decode_json(ignored_changes, tuple[str, ...])
             files = dict(self._rows("files", engine, path=str, digest=_TEXT_OR_NULL))
             setups = tuple(self._setups(engine))
         with _within(f"a latency of {label}"):
@@ -128,7 +149,10 @@ class _Reader:
             limits=limits,
             counters=counters,
             files=files,
+            ignored_changes=ignored_changes,
             note=note,
+            footnote=footnote,
+            is_deterministic=bool(is_deterministic),
             setups=setups,
             latencies=latencies,
             header=None if limits else self._own_header(decisions),
@@ -136,7 +160,7 @@ class _Reader:
 
     def _own_header(self, recorded: pd.DataFrame) -> Header | None:
         """Recorded moves are stored all at once. One player's may cover part of a file's boards."""
-        own = Suite(self._header.suite, self._game, recorded["code"].unique())
+        own = Suite(self._header.suite, self._oracle, recorded["id"].unique())
         if len(own) > self._header.positions:
             raise ValueError("recorded moves have more boards than the run has positions")
         if len(own) in (0, self._header.positions):
@@ -146,11 +170,11 @@ class _Reader:
         )
 
     def _setups(self, engine: int) -> Iterator[StoredSetup]:
-        for machine, runs_on, versions, seconds in self._rows(
-            "setups", engine, machine=int, runs_on=str, versions=str, seconds=_NUMBER_OR_NULL
-        ):
-            named = {name: str(version) for name, version in _json_object(versions).items()}
-            yield StoredSetup(self._machines[machine], runs_on, named, _duration(seconds))
+        times = {"seconds": _NUMBER_OR_NULL, "fit_seconds": _NUMBER_OR_NULL}
+        rows = self._rows("setups", engine, machine=int, runs_on=str, versions=str, **times)
+        for machine, runs_on, versions, *seconds in rows:
+            named = {name: str(version) for name, version in decode_json(versions, dict).items()}
+            yield StoredSetup(self._machines[machine], runs_on, named, *map(_duration, seconds))
 
     def _latencies(self, engine: int) -> Iterator[Latency]:
         rows = self._rows(
@@ -162,7 +186,7 @@ class _Reader:
             machine=_NUMBER_OR_NULL,
             is_alone=int,
         )
-        position_codes([row[0] for row in rows], self._game)
+        self._oracle.ids([row[0] for row in rows])
         names = {key: f"{machine.host} ({machine.cpu})" for key, machine in self._machines.items()}
         for board, status, seconds, machine, is_alone in rows:
             yield Latency(
@@ -177,23 +201,26 @@ class _Reader:
             raise ValueError("its seed is not one of the run's")
         order = np.lexsort((position, seed))
         if not is_recorded:  # a file of moves numbers its own rows, and may repeat a board
-            self._note_boards(seed[order], position[order], decisions["code"].to_numpy()[order])
+            self._note_boards(seed[order], position[order], decisions["id"].to_numpy()[order])
         return reordered(decisions, order)
 
     def _chunks(self, engine: int) -> Iterator[pd.DataFrame]:
         # In the order of the table's key: to have SQLite sort millions of rows is slow.
         query = f"SELECT {', '.join(_DECISION_COLUMNS)} FROM decisions WHERE engine = ?"
-        cursor = self._db.execute(query, (engine,))
-        yield self._chunk(cursor.fetchmany(CHUNK))  # even if it is empty
-        while rows := cursor.fetchmany(CHUNK):
-            yield self._chunk(rows)
+        rows = (
+            row if row[-1] is None else (*row[:-1], self._spool.keep(row[-1]))
+            for row in self._db.execute(query, (engine,))
+        )
+        yield self._chunk(list(islice(rows, CHUNK)))  # even if it is empty
+        while chunk := list(islice(rows, CHUNK)):
+            yield self._chunk(chunk)
 
     def _chunk(self, rows: list[tuple[Any, ...]]) -> pd.DataFrame:
         text = pd.DataFrame(rows, columns=_DECISION_COLUMNS, dtype=object)
         which, distinct = pd.factorize(text.pop("costs"))
         costs = pd.DataFrame(list(map(decode_costs, distinct)), dtype=float)
         costs = costs.reindex(which).reset_index(drop=True)
-        decisions = compact(text.join(costs.add_prefix(COST)), self._game)
+        decisions = compact(text.join(costs.add_prefix(COST)), self._oracle)
         self._require_true_failures(decisions)
         try:
             return decisions.assign(position=text["position"].to_numpy(np.int32))
@@ -205,14 +232,14 @@ class _Reader:
         failed = decisions[(decisions["status"] != Status.OK) & (decisions["mask"] != 0)]
         if "off_board" in failed:
             failed = failed[failed["off_board"].isna()]
-        free = marked(failed["code"].to_numpy(), self._game, ".")
+        free = self._oracle.free(failed["id"].to_numpy())
         if len(legal := failed[failed["mask"] & ~free == 0]):
-            row = as_text(legal.head(1), self._game).iloc[0]
+            row = as_text(legal.head(1), self._oracle).iloc[0]
             finding = '"{candidates}" is a legal answer to "{board}", though it is marked {status}'
             raise ValueError(finding.format_map(row))
 
     def _note_boards(
-        self, seeds: NDArray[np.uint32], positions: NDArray[np.int32], codes: NDArray[np.int32]
+        self, seeds: NDArray[np.uint32], positions: NDArray[np.int32], ids: NDArray[np.int32]
     ) -> None:
         """Every engine has the same board at each place in the suite, once under each seed."""
         if ((positions < 0) | (positions >= len(self._suite))).any():
@@ -220,18 +247,17 @@ class _Reader:
         if ((seeds[1:] == seeds[:-1]) & (positions[1:] == positions[:-1])).any():
             raise ValueError("it is stored twice")
         is_new = self._suite[positions] == _UNSEEN
-        self._suite[positions[is_new]] = codes[is_new]
-        if (self._suite[positions] != codes).any():
+        self._suite[positions[is_new]] = ids[is_new]
+        if (self._suite[positions] != ids).any():
             raise ValueError("its board is not the one that others have at that place in the suite")
 
     def _require_the_suite(self) -> None:
         """Once every position has a decision, the header's digest vouches for their boards."""
-        kind = "" if self._header.is_file else self._header.suite.partition(":")[0]
-        depths = solve(self._game).depths[self._suite[self._suite != _UNSEEN]]
-        if (depths < LEAST_DEPTH.get(kind, 0)).any():
+        seen = self._suite[self._suite != _UNSEEN]
+        least = LEAST_DEPTH.get(self._header.kind)
+        if least and (self._oracle.depths(seen) < least).any():
             raise ValueError(f"a board is too shallow for the suite {self._header.suite}")
-        seen = Suite(self._header.suite, self._game, self._suite)
-        if _UNSEEN not in self._suite and seen.digest != self._header.digest:
+        if len(seen) == len(self._suite) and self._oracle.digest(seen) != self._header.digest:
             raise ValueError("the boards of its decisions are not those of its suite")
 
     def _rows(
@@ -259,29 +285,7 @@ def _within(place: str) -> Iterator[None]:
         raise ValueError(f"in {place}, {str(error).rstrip('.')}") from None
 
 
-def _json_object(text: str) -> dict[str, Any]:
-    try:
-        found = json.loads(text)
-        json.dumps(found, allow_nan=False)  # Python reads NaN and Infinity, which JSON lacks
-    except ValueError:
-        found = None
-    if not isinstance(found, dict):
-        raise ValueError(f"{text!r} is not a JSON object")
-    return found
-
-
 def _duration(seconds: float | None) -> float | None:
     if seconds is not None and not 0 <= seconds < math.inf:
         raise ValueError(f"seconds cannot be {seconds}")
     return seconds
-
-
-def _sound_counter(counter: CostCounter) -> CostCounter:
-    is_sound = (
-        all(isinstance(text, str) for text in (counter.name, counter.title, counter.unit))
-        and isinstance(counter.joules, dict)
-        and all(isinstance(joules, int | float) for joules in counter.joules.values())
-    )
-    if not is_sound:
-        raise ValueError(f"the counter {counter.name!r} is not well described")
-    return counter

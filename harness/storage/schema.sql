@@ -1,15 +1,25 @@
--- The store, format version 2. It holds what engines said and what it cost, and no scores.
+-- The store, format version 3. It holds what engines said and what it cost, and no scores.
 
 CREATE TABLE run (
-    game           TEXT    NOT NULL,  -- rows,columns,k
+    game           TEXT    NOT NULL,  -- its name, such as 3,3,3
     suite          TEXT    NOT NULL,  -- a suite's name, or the name of a file
     positions      INTEGER NOT NULL,
     digest         TEXT    NOT NULL,  -- of the positions and their order
     is_sample      INTEGER NOT NULL,
     seed           INTEGER NOT NULL,  -- the first seed; it also draws the samples
     latency_sample INTEGER NOT NULL,  -- how many positions are timed
-    is_file        INTEGER NOT NULL DEFAULT 0
+    is_file        INTEGER NOT NULL DEFAULT 0,
+    note           TEXT    NOT NULL DEFAULT '',  -- which positions were asked for and are not there
+    definition     TEXT               -- JSON; null if the game's lines are the straight ones
 );
+
+-- The true values of the positions, where the game is too large to be solved whole.
+CREATE TABLE labels (
+    board   TEXT    PRIMARY KEY,
+    depth   INTEGER NOT NULL,
+    winning TEXT    NOT NULL,  -- cells, with spaces between them
+    drawing TEXT    NOT NULL
+) WITHOUT ROWID;
 
 -- Each command that worked on the run.
 CREATE TABLE commands (
@@ -28,7 +38,11 @@ CREATE TABLE engines (
     seeds       INTEGER NOT NULL,  -- how many were asked for
     note        TEXT,              -- why it is incomplete
     spec        TEXT    NOT NULL DEFAULT '',   -- without secrets and incidental options
-    counters    TEXT    NOT NULL DEFAULT '[]'  -- JSON: the cost counters that it declares
+    counters    TEXT    NOT NULL DEFAULT '[]', -- JSON: the cost counters that it declares
+    is_deterministic INTEGER NOT NULL DEFAULT 1,
+    footnote         TEXT    NOT NULL DEFAULT '',   -- what it declares must go with its figures
+    secrets          TEXT,                          -- a salted digest of the values that are masked
+    ignored_changes  TEXT    NOT NULL DEFAULT '[]'  -- JSON: files that changed, and were let pass
 );
 
 -- The user's files that an engine has opened.
@@ -56,6 +70,7 @@ CREATE TABLE setups (
     runs_on  TEXT    NOT NULL,
     versions TEXT    NOT NULL,  -- JSON
     seconds  REAL,              -- measured with no other worker running; otherwise null
+    fit_seconds REAL,           -- to learn from its examples
     UNIQUE (engine, machine, runs_on, versions)
 );
 
@@ -76,6 +91,14 @@ CREATE TABLE decisions (
     transcript TEXT,
     PRIMARY KEY (engine, seed, turn)
 ) WITHOUT ROWID;
+
+-- What has been paid for on boards that have no decision yet, such as some of a model's replies.
+CREATE TABLE parts (
+    engine INTEGER NOT NULL REFERENCES engines,
+    seed   INTEGER NOT NULL,
+    board  TEXT    NOT NULL,
+    part   TEXT    NOT NULL
+);
 
 CREATE TABLE latencies (
     engine  INTEGER NOT NULL REFERENCES engines,

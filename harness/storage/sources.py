@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from harness.storage.exports.reader import read_export
 from harness.storage.reader import read_run
 from harness.storage.stored import StoredRun
 from scenarios.errors import InputError
+from scenarios.oracle import ListOracle, is_solvable
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +31,25 @@ def read_source(path: Path) -> Source:
         return Source(path, read_run(path))
     export = read_export(path)
     return Source(path, export.run, export.gaps)
+
+
+def with_one_oracle(sources: Sequence[Source]) -> list[Source]:
+    """Runs of one game, with ids that are equal where their boards are."""
+    game = sources[0].run.oracle.game
+    if is_solvable(game):
+        return list(sources)
+    shared, renumbered = ListOracle(game), []
+    for source in sources:
+        own = source.run.oracle
+        labels = own.labels(np.arange(own.count, dtype=np.int32))
+        try:
+            shared.add(labels)
+        except InputError as error:
+            raise InputError(f"{source.path} cannot stand beside the other runs: {error}") from None
+        ids = shared.ids(list(labels))
+        engines = tuple(
+            replace(engine, decisions=engine.decisions.assign(id=ids[engine.decisions["id"]]))
+            for engine in source.run.engines
+        )
+        renumbered.append(replace(source, run=replace(source.run, oracle=shared, engines=engines)))
+    return renumbered

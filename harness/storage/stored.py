@@ -9,9 +9,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from engines.counters import CostCounter
-from harness.model.header import Header
-from harness.model.machine import Machine
 from harness.model.outcome import Status
+from harness.model.provenance import Machine
+from harness.model.run import Header
+from scenarios.oracle import Oracle
 
 
 class Invocation(NamedTuple):
@@ -30,6 +31,7 @@ class StoredSetup(NamedTuple):
     runs_on: str
     versions: Mapping[str, str]
     seconds: float | None = None  # None unless it was measured with no other worker running
+    fit_seconds: float | None = None  # to learn from its examples
 
 
 class Latency(NamedTuple):
@@ -55,7 +57,10 @@ class StoredEngine:
     limits: Mapping[str, float | None] = field(default_factory=dict)  # none for recorded moves
     counters: tuple[CostCounter, ...] = ()  # those that it declares
     files: Mapping[str, str | None] = field(default_factory=dict)  # the user's, with their digests
+    ignored_changes: tuple[str, ...] = ()  # files that changed, and that the user let pass
     note: str | None = None  # why it is incomplete
+    footnote: str = ""  # what it declares must go with its figures
+    is_deterministic: bool = True
     setups: tuple[StoredSetup, ...] = ()
     latencies: tuple[Latency, ...] = ()
     # In a join, where the engines come from runs of their own:
@@ -68,6 +73,7 @@ class StoredRun:
     """What engines said and what it cost, with no scores."""
 
     header: Header
+    oracle: Oracle  # which gave the ids in the decisions
     engines: tuple[StoredEngine, ...]
     commands: tuple[Invocation, ...] = ()
     notes: tuple[str, ...] = ()  # what every report must say, such as what a join left out

@@ -13,21 +13,24 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from engines.counters import CostCounter
-from harness.model.header import Header
-from harness.model.identity import Identity
-from harness.model.machine import Machine
+from engines.base import Traits
 from harness.model.outcome import FAULTS, Outcome
-from harness.model.revision import revision
-from harness.model.setup import Setup
+from harness.model.provenance import Machine, revision
+from harness.model.run import Header, Identity, Setup
 from harness.storage.database import damaged, store_path
 from harness.storage.encoding import (
     OUTCOME_COLUMNS,
+    decode_game,
     decode_outcome,
-    encode_counters,
+    encode_game,
+    encode_json,
+    encode_label,
     encode_outcome,
 )
 from scenarios.errors import InputError
+from scenarios.game import Game
+from scenarios.oracle import is_solvable
+from scenarios.suites import Suite
 
 _COMMIT_EVERY = 0.5  # seconds
 _ADD_DECISION = (
@@ -55,23 +58,32 @@ class Store:
         self._folder = folder
         self._committed = monotonic()
 
-    def begin(self, header: Header, command: str, is_timed: bool = True) -> None:
+    def begin(self, header: Header, suite: Suite, command: str, is_timed: bool = True) -> None:
         """Start a run, or take up the stored one if it is the same.
 
         A command that is not timed, such as `score`, has no say in the latency sample.
         """
         if row := self._db.execute("SELECT * FROM run").fetchone():
-            stored = Header(*row)
+            *fields, definition = row
+            stored = Header(*fields)
+            if self._game(stored.game, definition) != suite.game:
+                other = "other lines" if stored.game == header.game else header.game
+                raise self.conflict(f"the game is {stored.game}, not {other}")
             if not is_timed:
                 header = header._replace(latency_sample=stored.latency_sample)
             elif not self._db.execute("SELECT * FROM setups").fetchone():
                 self._db.execute("UPDATE run SET latency_sample = ?", (header.latency_sample,))
                 stored = stored._replace(latency_sample=header.latency_sample)
-            for setting in ("game", "seed", "digest", "latency_sample"):
+            for setting in ("seed", "digest", "latency_sample"):
                 if getattr(stored, setting) != getattr(header, setting):
                     raise self.conflict(_difference(setting, stored, header))
         else:
-            self._db.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?)", header)
+            row = (*header, encode_game(suite.game))
+            self._db.execute(f"INSERT INTO run VALUES ({', '.join('?' * len(row))})", row)
+        if not is_solvable(suite.game):  # a label that is stored stands, whatever a search says now
+            labels = suite.oracle.labels(suite.ids).items()
+            rows = ((board, *encode_label(label)) for board, label in labels)
+            self._db.executemany("INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)", rows)
         started = datetime.now(UTC).isoformat(timespec="seconds")
         command = command.encode(errors="replace").decode()
         self._db.execute(
@@ -84,7 +96,7 @@ class Store:
         label: str,
         identity: Identity,
         seeds: int,
-        counters: Sequence[CostCounter] = (),
+        traits: Traits,
         changed_files: Sequence[str] = (),
     ) -> int:
         """An engine's id. One that has decisions here must be as it was when it made them."""
@@ -102,14 +114,16 @@ class Store:
             return int(engine)
         self._db.execute("DELETE FROM files WHERE engine = ?", (engine,))
         self._db.execute(
-            "UPDATE engines SET (spec, fingerprint, options, limits, counters) = (?, ?, ?, ?, ?) "
-            "WHERE id = ?",
+            "UPDATE engines SET (spec, fingerprint, options, limits, counters, is_deterministic, "
+            "footnote) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             (
                 identity.spec,
                 identity.fingerprint,
                 json.dumps(identity.options),
                 json.dumps(_limits(identity)),
-                encode_counters(counters),
+                encode_json(list(traits.counters)),
+                traits.deterministic,
+                traits.note,
                 engine,
             ),
         )
@@ -197,7 +211,7 @@ class Store:
         versions = json.dumps(setup.versions, sort_keys=True)
         seconds = setup.seconds if is_alone else None
         self._db.execute(
-            "INSERT INTO setups VALUES (?, ?, ?, ?, ?) "
+            "INSERT INTO setups VALUES (?, ?, ?, ?, ?, NULL) "
             "ON CONFLICT (engine, machine, runs_on, versions) "
             "DO UPDATE SET seconds = coalesce(seconds, excluded.seconds)",
             (engine, self._id(machine), setup.runs_on, versions, seconds),
@@ -216,6 +230,12 @@ class Store:
         if not only_if_due or monotonic() - self._committed > _COMMIT_EVERY:
             self._db.commit()
             self._committed = monotonic()
+
+    def _game(self, name: str, definition: str | None) -> Game:
+        try:
+            return decode_game(name, definition)
+        except ValueError as error:
+            raise damaged(store_path(self._folder), str(error)) from None
 
     def _decisions(self, condition: str, *values: object) -> list[DecisionRow]:
         query = f"SELECT turn, position, board, {OUTCOME_COLUMNS} FROM decisions WHERE {condition}"

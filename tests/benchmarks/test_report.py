@@ -6,14 +6,13 @@ import sys
 
 import pytest
 
-from harness.model.header import Header
-from harness.model.identity import Identity
+from engines import Traits
 from harness.model.limits import Limits
 from harness.model.outcome import Outcome, Status
+from harness.model.run import Header, Identity
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
 from scenarios.game import Game
-from scenarios.solution import decode_all
 from scenarios.suites import Suite
 
 pytestmark = pytest.mark.benchmark(group="report")
@@ -37,17 +36,16 @@ def store_random_play(suite, folder):
     """What a run of `random` would store, with a cost added, in a fraction of the time."""
 
     def rows():
-        boards = (cells for block in suite.blocks() for cells in decode_all(block, suite.game))
+        boards = (cells for block in suite.blocks() for cells in suite.oracle.boards(block))
         for turn, cells in enumerate(boards):
             free = tuple(cell for cell, mark in enumerate(cells) if mark == ".")
             outcome = Outcome(Status.OK, free[0], free, costs={"nodes": len(free)}, seconds=1e-5)
             yield DecisionRow(turn, turn, cells, outcome)
 
-    header = Header(str(suite.game), suite.name, len(suite), suite.digest, suite.is_sample, 0, 0)
     with database.writing(folder) as connection:
         store = Store(connection, folder)
-        store.begin(header, "benchmark")
-        engine = store.enrol("random", Identity("random", "", limits=Limits()), seeds=1)
+        store.begin(Header.of(suite, 0, 0), suite, "benchmark")
+        engine = store.enrol("random", Identity("random", "", limits=Limits()), 1, Traits())
         store.add_decisions(engine, 0, rows())
         store.commit()
 

@@ -5,13 +5,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from engines import Traits
 from engines.baselines import Rules
-from harness.model.header import Header
-from harness.model.identity import Identity
 from harness.model.limits import Limits
-from harness.model.machine import Machine
 from harness.model.outcome import Outcome, Status
-from harness.model.setup import Setup
+from harness.model.provenance import Machine
+from harness.model.run import Header, Identity, Setup
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
 from scenarios.board import Board
@@ -44,6 +43,7 @@ def store(
     timed=0,
     machine=MACHINE,
     counters=(),
+    deterministic=True,
 ):
     """Engines are functions of a board and a seed, by label. None is one that could not start.
 
@@ -53,18 +53,16 @@ def store(
         suite = Suite.named(suite, game, seed)
     else:
         suite = Suite.of("boards.txt", game, (Board(cells, game) for cells in suite))
-    header = Header(
-        str(game), suite.name, len(suite), suite.digest, suite.is_sample, seed, timed, suite.is_file
-    )
+    header = Header.of(suite, seed, timed)
     boards = list(suite)
     with database.writing(Path(folder)) as connection:
         writer = Store(connection, Path(folder))
-        writer.begin(header, f"noughts run --out {folder}")
+        writer.begin(header, suite, f"noughts run --out {folder}")
         for label, decide in engines.items():
             identity = Identity(f"{label}.py:choose", None, {}, Limits())
             if decide:
                 identity = replace(identity, fingerprint="c0ffee", options={"depth": "2"})
-            engine = writer.enrol(label, identity, seeds, counters)
+            engine = writer.enrol(label, identity, seeds, Traits(counters, deterministic))
             if decide is None:
                 writer.note(engine, "could not start: no weights.")
                 continue

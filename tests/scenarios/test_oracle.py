@@ -13,14 +13,14 @@ from scenarios import solution
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game, cells_of
-from scenarios.oracle import depth, move_values, optimal_moves, value
+from scenarios.oracle import TableOracle, depth, move_values, optimal_moves, value
 from scenarios.solution import (
     UNREACHABLE,
     canonical,
     compute,
     decode_all,
     encode,
-    encode_all,
+    encode_positions,
     solve,
 )
 from scenarios.suites import Suite
@@ -86,7 +86,7 @@ def test_a_finished_board_has_no_depth():
 @given(playable_boards(Game(3, 5, 3)))
 def test_the_canonical_board_is_the_first_image_in_the_order_empty_x_o(board):
     images = [board.transformed(symmetry).cells for symmetry in board.game.symmetries]
-    found = canonical(encode_all(images), board.game)
+    found = canonical(encode_positions(images, board.game), board.game)
     assert set(decode_all(found, board.game)) == {min(images, key=lambda c: c.replace("o", "z"))}
 
 
@@ -115,7 +115,8 @@ def test_value_is_unchanged_by_rotation_and_reflection(board, symmetry):
 
 @given(playable_boards(Game(3, 4, 3)))
 def test_arrays_and_single_boards_agree(board):
-    [mask] = solve(board.game).optimal_moves(encode_all([board.cells])).tolist()
+    oracle = TableOracle(board.game)
+    [mask] = oracle.optimal_moves(oracle.ids([board.cells])).tolist()
     assert tuple(cells_of(mask)) == optimal_moves(board)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.analysis.joining.entries import Entry, chosen, entries_of
 from harness.analysis.joining.positions import aligned
 from harness.analysis.results import Results
-from harness.storage.sources import Source, read_source
+from harness.storage.sources import Source, read_source, with_one_oracle
 from harness.storage.stored import StoredEngine, StoredRun
 from scenarios.errors import InputError
 
@@ -26,20 +26,28 @@ def join(
     sources = [read_source(path) for path in distinct]
     if not sources:
         raise InputError("There is no run to report.")
+    return _joined(sources, engines, list(renames))
+
+
+def _joined(
+    sources: list[Source], engines: Sequence[str], renames: list[tuple[str, str]]
+) -> Results:
     entries = chosen(entries_of(sources), engines, renames)
     used = list(dict.fromkeys(entry.source for entry in entries)) or sources
-    if len({source.run.header.game for source in used}) > 1:
+    if len({source.run.oracle.game for source in used}) > 1:
         games = "; ".join(f"{source.path} is of {source.run.header.game}" for source in used)
         raise InputError(f"Runs of different games cannot be joined: {games}.")
     notes = [note for source in used for note in (*source.gaps, *source.run.notes)]
     if len(sources) == 1:
         members = tuple(replace(entry.engine, label=entry.label) for entry in entries)
         return Results(replace(sources[0].run, engines=members, notes=tuple(notes)))
-    entries, cuts = aligned(entries)
+    renumbered = dict(zip(used, with_one_oracle(used), strict=True))
+    entries, cuts = aligned([entry.moved_to(renumbered[entry.source]) for entry in entries])
     notes += [*_left_out(sources, used), *cuts, *_clashes(entries), *_unlike_latencies(entries)]
     header = entries[0].header if entries else used[0].run.header
     commands = sorted((c for source in used for c in source.run.commands), key=lambda c: c.started)
-    return Results(StoredRun(header, tuple(map(_member, entries)), tuple(commands), tuple(notes)))
+    oracle, members = renumbered[used[0]].run.oracle, tuple(map(_member, entries))
+    return Results(StoredRun(header, oracle, members, tuple(commands), tuple(notes)))
 
 
 def _member(entry: Entry) -> StoredEngine:

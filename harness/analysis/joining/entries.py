@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from harness.model.header import Header
+from harness.model.run import Header
 from harness.storage.sources import Source
 from harness.storage.stored import StoredEngine
 from scenarios.errors import InputError, suggestion
@@ -34,6 +34,11 @@ class Entry:
     def names(self) -> set[str]:
         """All that the user may call it."""
         return {self.label, self.stem, self.engine.label, self._qualified(self.engine.label)}
+
+    def moved_to(self, source: Source) -> Entry:
+        """The same entry, in a copy of its run."""
+        engine = source.run.engines[self.source.run.engines.index(self.engine)]
+        return replace(self, source=source, engine=engine)
 
     def _qualified(self, stem: str) -> str:
         qualifiers = ", ".join(filter(None, (self.origin, self.split)))

@@ -11,15 +11,14 @@ import numpy as np
 
 from harness.analysis.joining.entries import SPLITS, Entry, split_of
 from harness.analysis.sampling import Sampling
-from harness.model.header import Header
+from harness.model.run import Header
 from harness.storage.exports.reader import UNKNOWN_DIGEST
 from harness.storage.sources import Source
 from scenarios.errors import InputError
-from scenarios.game import Game
-from scenarios.solution import Codes
+from scenarios.oracle import Ids, Oracle
 from scenarios.suites import Suite
 
-Suites = dict[tuple[Source, Header], Codes]  # sorted positions, by where they come from
+Suites = dict[tuple[Source, Header], Ids]  # sorted positions, by where they come from
 
 
 def aligned(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
@@ -36,7 +35,7 @@ def aligned(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
             f"The runs share no position: {held}. Run the engines on one suite, or report the runs "
             "one by one."
         )
-    header = _header_of(shared, suites)
+    header = _header_of(shared, suites, entries[0].source.run.oracle)
     cut = [_cut(entry, shared, header) for entry in entries]
     return cut, list(_what_was_cut(suites, len(shared)))
 
@@ -52,10 +51,10 @@ def _what_was_cut(suites: Suites, shared: int) -> Iterator[str]:
             f"The runs are compared on the positions that they share, {shared:,} in all. "
             f"That leaves out {' and '.join(cuts)}."
         )
-    for (source, own), codes in suites.items():
-        if len(codes) < own.positions:
+    for (source, own), ids in suites.items():
+        if len(ids) < own.positions:
             yield (
-                f"{source.path} is unfinished, and only the {len(codes):,} of its positions that "
+                f"{source.path} is unfinished, and only the {len(ids):,} of its positions that "
                 "have a decision are known."
             )
 
@@ -71,12 +70,12 @@ def _have_one_suite(entries: list[Entry]) -> bool:
 def _side_by_side(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
     """Train and test stay as they are. A run that holds both is split between them."""
     others = [entry for entry in entries if not split_of(entry.header)]
-    game = Game.parse(entries[0].header.game)
+    game = entries[0].source.run.oracle.game
     suites, splits = _suites(others), {name: Suite.named(name, game) for name in SPLITS}
     parts = {}
     for entry in others:
         split = splits[str(entry.split)]
-        if not np.isin(split.codes, suites[entry.source, entry.header]).all():
+        if not np.isin(split.ids, suites[entry.source, entry.header]).all():
             raise InputError(
                 f"{entry.source.path} ({entry.header.suite}) cannot stand beside train and test, "
                 f"as it lacks positions of {split.name}. Run it on train, test or all."
@@ -88,7 +87,7 @@ def _side_by_side(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
             is_sample=split.is_sample,
             is_file=False,
         )
-        parts[entry] = _cut(entry, split.codes, header)
+        parts[entry] = _cut(entry, split.ids, header)
     notes = [
         f"The positions of {source.path} are split into train and test." for source, _ in suites
     ]
@@ -100,22 +99,22 @@ def _suites(entries: list[Entry]) -> Suites:
     return {(source, header): _positions(source, header) for source, header in origins}
 
 
-def _positions(source: Source, header: Header) -> Codes:
+def _positions(source: Source, header: Header) -> Ids:
     """Those that the run was meant to hold, as far as they can be known."""
     run = source.run
-    answered = [e.decisions["code"] for e in run.engines if (e.header or run.header) == header]
-    codes = np.unique(np.concatenate(answered))
-    if len(codes) < header.positions and not header.is_file:
+    answered = [e.decisions["id"] for e in run.engines if (e.header or run.header) == header]
+    ids = np.unique(np.concatenate(answered))
+    if len(ids) < header.positions and not header.is_file and run.oracle.whole:
         with suppress(InputError):  # a suite that was made in Python has no known name
-            return np.sort(Suite.named(header.suite, Game.parse(header.game), header.seed).codes)
-    return codes
+            return np.sort(Suite.named(header.suite, run.oracle.game, header.seed).ids)
+    return ids
 
 
-def _intersection(first: Codes, second: Codes) -> Codes:
+def _intersection(first: Ids, second: Ids) -> Ids:
     return np.intersect1d(first, second, assume_unique=True)
 
 
-def _header_of(shared: Codes, suites: Suites) -> Header:
+def _header_of(shared: Ids, suites: Suites, oracle: Oracle) -> Header:
     """A run's own if these are its positions, so that a sample keeps its weights and intervals."""
     headers = [header for _, header in suites]
     if whole := [header for header in headers if header.positions == len(shared)]:
@@ -123,14 +122,14 @@ def _header_of(shared: Codes, suites: Suites) -> Header:
     return headers[0]._replace(
         suite="shared",
         positions=len(shared),
-        digest=Suite("shared", Game.parse(headers[0].game), shared).digest,
+        digest=oracle.digest(shared),
         is_sample=False,
-        is_file=any(Sampling.of(header).is_estimate for header in headers),
+        is_file=any(Sampling.of(header, oracle).is_estimate for header in headers),
     )
 
 
-def _cut(entry: Entry, codes: Codes, header: Header) -> Entry:
+def _cut(entry: Entry, ids: Ids, header: Header) -> Entry:
     decisions = entry.engine.decisions
-    kept = decisions[np.isin(decisions["code"], codes)].reset_index(drop=True)
+    kept = decisions[np.isin(decisions["id"], ids)].reset_index(drop=True)
     own = header._replace(seed=entry.header.seed, latency_sample=entry.header.latency_sample)
     return replace(entry, engine=replace(entry.engine, decisions=kept), header=own)

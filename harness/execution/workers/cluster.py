@@ -15,7 +15,7 @@ from uuid import uuid4
 from harness.execution.workers.crew import Crew
 from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
 from harness.execution.workers.pool import Pool
-from harness.model.errors import RunStopped
+from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)

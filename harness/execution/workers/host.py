@@ -23,7 +23,7 @@ from harness.execution.workers.messages import Description, Evidence, FileUse, L
 from harness.execution.workers.watcher import Watcher
 from harness.model.limits import over_memory
 from harness.model.outcome import Outcome
-from harness.model.setup import Setup
+from harness.model.run import Setup
 from scenarios.board import Board
 
 _SLICE = 1.0  # seconds after which a request is cut short, so that its results get stored

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from engines.base import Traits
 from engines.spec import Spec
 from harness.model.limits import Limits
-from harness.model.machine import Machine, this_machine
 from harness.model.outcome import Outcome
-from harness.model.setup import Setup
+from harness.model.provenance import Machine, this_machine
+from harness.model.run import Setup
 from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:

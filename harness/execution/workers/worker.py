@@ -26,7 +26,7 @@ from harness.execution.workers.messages import (
 from harness.execution.workers.output import Relay
 from harness.execution.workers.process import GRACE, EngineProcess, Refused
 from harness.model.outcome import Outcome, Status
-from harness.model.setup import Setup
+from harness.model.run import Setup
 from scenarios.errors import InputError
 
 _RESULTS = (Cause.ERROR, Cause.TIMEOUT, Cause.BAD_INPUT)  # these count against the board in hand

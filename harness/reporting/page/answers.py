@@ -18,10 +18,10 @@ import pandas as pd
 
 from harness.analysis.scoring import ROUNDING
 from harness.model.outcome import Status
-from harness.reporting.labels import cut_middle
+from harness.reporting.formats.labels import cut_middle
 from harness.storage.decisions import answers_of
 from scenarios.game import Game
-from scenarios.solution import marked
+from scenarios.oracle import Oracle
 
 LONGEST_MESSAGE = 300  # characters
 _MOST_SEEDS_NAMED = 8
@@ -50,17 +50,17 @@ class Part(NamedTuple):
     message: str = ""
 
 
-def distinct_answers(decisions: pd.DataFrame, game: Game) -> tuple[list[Json], dict[int, int]]:
-    """The different answers, and for each board's code the index of its own."""
-    by_code: dict[int, list[SeededAnswer]] = defaultdict(list)
-    for code, reply in zip(decisions["code"].tolist(), _replies(decisions, game), strict=True):
-        by_code[code].append(reply)
+def distinct_answers(decisions: pd.DataFrame, oracle: Oracle) -> tuple[list[Json], dict[int, int]]:
+    """The different answers, and for each board's id the index of its own."""
+    by_id: dict[int, list[SeededAnswer]] = defaultdict(list)
+    for position, reply in zip(decisions["id"].tolist(), _replies(decisions, oracle), strict=True):
+        by_id[position].append(reply)
     distinct: dict[tuple[SeededAnswer, ...], int] = {}
     indices = {
-        code: distinct.setdefault(tuple(replies), len(distinct))
-        for code, replies in by_code.items()
+        position: distinct.setdefault(tuple(replies), len(distinct))
+        for position, replies in by_id.items()
     }
-    return [_merged(replies, game) for replies in distinct], indices
+    return [_merged(replies, oracle.game) for replies in distinct], indices
 
 
 def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
@@ -70,12 +70,12 @@ def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
     return decisions["message"].fillna("")
 
 
-def _replies(decisions: pd.DataFrame, game: Game) -> Iterator[SeededAnswer]:
+def _replies(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[SeededAnswer]:
     columns = zip(
         decisions["seed"].tolist(),
         decisions["status"].tolist(),
-        answers_of(decisions, game),
-        marked(decisions["code"].to_numpy(), game, ".").tolist(),
+        answers_of(decisions, oracle.game),
+        oracle.free(decisions["id"].to_numpy()).tolist(),
         messages_of(decisions).tolist(),
         decisions["is_right"].tolist(),
         strict=True,

@@ -9,15 +9,15 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
-from harness.reporting.labels import ShortLabels, line_pieces
+from harness.reporting.formats.labels import ShortLabels, line_pieces
 from harness.reporting.page.answers import distinct_answers
 from harness.reporting.page.galleries import galleries
 from harness.reporting.page.transcripts import BYTES_IN_ALL, chosen_transcripts, has_transcripts
 from harness.reporting.report import Report
-from harness.reporting.summary import losing_games
+from harness.reporting.tables.summary import losing_games
 from harness.storage.decisions import in_chunks
 from scenarios.board import Board
-from scenarios.solution import NO_POSITION, Codes, decode_all, encode_all, solve
+from scenarios.oracle import Ids, is_solvable
 
 MOST_BOARDS = 5000  # in one page, besides the examples; enough for the whole of 3,3,3
 
@@ -35,23 +35,23 @@ class Explorer:
 
     def __init__(self, report: Report, short: ShortLabels) -> None:
         self._results, self._short = report.results, short
-        self._game, self._solution = report.results.game, solve(report.results.game)
+        self._game, self._oracle = report.results.game, report.results.oracle
         self.galleries = {
-            label: galleries(self._results.decisions_of(label), self._game)
+            label: galleries(self._results.decisions_of(label), self._oracle)
             for label in self._results.labels
         }
         self.losing_games = {
             label: [self._losing_game(label, side, moves) for side, moves in games.items()]
             for label, games in losing_games(report).items()
         }
-        self._recorded = self._results.codes
-        self._holds_game = len(self._solution.positions) <= MOST_BOARDS
+        self._recorded = self._results.ids
+        self._holds_game = is_solvable(self._game) and self._oracle.count <= MOST_BOARDS
 
     @property
     def is_playable(self) -> bool:
         """Whether the page has an answer to whatever a reader may play."""
-        counts = [len(self._results.codes_of(label)) for label in self._results.labels]
-        return self._holds_game and len(self._solution.positions) in counts
+        counts = [len(self._results.ids_of(label)) for label in self._results.labels]
+        return self._holds_game and self._oracle.count in counts
 
     @property
     def recorded_count(self) -> int:
@@ -60,40 +60,42 @@ class Explorer:
     @property
     def held_count(self) -> int:
         """How many of the recorded boards are in the page."""
-        return len(_among(self._codes, self._recorded))
+        return len(_among(self._ids, self._recorded))
 
     @property
     def data(self) -> dict[str, Any]:
         """For the page's scripts. Lists with an entry for each board run parallel to `boards`."""
-        game, codes = self._game, self._codes
-        worth = self._solution.moves_worth(codes)
+        game, ids = self._game, self._ids
+        worth = self._oracle.moves_worth(ids)
         return {
             "columns": game.columns,
             "size": game.size,
             "lines": game.lines,
             "is_playable": self.is_playable,
             "first_board": self._first_board(),
-            "boards": decode_all(codes, game),
+            "boards": self._oracle.boards(ids),
             "winning": worth[1].tolist(),
             "drawing": worth[0].tolist(),
-            "depths": self._solution.depths[codes].tolist(),
+            "depths": self._oracle.depths(ids).tolist(),
             "engines": [self._engine(label) for label in self._results.labels],
         }
 
     def _engine(self, label: str) -> dict[str, Any]:
         chunks = in_chunks(self._results.decisions_of(label))
-        decisions = pd.concat(chunk[chunk["code"].isin(self._codes)] for chunk in chunks)
-        answers, indices = distinct_answers(decisions, self._game)
+        decisions = pd.concat(chunk[chunk["id"].isin(self._ids)] for chunk in chunks)
+        answers, indices = distinct_answers(decisions, self._oracle)
         transcripts = self._transcripts(label, decisions)
-        codes = self._codes.tolist()
+        ids = self._ids.tolist()
         return {
             "label": label,
             "pieces": line_pieces(self._short(label)),
             "answers": answers,
-            "answer_indices": [indices.get(code, -1) for code in codes],
+            "answer_indices": [indices.get(position, -1) for position in ids],
             "has_transcripts": has_transcripts(decisions),
             "transcripts": {
-                index: transcripts[code] for index, code in enumerate(codes) if code in transcripts
+                index: transcripts[position]
+                for index, position in enumerate(ids)
+                if position in transcripts
             },
         }
 
@@ -102,30 +104,36 @@ class Explorer:
             return {}
         sharers = sum(has_transcripts(engine.decisions) for engine in self._results.run.engines)
         examples = [board for gallery in self.galleries[label] for board in gallery.examples]
-        return chosen_transcripts(decisions, encode_all(examples).tolist(), BYTES_IN_ALL // sharers)
+        return chosen_transcripts(
+            decisions, self._oracle.ids(examples).tolist(), BYTES_IN_ALL // sharers
+        )
 
     @cached_property
-    def _codes(self) -> Codes:
+    def _ids(self) -> Ids:
         """A small game whole. Of a larger one: what the page links to, and a spread of the rest."""
-        if self._holds_game:
-            return self._solution.positions
+        if self._holds_game and self._oracle.whole:
+            return self._oracle.whole.positions
         shown = [gallery for found in self.galleries.values() for gallery in found]
         boards = [board for gallery in shown for board in gallery.examples]
         for games in self.losing_games.values():
-            boards += [board for game in games for board in game.boards]
-        linked = encode_all(boards)
-        depths = self._solution.depths[self._recorded]
-        groups = [gallery.codes for gallery in shown]
+            boards += [
+                cells
+                for game in games
+                for cells in game.boards
+                if not Board(cells, self._game).is_finished
+            ]
+        linked = self._oracle.ids(boards)
+        depths = self._oracle.depths(self._recorded)
+        groups = [gallery.ids for gallery in shown]
         groups += [_thinned(self._recorded[depths == depth]) for depth in np.unique(depths)]
-        is_position = self._solution.depths[linked] != NO_POSITION
-        return np.union1d(linked[is_position], _in_turns(groups)[:MOST_BOARDS])
+        return np.union1d(linked, _in_turns(groups)[:MOST_BOARDS])
 
     def _first_board(self) -> str:
         """The empty board, unless it leads nowhere: then the deepest that was recorded."""
-        held = _among(self._codes, self._results.codes_of(self._results.labels[0]))
+        held = _among(self._ids, self._results.ids_of(self._results.labels[0]))
         if self._holds_game or not len(held):
             return "." * self._game.size
-        return decode_all(held[[self._solution.depths[held].argmax()]], self._game)[0]
+        return self._oracle.boards(held[[self._oracle.depths(held).argmax()]])[0]
 
     def _losing_game(self, label: str, side: str, moves: list[int]) -> LosingGame:
         boards = [Board("." * self._game.size, self._game)]
@@ -136,18 +144,18 @@ class Explorer:
         return LosingGame(side, [board.cells for board in boards], address)
 
 
-def _among(codes: Codes, sorted_codes: Codes) -> Codes:
-    """Those of a few codes that are among very many."""
-    first, after = (np.searchsorted(sorted_codes, codes, side) for side in ("left", "right"))
-    return codes[first < after]
+def _among(ids: Ids, sorted_codes: Ids) -> Ids:
+    """Those of a few ids that are among very many."""
+    first, after = (np.searchsorted(sorted_codes, ids, side) for side in ("left", "right"))
+    return ids[first < after]
 
 
-def _thinned(codes: Codes) -> Codes:
+def _thinned(ids: Ids) -> Ids:
     """No more than a page holds, in an order that favours no part of the board."""
-    return np.random.default_rng(0).choice(codes, min(len(codes), MOST_BOARDS), replace=False)
+    return np.random.default_rng(0).choice(ids, min(len(ids), MOST_BOARDS), replace=False)
 
 
-def _in_turns(groups: list[Codes]) -> Codes:
+def _in_turns(groups: list[Ids]) -> Ids:
     """The first of each group, then the second of each, and so on: a rare kind is not lost."""
     heads = [np.zeros(0, np.int32), *(group[:MOST_BOARDS] for group in groups)]
     turns = np.concatenate([np.arange(len(head)) for head in heads])

@@ -11,14 +11,14 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from harness.reporting import provenance
-from harness.reporting.labels import ShortLabels, key_lines, line_pieces
-from harness.reporting.output import save
+from harness.reporting.formats.labels import ShortLabels, key_lines, line_pieces
 from harness.reporting.page.explorer import Explorer
 from harness.reporting.page.tables import matrix, sort_key
 from harness.reporting.plots import Plot, figures, save_figures
 from harness.reporting.report import Report
-from harness.reporting.summary import caveats, summary
+from harness.reporting.tables import provenance
+from harness.reporting.tables.summary import caveats, summary
+from harness.storage.saving import save
 
 _LONGEST_LABEL = 40  # characters
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)

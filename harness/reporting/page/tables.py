@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from harness.reporting.table import Cell, Qualified, Table, as_estimate, is_missing
+from harness.reporting.tables.table import Cell, Qualified, Table, as_estimate, is_missing
 
 
 class Square(NamedTuple):

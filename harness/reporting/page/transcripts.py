@@ -16,17 +16,17 @@ def has_transcripts(decisions: pd.DataFrame) -> bool:
 
 
 def chosen_transcripts(decisions: pd.DataFrame, first: Sequence[int], room: int) -> dict[int, str]:
-    """One for each board's code while `room` bytes last: those in `first`, then wrong answers."""
+    """One for each board's id while `room` bytes last: those in `first`, then wrong answers."""
     rows = decisions.dropna(subset="transcript")
-    rows = rows.assign(is_later=~rows["code"].isin(first))
-    rows = rows.sort_values(["is_later", "is_right"]).drop_duplicates("code")
+    rows = rows.assign(is_later=~rows["id"].isin(first))
+    rows = rows.sort_values(["is_later", "is_right"]).drop_duplicates("id")
     chosen = {}
-    for code, transcript in zip(rows["code"].tolist(), rows["transcript"], strict=True):
-        text = _abridged(transcript)
+    for position, transcript in zip(rows["id"].tolist(), rows["transcript"], strict=True):
+        text = _abridged(str(transcript))
         room -= len(htmlsafe_json_dumps(text))
         if room < 0:
             break
-        chosen[code] = text
+        chosen[position] = text
     return chosen
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.reporting.output import save
 from harness.reporting.plots import heat_maps, latencies, sweeps, trade_offs
 from harness.reporting.plots.plot import Plot, style
 from harness.reporting.report import Report
+from harness.storage.saving import save
 
 __all__ = ["Plot", "figures", "save_figures"]
 

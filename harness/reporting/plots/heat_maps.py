@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from harness.reporting.plots.parts import Names, bounds, finish, new_figure
 from harness.reporting.plots.plot import INK, QUIET, Plot
 from harness.reporting.report import Report
-from harness.reporting.table import MISSING, percentage
+from harness.reporting.tables.table import MISSING, percentage
 
 # These two are the same in dark mode. A cell is see-through, so the paper's colour tints it.
 _BLUE, _ON_BLUE = "#0b5fa5", "#fefefe"

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from harness.analysis.results import Results
-from harness.reporting.labels import ShortLabels, key_lines
+from harness.reporting.formats.labels import ShortLabels, key_lines
 from harness.reporting.plots.plot import QUIET, SERIES
 
 WIDTH, HEIGHT = 5.0, 3.3  # inches

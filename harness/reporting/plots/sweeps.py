@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from engines.counters import CostCounter
 from harness.analysis.sweeps import Sweep
-from harness.reporting.labels import ShortLabels, cut_middle, key_lines
+from harness.reporting.formats.labels import ShortLabels, cut_middle, key_lines
 from harness.reporting.plots import parts
 from harness.reporting.plots.plot import Plot
 from harness.reporting.report import Report

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.model.header import Header
+from harness.model.run import Header
 from harness.storage.decisions import concatenate
 from harness.storage.exports.csv_reader import REQUIRED
 from harness.storage.exports.parsing import read_chunks
@@ -17,8 +17,7 @@ from harness.storage.exports.record import RunRecord
 from harness.storage.exports.rows import EngineRows, ExportRows
 from harness.storage.stored import StoredEngine, StoredRun
 from scenarios.errors import InputError
-from scenarios.game import Game
-from scenarios.solution import Codes
+from scenarios.oracle import Ids, Oracle, is_solvable
 from scenarios.suites import Suite
 
 UNKNOWN_DIGEST = ""  # marks a header that was worked out from the rows
@@ -46,12 +45,7 @@ def is_export(path: Path) -> bool:
 def read_export(path: Path) -> Export:
     try:
         with closing(read_chunks(path)) as chunks:
-            first = next(chunks, None)
-            if first is None:
-                raise ValueError("it has no decisions")
-            rows = ExportRows(first)
-            for chunk in chunks:
-                rows.add(chunk)
+            rows = ExportRows(chunks)
         return _assembled(rows, path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
@@ -62,16 +56,16 @@ def read_export(path: Path) -> Export:
 def _assembled(rows: ExportRows, path: Path) -> Export:
     records = [record for engine in rows.engines.values() for record in engine.records]
     for record in records:
-        if record.header.game != str(rows.game):
-            raise ValueError(f"its rows are of game {rows.game}, its run of {record.header.game}")
+        if (game := record.run_header.game) != str(rows.oracle.game):
+            raise ValueError(f"its rows are of game {rows.oracle.game}, its run of {game}")
     engines = [_engine(label, own) for label, own in rows.engines.items()]
-    codes = np.unique(np.concatenate([engine.decisions["code"] for engine in engines]))
+    ids = np.unique(np.concatenate([engine.decisions["id"] for engine in engines]))
     notes = []
-    is_one_run = _is_one_run(rows, records, len(codes))
+    is_one_run = _is_one_run(rows, records, len(ids))
     if is_one_run:
-        header = records[0].header
+        header = records[0].run_header
     else:
-        header = _inferred_header(path.name, rows.game, codes, engines)
+        header = _inferred_header(path.name, rows.oracle, ids, engines)
         engines = [replace(e, seeds=e.decisions["seed"].nunique(), header=None) for e in engines]
     if header.digest == UNKNOWN_DIGEST:
         fault = "holds more than one run, and " if records and not is_one_run else ""
@@ -79,8 +73,8 @@ def _assembled(rows: ExportRows, path: Path) -> Export:
             f"{path} {fault}does not say what its run was meant to hold, so its rows are taken "
             "for all of it."
         )
-    commands = tuple(command for record in records for command in record.commands)
-    run = StoredRun(header, _in_order(engines, rows, records), commands, tuple(notes))
+    commands = tuple(command for record in records for command in record.invocations)
+    run = StoredRun(header, rows.oracle, _in_order(engines, rows, records), commands, tuple(notes))
     return Export(run, tuple(f"{path} {gap}." for gap in _gaps(rows, records, header)))
 
 
@@ -93,16 +87,16 @@ def _engine(label: str, rows: EngineRows) -> StoredEngine:
     if not rows.records:
         seeds = decisions["seed"].nunique()
         return StoredEngine(label, decisions, spec=label, seeds=seeds, latencies=latencies)
-    record = rows.records[0]
+    record = rows.records[0].engine
     if record.mean_seconds is not None:
         decisions["seconds"] = np.float32(record.mean_seconds)
-    latencies = tuple(latency._replace(is_alone=record.is_timed_alone) for latency in latencies)
-    return replace(record.engine, label=label, decisions=decisions, latencies=latencies)
+    latencies = tuple(latency._replace(is_alone=record.timed_alone) for latency in latencies)
+    return replace(record.stored(), label=label, decisions=decisions, latencies=latencies)
 
 
 def _is_one_run(rows: ExportRows, records: list[RunRecord], positions: int) -> bool:
     """Exports may have been pasted together. Those of like runs, but other engines, still agree."""
-    headers = {record.header for record in records}
+    headers = {record.run_header for record in records}
     return (
         len(headers) == 1
         and positions <= headers.pop().positions
@@ -116,7 +110,7 @@ def _in_order(
     """With those that have no decision, and as in the run even if the rows have been sorted."""
     placed: dict[str, tuple[int, StoredEngine]] = {}
     for record in records:
-        placed |= {idle.label: (place, idle) for place, idle in record.idle.items()}
+        placed |= {idle.label: (idle.place, idle.stored()) for idle in record.idle}
     for engine in engines:
         own = rows.engines[engine.label].records
         placed[engine.label] = (own[0].place if own else 0, engine)
@@ -132,18 +126,18 @@ def _gaps(rows: ExportRows, records: list[RunRecord], header: Header) -> Iterato
     elif rows.should_have_records and not records:
         yield 'has lost the cells of its column "run", which say what it was meant to hold'
     # Under its own header, a run shows by itself which of its engines are incomplete.
-    if header.digest == UNKNOWN_DIGEST and not all(record.is_complete for record in records):
+    if header.digest == UNKNOWN_DIGEST and not all(record.complete for record in records):
         yield "holds rows of a run that was incomplete"
 
 
-def _inferred_header(name: str, game: Game, codes: Codes, engines: list[StoredEngine]) -> Header:
+def _inferred_header(name: str, oracle: Oracle, ids: Ids, engines: list[StoredEngine]) -> Header:
     seed = min(int(engine.decisions["seed"].min()) for engine in engines)
-    suite = _recognised(codes, game, seed) or Suite(name, game, codes, is_file=True)
+    suite = _recognised(ids, oracle, seed) or Suite(name, oracle, ids, is_file=True)
     timed = max(len(engine.latencies) for engine in engines)
     return Header(
-        str(game),
+        str(oracle.game),
         suite.name,
-        len(codes),
+        len(ids),
         UNKNOWN_DIGEST,
         suite.is_sample,
         seed,
@@ -152,13 +146,15 @@ def _inferred_header(name: str, game: Game, codes: Codes, engines: list[StoredEn
     )
 
 
-def _recognised(codes: Codes, game: Game, seed: int) -> Suite | None:
+def _recognised(ids: Ids, oracle: Oracle, seed: int) -> Suite | None:
     """The first release's suite of just these sorted positions, since a sample needs weights."""
-    for name in ("all", "decisive", "canonical", f"sample:{len(codes)}", f"decisive:{len(codes)}"):
+    if not is_solvable(oracle.game):
+        return None
+    for name in ("all", "decisive", "canonical", f"sample:{len(ids)}", f"decisive:{len(ids)}"):
         try:
-            suite = Suite.named(name, game, seed)
+            suite = Suite.named(name, oracle.game, seed)
         except InputError:  # there are not so many to draw
             continue
-        if len(suite) == len(codes) and np.array_equal(np.sort(suite.codes), codes):
+        if len(suite) == len(ids) and np.array_equal(np.sort(suite.ids), ids):
             return suite
     return None

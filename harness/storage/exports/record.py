@@ -6,42 +6,95 @@ engine, adds no row that is not a decision, and survives sorting, or choosing on
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import cache
-from types import NoneType
-from typing import Any
+from typing import Any, TypeVar
 
-import pandas as pd
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from engines.counters import CostCounter
-from harness.model.header import Header
-from harness.model.machine import Machine
-from harness.storage.decisions import compact
+from harness.model.provenance import Machine
+from harness.model.run import Header
+from harness.storage.decisions import no_decisions
+from harness.storage.encoding import encode_json
 from harness.storage.stored import Invocation, StoredEngine, StoredRun, StoredSetup
-from scenarios.game import STANDARD
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _LONGEST_CELL = 32_767  # characters that Excel keeps
 _LONGEST_NOTE = 300  # characters, for an engine with no decision
 
+Fields = dict[str, Any]  # of a named tuple, which msgspec would write as a list
+Named = TypeVar("Named", Header, Invocation, StoredSetup)
 
-@dataclass(frozen=True, eq=False)
-class RunRecord:
+
+class EngineRecord(Struct, omit_defaults=True):
+    """What an engine was. Its label, decisions and latencies are in the rows."""
+
+    spec: str
+    seeds: int
+    source_hash: str | None = None
+    options: dict[str, str] = {}
+    limits: dict[str, int | float | None] = {}
+    counters: tuple[CostCounter, ...] = ()
+    files: dict[str, str | None] = {}
+    ignored_changes: tuple[str, ...] = ()
+    note: str | None = None
+    footnote: str = ""
+    deterministic: bool | None = None  # format 1 does not say
+    header: Fields | None = None
+    setups: list[Fields] = []
+    mean_seconds: float | None = None  # for one of its decisions
+    timed_alone: bool = True
+    # Only an engine with no decision, and so no row, has these:
+    label: str = ""
+    place: int = 0
+
+    def stored(self) -> StoredEngine:
+        setups = tuple(
+            _named(StoredSetup, setup | {"machine": Machine(**setup["machine"])})
+            for setup in self.setups
+        )
+        is_model = any(setup.runs_on == "Chat server" for setup in setups)
+        return StoredEngine(
+            self.label,
+            no_decisions(),
+            spec=self.spec,
+            seeds=self.seeds,
+            fingerprint=self.source_hash,
+            options=self.options,
+            limits=self.limits,
+            counters=self.counters,
+            files=self.files,
+            ignored_changes=self.ignored_changes,
+            note=self.note,
+            footnote=self.footnote,
+            is_deterministic=not is_model if self.deterministic is None else self.deterministic,
+            setups=setups,
+            header=_named(Header, self.header) if self.header else None,
+        )
+
+
+class RunRecord(Struct, omit_defaults=True):
     """One cell of the column `run`."""
 
-    header: Header
+    format: int
+    header: Fields
     rows: int  # in the whole export
-    is_complete: bool  # whether every engine of the run had finished
+    complete: bool  # whether every engine of the run had finished
     place: int  # of this engine in the run
-    engine: StoredEngine  # with no label, decisions or latencies: those are in the rows
-    is_timed_alone: bool
-    mean_seconds: float | None  # for one of its decisions
+    engine: EngineRecord
     # Only the first cell has these:
-    commands: tuple[Invocation, ...]
-    idle: Mapping[int, StoredEngine]  # the engines with no decision, and so no row, by place
+    commands: list[Fields] = []
+    idle: list[EngineRecord] = []
+
+    @property
+    def run_header(self) -> Header:
+        return _named(Header, self.header)
+
+    @property
+    def invocations(self) -> list[Invocation]:
+        return [_named(Invocation, command) for command in self.commands]
 
 
 def encode_records(run: StoredRun, is_complete: bool) -> dict[str, str]:
@@ -50,141 +103,80 @@ def encode_records(run: StoredRun, is_complete: bool) -> dict[str, str]:
     A run with no latencies gets no time or date either, so that its export is reproducible.
     """
     is_timed = any(engine.latencies for engine in run.engines)
-    shared = {
-        "format": FORMAT_VERSION,
-        "header": run.header._asdict(),
-        "rows": sum(len(engine.decisions) for engine in run.engines),
-        "complete": is_complete,
-    }
-    once = {
-        "commands": _commands(run, is_timed),
-        "idle": [_idle(e, place) for place, e in enumerate(run.engines) if e.decisions.empty],
-    }
+    rows = sum(len(engine.decisions) for engine in run.engines)
     cells: dict[str, str] = {}
     for place, engine in enumerate(run.engines):
         if len(engine.decisions):
-            fields = shared | {"place": place, "engine": _engine(engine, is_timed)}
-            cells[engine.label] = _fitted(fields if cells else fields | once)
+            header, own = run.header._asdict(), _engine(engine, is_timed)
+            record = RunRecord(FORMAT_VERSION, header, rows, is_complete, place, own)
+            if not cells:
+                record = replace(record, commands=_commands(run, is_timed), idle=_idle(run))
+            cells[engine.label] = _fitted(record)
     return cells
 
 
 def decode_record(text: str) -> RunRecord:
     """Bad text raises `ValueError`."""
     try:
-        fields = json.loads(text)
+        fields = msgspec.json.decode(text)
         if fields["format"] <= FORMAT_VERSION:
-            return _decode(fields)
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            record = msgspec.convert(fields, RunRecord)
+            _ = record.run_header, record.invocations, record.engine.stored()  # to check them
+            return record
+    except (msgspec.DecodeError, TypeError, KeyError, RecursionError):
         raise ValueError('the cell of the column "run" has been changed or cut short') from None
     raise ValueError("it was made by a newer noughts. Upgrade this one")
 
 
-@cache
-def no_decisions() -> pd.DataFrame:
-    return compact(pd.DataFrame(columns=["seed", "board", "status", "candidates"]), STANDARD)
+def _named(kind: type[Named], fields: Fields) -> Named:
+    return msgspec.convert(kind(**fields), kind)
 
 
-def _commands(run: StoredRun, is_timed: bool) -> list[dict[str, Any]]:
+def _commands(run: StoredRun, is_timed: bool) -> list[Fields]:
     commands = list(run.commands)
     if not is_timed:
         commands = list(dict.fromkeys(c._replace(started="", command="") for c in commands))
     return [command._asdict() for command in commands]
 
 
-def _idle(engine: StoredEngine, place: int) -> dict[str, Any]:
-    note = engine.note
-    if note and len(note) > _LONGEST_NOTE:
-        note = note[:_LONGEST_NOTE] + "…"
-    return {
-        "place": place,
-        "label": engine.label,
-        "spec": engine.spec,
-        "seeds": engine.seeds,
-        "note": note,
-    }
+def _idle(run: StoredRun) -> list[EngineRecord]:
+    def shortened(note: str | None) -> str | None:
+        return note[:_LONGEST_NOTE] + "…" if note and len(note) > _LONGEST_NOTE else note
+
+    return [
+        EngineRecord(each.spec, each.seeds, note=shortened(each.note), label=each.label, place=at)
+        for at, each in enumerate(run.engines)
+        if each.decisions.empty
+    ]
 
 
-def _engine(engine: StoredEngine, is_timed: bool) -> dict[str, Any]:
-    fields = {
-        "spec": engine.spec,
-        "seeds": engine.seeds,
-        "source_hash": engine.fingerprint,
-        "options": engine.options,
-        "limits": engine.limits,
-        "counters": [asdict(counter) for counter in engine.counters],
-        "files": engine.files,
-        "note": engine.note,
-        "header": engine.header._asdict() if engine.header else None,
-        "setups": [
-            setup._asdict()
-            | {"machine": setup.machine._asdict(), "seconds": setup.seconds if is_timed else None}
-            for setup in engine.setups
-        ],
-    }
-    if is_timed:
-        busy = float(engine.decisions["seconds"].astype(float).sum())
-        fields["mean_seconds"] = busy / len(engine.decisions)
-        fields["timed_alone"] = all(latency.is_alone for latency in engine.latencies)
-    return {name: value for name, value in fields.items() if value not in (None, [], {})}
+def _engine(engine: StoredEngine, is_timed: bool) -> EngineRecord:
+    setups = engine.setups
+    if not is_timed:
+        setups = tuple(setup._replace(seconds=None, fit_seconds=None) for setup in setups)
+    busy = float(engine.decisions["seconds"].astype(float).sum())
+    return EngineRecord(
+        engine.spec,
+        engine.seeds,
+        source_hash=engine.fingerprint,
+        options=dict(engine.options),
+        limits=dict(engine.limits),
+        counters=engine.counters,
+        files=dict(engine.files),
+        ignored_changes=engine.ignored_changes,
+        note=engine.note,
+        footnote=engine.footnote,
+        deterministic=engine.is_deterministic,
+        header=engine.header._asdict() if engine.header else None,
+        setups=[setup._asdict() | {"machine": setup.machine._asdict()} for setup in setups],
+        mean_seconds=busy / len(engine.decisions) if is_timed else None,
+        timed_alone=all(latency.is_alone for latency in engine.latencies),
+    )
 
 
-def _fitted(fields: dict[str, Any]) -> str:
+def _fitted(record: RunRecord) -> str:
     """As JSON. If that would not fit a spreadsheet's cell, the lists with no limit are left out."""
-    text = json.dumps(fields, separators=(",", ":"))
+    text = encode_json(record)
     if len(text) <= _LONGEST_CELL:
         return text
-    engine = {**fields["engine"], "files": {}}
-    return json.dumps({**fields, "commands": [], "engine": engine}, separators=(",", ":"))
-
-
-def _decode(fields: dict[str, Any]) -> RunRecord:
-    engine = fields["engine"]
-    return RunRecord(
-        _decode_header(fields["header"]),
-        _typed(fields["rows"], int),
-        _typed(fields["complete"], bool),
-        _typed(fields["place"], int),
-        _decode_engine(engine),
-        engine.get("timed_alone", True),
-        _typed(engine.get("mean_seconds"), int, float, NoneType),
-        tuple(Invocation(**command) for command in fields.get("commands", [])),
-        {
-            _typed(idle["place"], int): replace(_decode_engine(idle), label=str(idle["label"]))
-            for idle in fields.get("idle", [])
-        },
-    )
-
-
-def _decode_header(fields: dict[str, Any]) -> Header:
-    header = Header(**fields)
-    for text in (header.game, header.suite, header.digest):
-        _typed(text, str)
-    for number in (header.positions, header.seed, header.latency_sample):
-        _typed(number, int)
-    return header
-
-
-def _decode_engine(fields: dict[str, Any]) -> StoredEngine:
-    return StoredEngine(
-        "",
-        no_decisions(),
-        spec=_typed(fields["spec"], str),
-        seeds=_typed(fields["seeds"], int),
-        fingerprint=fields.get("source_hash"),
-        options=dict(fields.get("options", {})),
-        limits=dict(fields.get("limits", {})),
-        counters=tuple(CostCounter(**counter) for counter in fields.get("counters", [])),
-        files=dict(fields.get("files", {})),
-        note=fields.get("note"),
-        setups=tuple(
-            StoredSetup(**setup | {"machine": Machine(**setup["machine"])})
-            for setup in fields.get("setups", [])
-        ),
-        header=_decode_header(fields["header"]) if "header" in fields else None,
-    )
-
-
-def _typed(value: Any, *kinds: type) -> Any:
-    if not isinstance(value, kinds):
-        raise TypeError(value)
-    return value
+    return encode_json(replace(record, commands=[], engine=replace(record.engine, files={})))

@@ -5,19 +5,25 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from harness.model.outcome import Status
 from harness.storage.decisions import compact
-from harness.storage.encoding import decode_status
+from harness.storage.encoding import decode_game, decode_label, decode_status
 from harness.storage.exports import spreadsheets
 from harness.storage.exports.csv_reader import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
 from harness.storage.stored import Latency
+from harness.storage.transcripts import Spool
 from scenarios.errors import InputError
 from scenarios.game import Game
+from scenarios.oracle import Label, ListOracle, oracle_for
+
+DEFINITION = "game_definition"  # a column where the game has lines of its own
+LABELS = ["depth", "winning_moves", "drawing_moves"]  # needed where it is not solved whole
 
 
 @dataclass
@@ -30,9 +36,16 @@ class EngineRows:
 
 
 class ExportRows:
-    """The rows of a file, which are given a chunk at a time."""
+    """The rows of a file, gathered a chunk at a time."""
 
-    def __init__(self, first: pd.DataFrame) -> None:
+    def __init__(self, chunks: Iterator[pd.DataFrame]) -> None:
+        first = next(chunks, None)
+        if first is None:
+            raise ValueError("it has no decisions")
+        while DEFINITION in first and first[DEFINITION].isna().all():  # its rows were sorted
+            if (more := next(chunks, None)) is None:
+                break
+            first = pd.concat([first, more])
         if missing := [name for name in REQUIRED if name not in first]:
             raise ValueError(f'it has no column "{missing[0]}"')
         self.count = 0
@@ -41,11 +54,13 @@ class ExportRows:
         self.should_have_records = "run" in first or "attempts" in first
         self.are_mistakes = "optimal_moves" in first
         self._game_text = first["game"].iloc[0]
-        self.game = _game(first)
-        self.add(first)
+        self.oracle, self._spool = oracle_for(_game(first)), Spool()
+        for rows in chain([first], chunks):
+            self._add(self._tidied(rows))
 
-    def add(self, rows: pd.DataFrame) -> None:
-        rows = self._tidied(rows)
+    def _add(self, rows: pd.DataFrame) -> None:
+        if isinstance(self.oracle, ListOracle):
+            self.oracle.add(_labels(rows))
         self.count += len(rows)
         for label, own in rows.groupby("engine", sort=False):
             engine = self.engines[str(label)]
@@ -61,6 +76,11 @@ class ExportRows:
         if (other := rows["game"] != self._game_text).any():
             games = f"{self._game_text} and {rows['game'][other].iloc[0]}"
             raise ValueError(f"line {other.idxmax():,}: it mixes games, {games}")
+        name = str(self.oracle.game)
+        if any(decode_game(name, text) != self.oracle.game for text in _definitions(rows)):
+            raise ValueError(f"it mixes two games called {name}")
+        if "transcript" in rows:
+            rows["transcript"] = rows["transcript"].map(self._spool.keep, na_action="ignore")
         # `compact` would read this, but in an export it can only be a column of the user's own.
         rows = rows.drop(columns="seconds", errors="ignore")
         rows["status"] = spreadsheets.decoded(rows["status"], lambda text: text.strip().lower())
@@ -74,7 +94,7 @@ class ExportRows:
     def _decisions(self, rows: pd.DataFrame) -> pd.DataFrame:
         """On an error, halve the rows until the line is found."""
         try:
-            return compact(rows, self.game)
+            return compact(rows, self.oracle)
         except ValueError as error:
             if len(rows) == 1:
                 raise ValueError(f"line {rows.index[0]:,}: {error}") from None
@@ -88,14 +108,36 @@ def _game(rows: pd.DataFrame) -> Game:
     """A spreadsheet may take 3,3,3 for a number or a date, but it leaves the record alone."""
     text = str(rows["game"].iloc[0])
     try:
-        return Game.parse(text)
+        return decode_game(text, next(iter(_definitions(rows)), None))
     except InputError:
         if records := _records(rows):
-            return Game.parse(records[0].header.game)
+            return decode_game(records[0].run_header.game, None)
     raise ValueError(
         f'line {rows.index[0]:,}: "{text}" is not a game such as 3,3,3, though a spreadsheet may '
         f"have made it of one. {spreadsheets.REMEDY}"
     )
+
+
+def _definitions(rows: pd.DataFrame) -> list[str]:
+    return list(rows[DEFINITION].dropna().unique()) if DEFINITION in rows else []
+
+
+def _labels(rows: pd.DataFrame) -> dict[str, Label]:
+    if missing := [name for name in LABELS if name not in rows]:
+        raise ValueError(f'it has no column "{missing[0]}", which a game of this size needs')
+    distinct = rows[["board", *LABELS]].drop_duplicates().astype(object).fillna("")
+    depths, *moves = (
+        spreadsheets.decoded(distinct[n].map(str), spreadsheets.cells) for n in LABELS
+    )
+    labels: dict[str, Label] = {}
+    for line, board, depth, *cells in zip(
+        distinct.index, distinct["board"], depths, *moves, strict=True
+    ):
+        if not depth.isdecimal():
+            raise ValueError(f'line {line:,}: the depth cannot be "{depth}"')
+        if labels.setdefault(board, label := decode_label(int(depth), *cells)) != label:
+            raise ValueError(f'line {line:,}: "{board}" has other true values in an earlier line')
+    return labels
 
 
 def _records(rows: pd.DataFrame) -> list[RunRecord]:

@@ -5,7 +5,7 @@ import pytest
 
 from harness.analysis.results import Results
 from harness.execution.verdict import judge
-from harness.model.header import Header
+from harness.model.run import Header
 from harness.reporting.report import Report
 from harness.storage.decisions import COST, compact
 from harness.storage.encoding import encode_numbers
@@ -41,10 +41,8 @@ def report_on():
                 for seed, choose in enumerate(by_seed)
                 for board in boards or suite
             ]
-            decisions = compact(pd.DataFrame(rows), suite.game)
+            decisions = compact(pd.DataFrame(rows), suite.oracle)
             engines.append(StoredEngine(label, decisions, seeds=len(by_seed), **fields))
-        facts = (len(suite), suite.digest, suite.is_sample, 0, 0, suite.is_file)
-        header = Header(str(suite.game), suite.name, *facts)
-        return Report(Results(StoredRun(header, tuple(engines))))
+        return Report(Results(StoredRun(Header.of(suite, 0, 0), suite.oracle, tuple(engines))))
 
     return make

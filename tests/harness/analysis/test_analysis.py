@@ -9,11 +9,10 @@ from engines.baselines import Rules
 from harness.analysis import games
 from harness.analysis.demands import demands
 from harness.analysis.sweeps import sweeps
-from harness.reporting import matches, measures
+from harness.reporting.tables import matches, measures
 from scenarios.board import Board
 from scenarios.game import STANDARD
-from scenarios.oracle import move_values, value
-from scenarios.solution import encode_all
+from scenarios.oracle import TableOracle, move_values, value
 from scenarios.suites import Suite
 
 rules = Rules().decide
@@ -113,7 +112,8 @@ def test_a_partial_run_says_what_it_leaves_out(report_on):
     ],
 )
 def test_what_a_position_demands(cells, demand):
-    assert list(demands(encode_all([cells]), STANDARD)) == [demand]
+    oracle = TableOracle(STANDARD)
+    assert list(demands(oracle.ids([cells]), oracle)) == [demand]
 
 
 def test_an_interval_over_seeds_is_students(report_on):

@@ -14,16 +14,16 @@ from harness.analysis.estimates import Estimator
 from harness.analysis.pairs import disagreement
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
-from harness.model.header import Header
+from harness.model.run import Header
 from harness.reporting.report import Report
 from scenarios.board import Board
 from scenarios.game import STANDARD
-from scenarios.oracle import optimal_moves
+from scenarios.oracle import TableOracle, optimal_moves
 from scenarios.suites import Suite
 
 DRAWS = 200
 BASELINES = {"rules": Rules().decide, "random": Random().decide}
-UNSTRATIFIED = Sampling(STANDARD, is_estimate=True)
+UNSTRATIFIED = Sampling(TableOracle(STANDARD), is_estimate=True)
 
 
 @cache
@@ -38,7 +38,7 @@ def costly_rules(board):
 
 @pytest.fixture(scope="module")
 def game(report_on):
-    return report_on(costly_rules).results.positions_of("bot").set_index("code", drop=False)
+    return report_on(costly_rules).results.positions_of("bot").set_index("id", drop=False)
 
 
 def simulated(game, name, figure):
@@ -46,8 +46,8 @@ def simulated(game, name, figure):
     found = []
     for seed in range(DRAWS):
         suite = Suite.named(name, seed=seed)
-        sampling = Sampling.of(Header("3,3,3", name, len(suite), "", True, seed, 0))
-        rows = game.loc[suite.codes]
+        sampling = Sampling.of(Header("3,3,3", name, len(suite), "", True, seed, 0), suite.oracle)
+        rows = game.loc[suite.ids]
         found.append(figure(Estimator(rows, sampling), rows))
     return np.array([estimate for estimate in found if not np.isnan(estimate.mean)]).T
 
@@ -121,14 +121,14 @@ def test_a_sample_stored_by_the_first_release_is_weighted_and_has_depths(game):
 
 @pytest.mark.parametrize("right", [0, 31, 40])
 def test_an_interval_over_a_simple_sample_is_wilsons_for_a_share(right):
-    rows = pd.DataFrame({"seed": 0, "code": range(40), "ply": 0, "depth": 0})
+    rows = pd.DataFrame({"seed": 0, "id": range(40), "ply": 0, "depth": 0})
     found = Estimator(rows, UNSTRATIFIED).share([1] * right + [0] * (40 - right))
     known = stats.binomtest(right, 40).proportion_ci(method="wilson")
     assert found == pytest.approx((right / 40, *known))
 
 
 def test_an_interval_over_a_simple_sample_is_students_for_a_cost():
-    rows = pd.DataFrame({"seed": 0, "code": range(9), "ply": 0, "depth": 0})
+    rows = pd.DataFrame({"seed": 0, "id": range(9), "ply": 0, "depth": 0})
     costs = pd.Series(range(20, 29))
     known = stats.t.interval(0.95, 8, costs.mean(), costs.sem())
     assert Estimator(rows, UNSTRATIFIED).amount(costs) == pytest.approx((24, *known))
@@ -164,7 +164,9 @@ class TestWiderSets:
         assert many["pairs"][0]["p_value"] == few["pairs"][0]["p_value"] < 0.05
 
     def test_a_file_of_the_whole_game_is_exact(self):
-        assert not Sampling.of(Header("3,3,3", "mine", 4520, "", False, 0, 0, True)).is_estimate
+        assert not Sampling.of(
+            Header("3,3,3", "mine", 4520, "", False, 0, 0, True), TableOracle(STANDARD)
+        ).is_estimate
 
     def test_a_repeated_board_counts_once_with_its_mean(self, report_on):
         boards, answers = [Board("x........")] * 3 + [Board.empty()], iter([4, 1, 2, 0])

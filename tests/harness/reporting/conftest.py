@@ -4,15 +4,13 @@ import pandas as pd
 import pytest
 
 from harness.analysis.results import Results
-from harness.model.header import Header
-from harness.model.machine import Machine
 from harness.model.outcome import Status
+from harness.model.provenance import Machine
+from harness.model.run import Header
 from harness.reporting.report import Report
 from harness.storage.decisions import compact
 from harness.storage.stored import Latency, StoredEngine, StoredRun, StoredSetup
-from scenarios.board import Board
 from scenarios.game import Game
-from scenarios.solution import decode_all
 from scenarios.suites import Suite
 
 
@@ -23,7 +21,7 @@ def made_up():
     def make(players, suite="all", game="3,3,3", seeds=1, ms=None, counters=()):
         game = Game.parse(game)
         suite = Suite.named(suite, game)
-        boards = [Board(cells, game) for cells in decode_all(suite.codes, game)]
+        boards = list(suite)
         setup = StoredSetup(Machine("host", "cpu", 2, "Linux", "3.11"), "Python", {})
         engines = []
         for label, player in players.items():
@@ -32,7 +30,7 @@ def made_up():
             engines.append(
                 StoredEngine(
                     label,
-                    compact(pd.DataFrame(rows), game),
+                    compact(pd.DataFrame(rows), suite.oracle),
                     seeds=seeds,
                     counters=counters,
                     setups=(setup,),
@@ -40,7 +38,7 @@ def made_up():
                 )
             )
         header = Header(str(game), suite.name, len(suite), "0" * 64, suite.is_sample, 0, 1)
-        return Report(Results(StoredRun(header, tuple(engines))))
+        return Report(Results(StoredRun(header, suite.oracle, tuple(engines))))
 
     def row(player, board, seed):
         answer = player(board, seed)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from engines.counters import CostCounter
-from harness.model.revision import revision
+from harness.model.provenance import revision
 from harness.reporting.document import Choices, Document
 
 

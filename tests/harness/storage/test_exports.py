@@ -16,7 +16,7 @@ from harness.storage.reader import read_run
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.files import read_positions
-from scenarios.game import STANDARD, Game
+from scenarios.game import STANDARD
 from scenarios.oracle import depth
 from tests.harness.stored_runs import answer, any_move, rules, store
 
@@ -50,11 +50,10 @@ def varied():
 
 def said(run):
     """Each engine's outcomes, but for how long each took, which an export does not keep."""
-    game = Game.parse(run.header.game)
     return {
         engine.label: [
             (seed, str(board), outcome._replace(seconds=None))
-            for seed, board, outcome in outcomes(engine.decisions, game)
+            for seed, board, outcome in outcomes(engine.decisions, run.oracle)
         ]
         for engine in run.engines
     }

@@ -39,7 +39,7 @@ def changed(sound, tmp_path):
 def test_a_run_is_read_in_the_order_of_its_suite(sound):
     run = read_run(sound)
     [engine] = run.engines
-    assert engine.decisions["code"].tolist() == Suite.named("sample:20").codes.tolist()
+    assert engine.decisions["id"].tolist() == Suite.named("sample:20").ids.tolist()
     assert (engine.label, engine.spec, len(engine.latencies)) == ("rules", "rules", 3)
     assert engine.setups[0].runs_on == "Python"
     assert len(run.commands) == 1

@@ -8,10 +8,10 @@ from unicodedata import east_asian_width
 
 from tabulate import tabulate
 
-from harness.reporting import escaping
-from harness.reporting.fitting import LONGEST_LABEL, fit
-from harness.reporting.labels import ShortLabels, key_lines
-from harness.reporting.table import Block, Cell, Column, Table, labels_in
+from harness.reporting.formats import escaping
+from harness.reporting.formats.fitting import LONGEST_LABEL, fit
+from harness.reporting.formats.labels import ShortLabels, key_lines
+from harness.reporting.tables.table import Block, Cell, Column, Table, labels_in
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped

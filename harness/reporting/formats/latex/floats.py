@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from harness.reporting import escaping
-from harness.reporting.latex.tabular import (
+from harness.reporting.formats import escaping
+from harness.reporting.formats.latex.tabular import (
     COLUMN_WIDTH,
     GAP,
     PAGE_WIDTH,
@@ -19,7 +19,7 @@ from harness.reporting.latex.tabular import (
     best_arrangement,
     line_count,
 )
-from harness.reporting.table import Table, labels_in
+from harness.reporting.tables.table import Table, labels_in
 
 _MOST_LINES = 52  # of 10 pt in one float, its caption included
 _CAPTION_SCALE = 1.25  # a caption's type against a table's
@@ -101,7 +101,7 @@ def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
 def _template(name: str) -> Template:
     # Jinja's usual braces and percent signs mean something to LaTeX.
     environment = Environment(
-        loader=PackageLoader("harness.reporting.latex"),
+        loader=PackageLoader("harness.reporting.formats.latex"),
         undefined=StrictUndefined,
         variable_start_string="<<",
         variable_end_string=">>",

@@ -15,12 +15,22 @@ from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import MISTAKES, mistakes, wasted_mass
 from harness.model.outcome import FAILURES
-from harness.reporting.engine_rows import RUNS_ON, Row, column, per_engine
-from harness.reporting.table import ENGINE, Column, Qualified, Table, number, percentage
+from harness.reporting.tables.table import (
+    ENGINE,
+    RUNS_ON,
+    Column,
+    Qualified,
+    Row,
+    Table,
+    column,
+    number,
+    per_engine,
+    percentage,
+)
 from harness.storage.decisions import has_weights
 from scenarios.errors import InputError
 from scenarios.game import cells_of
-from scenarios.solution import DEEP, decode_all, solve
+from scenarios.oracle import DEEP
 
 OTHER = Column("other", "Other", "engine")
 
@@ -37,7 +47,7 @@ def accuracy(results: Results) -> Table:
             "deep_accuracy": estimator.share(positions["score"], depths=slice(DEEP, None)),
             "horizon": horizons[label],
             "decisive_accuracy": estimator.share(positions["score"], depths=_DECISIVE),
-            "positions": len(results.codes_of(label)),
+            "positions": len(results.ids_of(label)),
             "failed": results.decisions_of(label)["status"].isin(FAILURES).sum(),
             "runs_on": results.runs_on(label),
         }
@@ -71,7 +81,7 @@ def failures(results: Results) -> Table:
             "retried": (decisions["attempts"] > 1).sum(),
         }
         if has_weights(decisions):
-            wasted = results.by_position(label, wasted_mass(decisions, results.game))
+            wasted = results.by_position(label, wasted_mass(decisions, results.oracle))
             figures |= {key: results.estimator_of(label).share(wasted[key]) for key in wasted}
         return figures
 
@@ -121,7 +131,7 @@ def by_ply(results: Results) -> Table:
 def by_demand(results: Results) -> Table:
     def row(label: str) -> Row:
         positions, estimator = results.positions_of(label), results.estimator_of(label)
-        demanded = demands(positions["code"].to_numpy(), results.game)
+        demanded = demands(positions["id"].to_numpy(), results.oracle)
         return {
             f"accuracy_{demand}": estimator.share(
                 np.where(demanded == demand, positions["score"], np.nan), depths=_DECISIVE
@@ -136,7 +146,7 @@ def by_demand(results: Results) -> Table:
 
 def by_mistake(results: Results) -> Table:
     def row(label: str) -> Row:
-        chances = results.by_position(label, mistakes(results.decisions_of(label), results.game))
+        chances = results.by_position(label, mistakes(results.decisions_of(label), results.oracle))
         return {kind: results.estimator_of(label).share(chances[kind]) for kind in MISTAKES}
 
     columns = [column(kind, "share") for kind in MISTAKES]
@@ -181,10 +191,10 @@ def versus(results: Results, first: str, second: str) -> Table:
     found = disagreement(*(is_right(results.positions_of(label)) for label in (first, second)))
     rows = [
         {"board": board, "right": right, "optimal_moves": " ".join(map(str, cells_of(optimal)))}
-        for right, codes in ((first, found.only_first), (second, found.only_second))
+        for right, ids in ((first, found.only_first), (second, found.only_second))
         for board, optimal in zip(
-            decode_all(codes, results.game),
-            solve(results.game).optimal_moves(codes).tolist(),
+            results.oracle.boards(ids),
+            results.oracle.optimal_moves(ids).tolist(),
             strict=True,
         )
     ]
@@ -205,7 +215,7 @@ def _horizon(results: Results, label: str) -> Qualified | None:
     positions = results.positions_of(label)
     if positions.empty:
         return None
-    depth, standing = horizon(positions, results.game, results.engine(label).seeds)
+    depth, standing = horizon(positions, results.oracle, results.engine(label).seeds)
     text = "none" if depth is None else _HORIZON_TEXTS[standing].format(depth)
     return Qualified(depth, text, standing)
 

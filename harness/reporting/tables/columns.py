@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from harness.reporting.table import Column, Table
+from harness.reporting.tables.table import Column, Table
 from scenarios.errors import InputError, suggestion
 
 

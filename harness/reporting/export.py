@@ -9,13 +9,14 @@ import pandas as pd
 
 from harness.analysis.results import Results
 from harness.analysis.scoring import scored
-from harness.storage.decisions import as_text, cost_columns, in_chunks
-from harness.storage.encoding import encode_numbers
-from harness.storage.exports.encoding import with_lists
-from harness.storage.exports.record import encode_records, no_decisions
+from harness.reporting.formats.export import with_lists
+from harness.storage.decisions import as_text, cost_columns, in_chunks, in_text_chunks, no_decisions
+from harness.storage.encoding import encode_game, encode_mask
+from harness.storage.exports.record import encode_records
+from harness.storage.exports.rows import DEFINITION
 from harness.storage.stored import StoredEngine
-from scenarios.game import Game, cells_of
-from scenarios.solution import canonical, decode_all, solve
+from scenarios.game import Game
+from scenarios.oracle import Masks, Oracle, is_solvable
 
 # The first release's columns come first, in its order: these, the costs, and two of latency.
 _LEADING = ["engine", "seed", "game", "board", "status", "move", "candidates", "score", "message"]
@@ -41,12 +42,14 @@ def decision_rows(results: Results) -> Iterator[pd.DataFrame]:
     run = results.run
     records = encode_records(run, is_complete=not any(map(results.shortfall, results.labels)))
     costs = dict.fromkeys(name for e in run.engines for name in cost_columns(e.decisions))
-    columns = [*_LEADING, *costs, *_TRAILING]
+    columns = [*_LEADING, *costs, *_TRAILING, *_of_game(results.game)]
     for engine in _with_decisions(results):
         latencies = _latencies(engine)
         first_seed = (engine.header or run.header).seed
-        for number, decisions in enumerate(in_chunks(engine.decisions)):
-            rows = _rows(engine.label, scored(decisions, results.game), results.game)
+        for number, decisions in enumerate(in_text_chunks(engine.decisions)):
+            rows = _rows(
+                engine.label, scored(decisions, results.oracle), results.oracle, number == 0
+            )
             timed = rows.loc[rows["seed"] == first_seed, ["board"]].join(latencies, on="board")
             rows = rows.join(timed.drop(columns="board"))
             if number == 0:
@@ -59,15 +62,21 @@ def mistake_rows(results: Results) -> Iterator[pd.DataFrame]:
 
     The row has its worst answer there.
     """
-    solution = solve(results.game)
+    oracle = results.oracle
     for engine in _with_decisions(results):
-        decisions = scored(engine.decisions, results.game)
+        decisions = scored(engine.decisions.drop(columns="transcript", errors="ignore"), oracle)
         wrong = decisions[~decisions["is_right"]].sort_values("score", kind="stable")
-        for chunk in in_chunks(wrong.drop_duplicates("code").sort_values(["depth", "code"])):
-            masks = solution.optimal_moves(chunk["code"].to_numpy()).tolist()
-            rows = _rows(engine.label, chunk, results.game)
-            rows["optimal_moves"] = [encode_numbers(cells_of(mask)) for mask in masks]
-            yield rows[_OF_MISTAKES]
+        worst = wrong.drop_duplicates("id").sort_values(["depth", "id"])
+        for number, chunk in enumerate(in_chunks(worst)):
+            rows = _rows(engine.label, chunk, oracle, number == 0)
+            rows["optimal_moves"] = _cells(oracle.optimal_moves(chunk["id"].to_numpy()))
+            yield rows[[*_OF_MISTAKES, *_of_game(results.game)]]
+
+
+def _of_game(game: Game) -> list[str]:
+    """The columns that let an export be read with no file of the game, and with no search."""
+    labels = [] if is_solvable(game) else ["winning_moves", "drawing_moves"]
+    return labels if game.has_straight_lines else [*labels, DEFINITION]
 
 
 def _with_decisions(results: Results) -> list[StoredEngine]:
@@ -76,14 +85,23 @@ def _with_decisions(results: Results) -> list[StoredEngine]:
     return engines or [StoredEngine("", no_decisions())]
 
 
-def _rows(label: str, decisions: pd.DataFrame, game: Game) -> pd.DataFrame:
-    """Scored decisions as text."""
-    rows = as_text(decisions, game).assign(
+def _rows(label: str, decisions: pd.DataFrame, oracle: Oracle, is_first: bool) -> pd.DataFrame:
+    """Scored decisions as text. An engine's first row defines the game."""
+    game, ids = oracle.game, decisions["id"].to_numpy()
+    rows = as_text(decisions, oracle).assign(
         engine=label, game=str(game), score=decisions["score"], depth=decisions["depth"]
     )
-    rows["class"] = decode_all(canonical(decisions["code"].to_numpy(), game), game)
+    rows["class"] = oracle.canonical_boards(ids)
+    rows[DEFINITION] = pd.Series(encode_game(game), rows.index[: int(is_first)], object)
+    if not is_solvable(game):
+        worth = oracle.moves_worth(ids)
+        rows = rows.assign(winning_moves=_cells(worth[1]), drawing_moves=_cells(worth[0]))
     texts = ["board", "class", "candidates"]  # with no rows, pandas would take them for numbers
     return rows.astype({"depth": np.int64, "attempts": np.int64} | dict.fromkeys(texts, str))
+
+
+def _cells(masks: Masks) -> list[str]:
+    return list(map(encode_mask, masks.tolist()))
 
 
 def _latencies(engine: StoredEngine) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from harness.reporting.escaping import as_typeset
+from harness.reporting.formats.escaping import as_typeset
 
 _EM = 8.5  # points
 _EMS_BY_GROUP = {

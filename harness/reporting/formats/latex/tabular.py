@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.reporting import escaping
-from harness.reporting.fitting import Fitted, fit, width
-from harness.reporting.labels import key_lines
-from harness.reporting.latex.widths import points
-from harness.reporting.table import Block, Cell, Column, Table
+from harness.reporting.formats import escaping
+from harness.reporting.formats.fitting import Fitted, fit, width
+from harness.reporting.formats.labels import key_lines
+from harness.reporting.formats.latex.widths import points
+from harness.reporting.tables.table import Block, Cell, Column, Table
 
 # In points.
 COLUMN_WIDTH = 215  # a column of a two-column article

@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.model.outcome import FAULTS, Status
 from harness.reporting.report import Report
-from harness.reporting.table import ENGINE, Column, Qualified, Table, as_estimate, is_missing
+from harness.reporting.tables.table import ENGINE, Column, Qualified, Table, as_estimate, is_missing
 from harness.storage.decisions import COST
 
 _COLUMNS = (

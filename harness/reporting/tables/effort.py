@@ -12,10 +12,16 @@ from harness.analysis.costs import microjoules, quantiles, timing_weights
 from harness.analysis.estimates import Estimate
 from harness.analysis.results import Results
 from harness.model.outcome import FAULTS, Status
-from harness.reporting.engine_rows import RUNS_ON, Row, per_engine
-from harness.reporting.table import Column, Qualified, Table, number
+from harness.reporting.tables.table import (
+    RUNS_ON,
+    Column,
+    Qualified,
+    Row,
+    Table,
+    number,
+    per_engine,
+)
 from harness.storage.decisions import COST
-from scenarios.solution import encode_all
 
 
 def latency(results: Results) -> Table:
@@ -107,8 +113,8 @@ def _timings(results: Results, label: str) -> Row:
     }
     timed = timed.dropna(subset="seconds")
     if len(timed):
-        codes = encode_all(timed["board"])
-        weights = timing_weights(codes, results.codes_of(label), results.sampling_of(label))
+        ids = results.oracle.ids(timed["board"].tolist())
+        weights = timing_weights(ids, results.ids_of(label), results.sampling_of(label))
         times = quantiles(1000 * timed["seconds"].to_numpy(), weights, [0.5, 0.95, 1])
         for name, ms in zip(("median", "p95", "worst"), times, strict=True):
             marked = Qualified(ms, f"{number(ms)} in run", "in_run")

@@ -17,6 +17,8 @@ from harness.storage.encoding import decode_cells, decode_weights
 _LIST_COLUMNS: dict[str, Callable[[str], tuple[float, ...]]] = {
     "candidates": decode_cells,
     "optimal_moves": decode_cells,
+    "winning_moves": decode_cells,
+    "drawing_moves": decode_cells,
     "weights": decode_weights,
 }
 
@@ -55,8 +57,11 @@ def _parquet(chunks: Iterable[pd.DataFrame]) -> Iterator[bytes]:
     with pq.ParquetWriter(buffer, first.schema) as writer:
         writer.write_table(first)
         for table in tables:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()  # the writer keeps its own count of the bytes so far
             writer.write_table(table)
-    yield buffer.getvalue()  # it is compressed, and so a small part of the run's size
+    yield buffer.getvalue()
 
 
 def _arrow_table(rows: pd.DataFrame) -> pa.Table:

@@ -9,10 +9,8 @@ from typing import Any
 from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
-from harness.reporting.engine_rows import Row, column, per_engine
-from harness.reporting.measures import OTHER
-from harness.reporting.table import ENGINE, Column, Table
-from scenarios.solution import solve
+from harness.reporting.tables.measures import OTHER
+from harness.reporting.tables.table import ENGINE, Column, Row, Table, column, per_engine
 
 
 class Matches:
@@ -20,8 +18,8 @@ class Matches:
 
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._graph = GameGraph(results.game)
-        self._size = len(solve(results.game).positions)
+        self._graph = GameGraph(results.oracle)
+        self._size = results.oracle.count
         self._labels = [label for label in results.labels if self._has_policy(label)]
         self._found_defeats: dict[tuple[str, str], list[Defeat | None]] = {}
 
@@ -117,7 +115,7 @@ class Matches:
     @cached_property
     def _policies(self) -> dict[str, dict[int, Policy]]:
         return {
-            label: recorded_policies(self._results.engine(label).decisions, self._results.game)
+            label: recorded_policies(self._results.engine(label).decisions, self._results.oracle)
             for label in self._labels
         }
 

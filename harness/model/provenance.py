@@ -1,7 +1,8 @@
-"""What a stored run records about each machine that worked on it."""
+"""What a stored run records about the machines and the commit that made it."""
 
 from __future__ import annotations
 
+import json
 import os
 import platform
 import subprocess
@@ -9,6 +10,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+_ROOT = Path(__file__).parents[2]
+_PACKAGES = ("engines", "harness", "scenarios")
 
 
 class Machine(NamedTuple):
@@ -41,3 +45,23 @@ def _cpu() -> str:
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
     return platform.machine()
+
+
+@cache
+def revision() -> str | None:
+    """The commit, with `-dirty` if the code differs from it. None where nothing records it."""
+    from importlib.metadata import distribution  # slow to import, and no worker needs it
+
+    if (_ROOT / ".git").exists():
+        with suppress(OSError, subprocess.SubprocessError):
+            commit = _git("rev-parse", "HEAD")
+            return f"{commit}-dirty" if _git("status", "--porcelain", *_PACKAGES) else commit
+    # pip records the commit of a package that it installs from a repository (PEP 610).
+    origin = json.loads(distribution("noughts").read_text("direct_url.json") or "{}")
+    recorded: str | None = origin.get("vcs_info", {}).get("commit_id")
+    return recorded
+
+
+def _git(*words: str) -> str:
+    command = ["git", "--no-optional-locks", "-C", str(_ROOT), *words]
+    return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()

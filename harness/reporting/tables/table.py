@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from harness.analysis.estimates import Estimate
+from harness.analysis.results import Results
 
 MISSING = "–"
 _ROUNDING_ERROR = 1e-12  # a sum of chances may miss 0 or 1 by this much
@@ -31,6 +32,9 @@ class Column:
 
 
 ENGINE = Column("engine", "Engine", "engine")
+RUNS_ON = Column("runs_on", "Runs on", "text")
+
+Row = Mapping[str, Any]
 
 
 class Qualified(NamedTuple):
@@ -126,6 +130,25 @@ class Table:
         if column.kind == "text":
             return Cell(str(value))
         return write_figure(value, column.kind)
+
+
+def per_engine(
+    results: Results,
+    name: str,
+    title: str,
+    caption: str,
+    columns: Iterable[Column],
+    row: Callable[[str], Row],
+    is_sparse: bool = False,
+) -> Table:
+    """`row` gives an engine's figures from its label."""
+    rows = [{"engine": label, **row(label)} for label in results.labels]
+    return Table(name, title, caption, [ENGINE, *columns], rows, results.incomplete, is_sparse)
+
+
+def column(key: str, kind: Any) -> Column:
+    """A column whose title is its key in words."""
+    return Column(key, key.replace("_", " ").capitalize(), kind)
 
 
 def labels_in(tables: Iterable[Table]) -> list[str]:

@@ -1,0 +1,1 @@
+"""What the tables of a report hold, apart from any format."""
