@@ -15,6 +15,8 @@ from scenarios.oracle import Label
 
 OUTCOME_COLUMNS = ", ".join(Outcome._fields)  # the store's columns have the same names
 
+_encode_json = json.JSONEncoder(separators=(",", ":")).encode
+
 
 class _Definition(msgspec.Struct, forbid_unknown_fields=True):
     """`Game.definition`, for a game with lines of its own."""
@@ -28,17 +30,15 @@ class _Definition(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def encode_json(value: Any) -> str:
-    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+    return _encode_json(msgspec.to_builtins(value))
 
 
-def decode_json(text: str, kind: Any) -> Any:
-    """The value of that type, such as `dict[str, float]`."""
+def decode_json(text: str, kind: Any, name: str = "object", strict: bool = True) -> Any:
+    """The value of that type, such as `dict[str, float]`. `name` says in words what it is."""
     try:
-        return msgspec.json.decode(text, type=kind)
+        return msgspec.json.decode(text, type=kind, strict=strict)
     except (msgspec.DecodeError, TypeError, RecursionError) as error:
-        raise ValueError(
-            f"{str(text)[:80]!r} is not the JSON that belongs there: {error}"
-        ) from None
+        raise ValueError(f"{text!r:.80} is not a JSON {name} ({error})") from None
 
 
 def encode_game(game: Game) -> str | None:
@@ -74,7 +74,7 @@ def encode_outcome(outcome: Outcome) -> tuple[object, ...]:
         move,
         encode_numbers(candidates),
         None if weights is None else encode_numbers(weights),
-        msgspec.json.encode(costs).decode() if costs else None,
+        _encode_json(costs) if costs else None,
         *rest,
     )
 
@@ -124,5 +124,5 @@ def decode_weights(text: str) -> tuple[float, ...]:
 
 
 def decode_costs(text: str) -> Mapping[str, float]:
-    costs: dict[str, float] = decode_json(text, dict[str, float])
+    costs: dict[str, float] = decode_json(text, dict[str, float], "object of costs")
     return costs

@@ -131,8 +131,8 @@ class _Reader:
                 raise ValueError(f"it cannot have {seeds} seeds")
             options = decode_json(options, dict[str, str])
             limits = decode_json(limits, dict[str, int | float | None])
-            counters = decode_json(counters, tuple[CostCounter, ...])
-            ignored_changes = decode_json(ignored_changes, tuple[str, ...])
+            counters = decode_json(counters, tuple[CostCounter, ...], "list of counters", False)
+            ignored_changes = decode_json(ignored_changes, tuple[str, ...], "list of files")
             files = dict(self._rows("files", engine, path=str, digest=_TEXT_OR_NULL))
             setups = tuple(self._setups(engine))
         with _within(f"a latency of {label}"):

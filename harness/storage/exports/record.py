@@ -120,7 +120,7 @@ def decode_record(text: str) -> RunRecord:
     try:
         fields = msgspec.json.decode(text)
         if fields["format"] <= FORMAT_VERSION:
-            record = msgspec.convert(fields, RunRecord)
+            record = msgspec.convert(fields, RunRecord, strict=False)
             _ = record.run_header, record.invocations, record.engine.stored()  # to check them
             return record
     except (msgspec.DecodeError, TypeError, KeyError, RecursionError):

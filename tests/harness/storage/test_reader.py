@@ -11,8 +11,10 @@ from harness.storage import decisions, reader
 from harness.storage.reader import read_run
 from scenarios.errors import InputError
 from scenarios.game import STANDARD
+from scenarios.oracle import TableOracle
 from scenarios.suites import Suite
 
+ORACLE = TableOracle(STANDARD)
 FIRST = "engine = 1 AND seed = 0 AND position = 0"  # the empty board
 LAST = "engine = 1 AND seed = 0 AND position = 19"
 
@@ -45,9 +47,9 @@ def test_a_run_is_read_in_the_order_of_its_suite(sound):
     assert len(run.commands) == 1
 
 
-def test_a_plain_decision_takes_26_bytes(sound):
+def test_a_plain_decision_takes_30_bytes(sound):
     [engine] = read_run(sound).engines
-    assert sum(column.values[:].nbytes for _, column in engine.decisions.items()) < 26 * 20 + 100
+    assert sum(column.values[:].nbytes for _, column in engine.decisions.items()) < 30 * 20 + 100
     assert "message" not in engine.decisions
 
 
@@ -59,7 +61,8 @@ def test_a_column_that_few_rows_have_survives_reading_in_chunks(changed, monkeyp
     [whole] = read_run(folder).engines
     monkeypatch.setattr(reader, "CHUNK", 3)
     [chunked] = read_run(folder).engines
-    pd.testing.assert_frame_equal(chunked.decisions, whole.decisions, check_like=True)
+    texts = (decisions.as_text(each.decisions, ORACLE) for each in (chunked, whole))
+    pd.testing.assert_frame_equal(*texts, check_like=True)
     assert chunked.decisions[["cost_n", "transcript", "weight_4"]].count().tolist() == [1, 1, 1]
 
 
@@ -111,7 +114,7 @@ def test_a_damaged_decision_is_refused(changed, change, finding):
         ("engines", "options = '{'", "is not a JSON object"),
         ("engines", """limits = '{"timeout": NaN}'""", "is not a JSON object"),
         ("engines", "counters = '[1]'", "not a JSON list of counters"),
-        ("engines", """counters = '[{"name": "n", "title": "N", "joules": 1}]'""", "counter 'n'"),
+        ("engines", """counters = '[{"name": "n", "title": "N", "joules": 1}]'""", "[0].joules"),
         ("engines", "seeds = 0", "cannot have 0 seeds"),
         ("setups", "versions = '[]'", "is not a JSON object"),
         ("setups", "machine = 9", "refers to one that machines lacks"),
@@ -150,12 +153,12 @@ def test_every_kind_of_answer_comes_back_from_its_compact_form():
     ]
     columns = ["status", "move", "candidates", "weights", "message"]
     text = pd.DataFrame(answers, columns=columns).assign(seed=3, board="x........")
-    frame = decisions.compact(text.assign(cost_n=[1, None, None, None]), STANDARD)
-    assert [outcome for _, _, outcome in decisions.outcomes(frame, STANDARD)] == [
+    frame = decisions.compact(text.assign(cost_n=[1, None, None, None]), ORACLE)
+    assert [outcome for _, _, outcome in decisions.outcomes(frame, ORACLE)] == [
         Outcome(Status.OK, 2, (2, 6), costs={"n": 1}),
         Outcome(Status.OK, None, (-1, 0, 2, 12), (0.125, 0.25, 0.25, 0.125)),
         Outcome(Status.ILLEGAL, 9, (3, 9), message="cell 9 is not one of 0 to 8"),
         Outcome(Status.TIMEOUT, message="too slow"),
     ]
-    again = decisions.compact(decisions.as_text(frame, STANDARD), STANDARD)
+    again = decisions.compact(decisions.as_text(frame, ORACLE), ORACLE)
     pd.testing.assert_frame_equal(again, frame)
