@@ -19,11 +19,12 @@ from pathlib import Path
 
 from scenarios.errors import InputError
 from scenarios.files.guessing import work_out_layout
-from scenarios.files.layout import Layout, Overrides
+from scenarios.files.layout import GameLayout, Layout, Overrides
 from scenarios.files.notation import Marks, Notation
-from scenarios.files.reading import read_records
-from scenarios.files.records import Record
-from scenarios.files.rows import FileError
+from scenarios.files.reading.boards import read_boards
+from scenarios.files.reading.games import read_games
+from scenarios.files.reading.moves import Record, read_choices
+from scenarios.files.rows import FileError, Sheet
 from scenarios.files.sheets import read_sheet
 from scenarios.game import Game
 
@@ -73,14 +74,25 @@ def read_moves(
 def _read(path: Path, game: Game, overrides: Overrides, with_moves: bool) -> Contents:
     notation = Notation(game, None if overrides.marks is None else Marks.parse(overrides.marks))
     try:
-        sheet = read_sheet(path, notation)
+        sheet = read_sheet(path, notation, has_replies=False)
         layout = work_out_layout(sheet, notation, overrides, with_moves)
-        records, notes = read_records(sheet, layout)
+        records, notes = _records(sheet, layout)
     except FileError as error:
         raise InputError(f"{path}{error}") from None
     heading = f"read as {sheet.form}, with this layout. Each flag overrides its line.\n{layout}"
     notes = [heading, *sheet.notes, *notes, *_repeats(records, with_moves)]
     return Contents(records, layout, [f"{path}: {note}" for note in notes])
+
+
+def _records(sheet: Sheet, layout: Layout) -> tuple[list[Record], list[str]]:
+    """The records, and notes on what was skipped or changed."""
+    if isinstance(layout.positions, GameLayout):
+        return read_games(sheet, layout.positions)
+    positions, notes = read_boards(sheet, layout.positions)
+    if layout.moves is None:
+        return [Record(each.row.line, each.board) for each in positions], notes
+    records, move_notes = read_choices(sheet, positions, layout.moves)
+    return records, notes + move_notes
 
 
 def _repeats(records: list[Record], with_moves: bool) -> list[str]:

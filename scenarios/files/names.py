@@ -19,6 +19,7 @@ KNOWN = BOARD | PLAYER | ANY_MOVE
 Q_VALUE = {"q", "qvalue", "qvalues", "qval", "actionvalue"}
 VALUE = {"value", "val", "score", "reward", "prob", "probability", "weight", "visits"}
 GAME = {"game", "gameid", "gameno", "gamenumber", "episode", "match", "matchid"}
+TEXT = {"prompt", "reply"}
 SEQUENCE = {"moves", "actions", "sequence", "movesequence", "history", "movehistory"}
 
 _OWN_EXPORT = {"engine", "board", "status", "candidates"}

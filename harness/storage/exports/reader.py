@@ -11,8 +11,7 @@ import numpy as np
 
 from harness.model.run import Header
 from harness.storage.decisions import concatenate
-from harness.storage.exports.csv_reader import REQUIRED
-from harness.storage.exports.parsing import read_chunks
+from harness.storage.exports.parsing import REQUIRED, read_chunks
 from harness.storage.exports.record import RunRecord
 from harness.storage.exports.rows import EngineRows, ExportRows
 from harness.storage.stored import StoredEngine, StoredRun

@@ -14,7 +14,7 @@ from harness.model.outcome import Status
 from harness.storage.decisions import compact
 from harness.storage.encoding import decode_game, decode_label, decode_status
 from harness.storage.exports import spreadsheets
-from harness.storage.exports.csv_reader import REQUIRED
+from harness.storage.exports.parsing import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
 from harness.storage.stored import Latency
 from harness.storage.transcripts import Spool

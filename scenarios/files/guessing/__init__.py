@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from scenarios.files import names
-from scenarios.files.guessing.base import settle_base
 from scenarios.files.guessing.columns import find_board, no_board
 from scenarios.files.guessing.fits import Fit
 from scenarios.files.guessing.flags import columns_named
 from scenarios.files.guessing.games import find_games
 from scenarios.files.guessing.marks import settle_marks
+from scenarios.files.guessing.move_base import settle_base
 from scenarios.files.guessing.mover import settle_mover
 from scenarios.files.guessing.moves import find_moves
 from scenarios.files.layout import BoardLayout, Layout, Overrides

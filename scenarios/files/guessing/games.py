@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Self
 
 from scenarios.files import names
-from scenarios.files.guessing.base import UNSETTLED
+from scenarios.files.guessing.move_base import UNSETTLED
 from scenarios.files.guessing.moves import is_row_number, named_move_columns
 from scenarios.files.layout import GameLayout, Layout, Overrides
 from scenarios.files.reading.games import replay, rows_by_game, sequences

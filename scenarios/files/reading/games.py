@@ -7,8 +7,7 @@ from functools import lru_cache
 from scenarios.board import Board
 from scenarios.files.layout import GameLayout
 from scenarios.files.moves import Move, game_moves, single_move
-from scenarios.files.reading.moves import fault_notes
-from scenarios.files.records import Record
+from scenarios.files.reading.moves import Record, fault_notes
 from scenarios.files.rows import FileError, Row, Sheet, counted
 from scenarios.game import Game
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from scenarios.board import Board
 from scenarios.files import names
@@ -16,11 +17,23 @@ from scenarios.files.moves import (
     with_values,
 )
 from scenarios.files.reading.boards import Position, WrittenBoard
-from scenarios.files.records import Record
 from scenarios.files.rows import FileError, Sheet, counted, quoted
 from scenarios.game import Game
 
 Played = list[tuple[Position, Move]]
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A playable board from a file, with the move or the reply that was recorded for it."""
+
+    line: int
+    board: Board
+    moves: tuple[int, ...] = ()  # tied cells, from 0; maybe occupied or off the board; or none
+    unreadable: str | None = None  # the text of a move that is no cell at all
+    side: str | None = None  # its player, if the file has several: a name, or in games x or o
+    reply: str | None = None  # a language model's raw text, in the place of a move
+    prompt: str | None = None  # what that replied to, if the file says
 
 
 def read_choices(

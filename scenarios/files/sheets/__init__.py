@@ -1,49 +1,123 @@
-"""From a file to a sheet, whatever its format."""
+"""From a file or a data frame to a sheet, whatever its format."""
 
+from __future__ import annotations
+
+import io
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from scenarios.files.notation import Notation
-from scenarios.files.rows import FileError, Sheet
-from scenarios.files.sheets.headings import headed
+from scenarios.files.rows import FileError, Row, Sheet
+from scenarios.files.sheets.headings import headed, with_keys_split
 from scenarios.files.sheets.json_rows import NotJsonError, json_sheet
-from scenarios.files.sheets.keys import with_keys_split
-from scenarios.files.sheets.parquet import parquet_sheet
+from scenarios.files.sheets.json_shapes import field_text
 from scenarios.files.sheets.separated import separated_sheet
-from scenarios.files.text import plain_text, read_bytes
+from scenarios.text import decode, read_bytes, require_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_BYTES = 20_000_000
+MAX_LINES = 500_000
+PARQUET = b"PAR1"  # how such a file begins
+
+_ROOM_FOR_REPLIES = 10  # times each limit
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"\x93NUMPY": "a NumPy array",
+    b"SQLite format": "a database",
+}
+_PICKLE = """\
+the file is a pickle, which is never opened here, as it can run any code. If you trust it, save \
+these lines as table.py, fit them to its keys, and give: noughts run -e table.py:choose
+
+import pandas
+
+table = pandas.read_pickle({path!r})
+
+def choose(board):
+    state = str(board)  # such as "o...x.x.."
+    values = {{cell: table[state][cell] for cell in board.legal_moves}}  # or table[state, cell]
+    return [cell for cell in values if values[cell] == max(values.values())]"""
 
 
-def read_sheet(path: Path, notation: Notation) -> Sheet:
-    data = read_bytes(path)
-    if data.startswith(b"PAR1"):
-        return parquet_sheet(data)
-    text, encoding = plain_text(data)
-    is_named_json = path.name.lower().removesuffix(".gz").endswith((".json", ".jsonl", ".ndjson"))
-    sheet = _parse(_without_remarks(text), is_named_json, notation)
+def read_sheet(source: Path | pd.DataFrame, notation: Notation, has_replies: bool) -> Sheet:
+    if not isinstance(source, Path):
+        return _frame_sheet(source)
+    room = _ROOM_FOR_REPLIES if has_replies else 1
+    is_pickle = source.suffix.lower() in (".pkl", ".pickle") and source.is_file()
+    data = b"" if is_pickle else read_bytes(source, room * MAX_BYTES)
+    if is_pickle or re.match(rb"\x80[\x02-\x05]|\(dp?\d|}q\0", data):
+        raise FileError(_PICKLE.format(path=str(source.absolute())))
+    if kind := other_format(data):
+        raise FileError(f"the file is {kind}. Save it as CSV or JSON.")
+    if data.startswith(PARQUET):
+        return _parquet_sheet(data)
+    text, encoding = decode(data)
+    del data
+    text = text.rstrip("\0\x1a")
+    require_text(text, source)
+    if max(text.count("\n"), text.count("\r") // 2) > room * MAX_LINES:
+        raise FileError(f"the file is over the limit of {room * MAX_LINES:,} lines. Split it.")
+    if not has_replies:
+        text = re.sub(r"\r\r?\n|\r", "\n", text.replace("\ufeff", ""))
+    is_named_json = bool(re.search(r"\.(jsonl?|ndjson)(\.gz)?$", source.name.lower()))
+    sheet = _parse(text, is_named_json, notation, has_replies)
     if not sheet.header:
-        sheet = with_keys_split(sheet, notation) or headed(sheet, notation)
-    return replace(sheet, form=f"{sheet.form}, in {encoding}")
+        sheet = with_keys_split(sheet, notation) or headed(sheet, notation, has_replies)
+    return replace(sheet, form=f"{sheet.form}, in {encoding.upper()}")
 
 
-def _without_remarks(text: str) -> str:
-    """Blank a Markdown fence, and remarks above JSON, so that line numbers hold."""
-    text = re.sub(r"(?m)^```\w*$", "", text)
-    if remarks := re.match(r"(?:[ \t]*(?:(?:#|//).*)?\n){1,100}(?=[ \t]*(?:\{|\[\s*\{))", text):
-        return "\n" * remarks[0].count("\n") + text[remarks.end() :]
-    return text
+def other_format(start: bytes) -> str | None:
+    """What a file is, if it begins as a format that is not read."""
+    return next((kind for mark, kind in _OTHER_FORMATS.items() if start.startswith(mark)), None)
 
 
-def _parse(text: str, is_named_json: bool, notation: Notation) -> Sheet:
-    start = text.lstrip()[:1]
-    if not start:
+def _parse(text: str, is_named_json: bool, notation: Notation, has_replies: bool) -> Sheet:
+    # A Markdown fence, and remarks above JSON, are blanked so that line numbers hold.
+    above = re.match(r"(?:[ \t]*(?:(?:#|//|```).*)?\r?\n){1,100}(?=[ \t]*[{\[])", text)
+    body = text[above.end() :] if above else text.lstrip()
+    if not body:
         raise FileError("the file is empty.")
-    is_json = start == "{" or (start in '["' and is_named_json)
+    is_json = body.lstrip(" \t")[0] == "{" or (body.lstrip(" \t")[0] in '["' and is_named_json)
     # A line such as `[1, 0, ...], 4` is separated values, and only parses as JSON by accident.
-    if is_json or (start == "[" and not re.search(r"\]\s*,\s*[^\s\[]", text.split("\n", 1)[0])):
+    if is_json or re.match(r"[ \t]*\[(?!.*\][ \t]*,[ \t]*[^\s\[])", body):
+        document = "\n" * above[0].count("\n") + body if above else text
         try:
-            return json_sheet(text, notation)
+            return json_sheet(re.sub(r"\n(?:```\s*$|\ufeff)", "\n", document), notation)
         except NotJsonError:
             if is_json:
                 raise
-    return separated_sheet(text, notation)
+    return separated_sheet(text, notation, has_replies)
+
+
+def _parquet_sheet(data: bytes) -> Sheet:
+    import pyarrow as pa  # slow to import, and seldom needed
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(io.BytesIO(data))
+        if file.metadata.num_rows > MAX_LINES:
+            raise FileError(f"the file is over the limit of {MAX_LINES:,} rows. Split it.")
+        table = file.read()
+        rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    except (pa.ArrowException, OSError, ValueError):
+        raise FileError("the file begins as Parquet, but is damaged.") from None
+    return _numbered("Parquet", table.column_names, rows)
+
+
+def _frame_sheet(frame: pd.DataFrame) -> Sheet:
+    if frame.index.name or frame.index.dtype.kind != "i":  # it may hold the boards
+        frame = frame.reset_index(allow_duplicates=True)
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return _numbered("a data frame", frame.columns, rows)
+
+
+def _numbered(form: str, header: Iterable[Any], records: Iterable[Sequence[Any]]) -> Sheet:
+    """A row's number, counted from 1, stands for its line."""
+    rows = [Row(line, list(map(field_text, values))) for line, values in enumerate(records, 1)]
+    return Sheet(form, list(map(str, header)), rows)

@@ -1,4 +1,4 @@
-"""Sets a sheet's titles, comments and header apart from its data."""
+"""Sets a sheet's titles, comments and header apart from its data, or gives it a header."""
 
 import re
 from collections.abc import Sequence
@@ -14,6 +14,14 @@ from scenarios.game import Game
 
 HEAD_ROWS = 100  # the data must begin within these
 
+_ACTION = r"(\d{1,2}|[(\[]\d{1,2}, ?\d{1,2}[)\]])"
+_MOVER = r"""['"]?([xXoO]|-?1|2)['"]?"""
+_KEYS = [
+    re.compile(pattern, re.DOTALL)
+    for tail in ([_ACTION], [_MOVER, _ACTION], [_MOVER])
+    for pattern in (rf"[(\[](.+?), ?{', ?'.join(tail)}[)\]]", "[,:;|_-]".join(["(.+?)", *tail]))
+]
+
 
 def cells_found(rows: Sequence[Row], notation: Notation) -> int:
     """The most cells, blanks aside, that any choice of columns reads as parts of boards."""
@@ -26,12 +34,39 @@ def cells_found(rows: Sequence[Row], notation: Notation) -> int:
     return most
 
 
-def headed(sheet: Sheet, notation: Notation) -> Sheet:
+def split_key(key: str, notation: Notation) -> tuple[str, ...]:
+    """The board and what follows it, in a key such as `('x........', 4)` or `x........|o-4`."""
+    if len(key) > 1000 or notation.is_board(key):
+        return ()
+    matches = filter(None, (pattern.fullmatch(key) for pattern in _KEYS))
+    return next((match.groups() for match in matches if notation.is_board(match[1])), ())
+
+
+def with_keys_split(sheet: Sheet, notation: Notation) -> Sheet | None:
+    """The sheet in named columns, if its rows, but for a header, are such keys and their values."""
+    rows: list[Row] = []
+    for number, row in enumerate(row for row in sheet.rows if not row.is_blank):
+        parts = split_key(row[0], notation) if len(row.fields) == 2 else ()
+        if parts and (not rows or len(parts) + 1 == len(rows[0].fields)):
+            rows.append(replace(row, fields=[*parts, row[1]]))
+        elif number > 0 or re.search(r"\d", row[1]):
+            return None
+    if not rows:
+        return None
+    _, *tail, value = rows[0].fields
+    if len(tail) == 1 and (tail[0].isalpha() or value.startswith(("{", "["))):
+        return Sheet(sheet.form, ["state", "to_move", "move"], rows)
+    return Sheet(sheet.form, ["state", *["to_move", "action"][-len(tail) :], "q"], rows)
+
+
+def headed(sheet: Sheet, notation: Notation, has_replies: bool) -> Sheet:
     """The sheet with its header in place, and with nothing but data in its rows."""
     rows: list[Row] = []
     comments: list[Row] = []
     for row in sheet.rows:
-        (comments if _is_comment(row) else rows).append(row)
+        # A reply in the first column may begin with a Markdown heading.
+        is_reply = has_replies and any(map(notation.is_board, row.fields))
+        (comments if _is_comment(row) and not is_reply else rows).append(row)
     end, has_header = _end_of_heading(rows, notation)
     above = [row for row in rows[:end] if not row.is_blank]
     header = [name.strip() for name in above[-1].fields] if has_header else []

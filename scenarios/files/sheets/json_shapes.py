@@ -8,7 +8,7 @@ from scenarios.files import names
 from scenarios.files.moves import real_number
 from scenarios.files.notation import Notation
 from scenarios.files.rows import FileError, quoted
-from scenarios.files.sheets.keys import split_key
+from scenarios.files.sheets.headings import split_key
 
 
 def keyed_records(document: dict[str, Any], notation: Notation) -> list[Any]:
@@ -131,6 +131,12 @@ def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
 
 
 def field_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, dict):  # in a data frame, its keys may be tuples or NumPy's numbers
+        value = {str(key): each for key, each in value.items()}
+    return json.dumps(value, ensure_ascii=False, default=_as_json)
+
+
+def _as_json(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 from scenarios.files import names
 from scenarios.files.notation import Notation
@@ -13,24 +13,30 @@ from scenarios.files.sheets.headings import HEAD_ROWS, cells_found
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SEPARATORS |= {":": "colons"}
+_LONGEST_FIELD = 1 << 28  # characters: the size of a file is the only limit
 
 
-def separated_sheet(text: str, notation: Notation) -> Sheet:
+def separated_sheet(text: str, notation: Notation, has_replies: bool) -> Sheet:
     """All the rows, with any titles and header still among them."""
-    lines = text.split("\n")
-    head = [line[:10_000] for line in islice(filter(None, lines), 10 * HEAD_ROWS)]
-    separator = max(_SEPARATORS, key=lambda each: _merit(head, each, notation))
-    rows = list(_split(lines, separator))
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
+    lines = re.findall(r"[^\r\n]*(?:\r\r?\n|\r|\n)|[^\r\n]+", text)
+    filled = (line[:10_000] for line in lines if line.strip("\r\n"))
+    # The first reply may be any number of lines long, and cannot be cut: it would lose its quote.
+    head = lines if has_replies else list(islice(filled, 10 * HEAD_ROWS))
+    separator = max(_SEPARATORS, key=lambda each: _merit(head, each, notation, has_replies))
+    rows = list(_split(lines, separator, has_replies))
     if any(len(row.fields) > 1 for row in rows):
         return Sheet(f"values separated by {_SEPARATORS[separator]}", [], rows)
     return Sheet("one value on each line", [], rows)
 
 
-def _merit(lines: list[str], separator: str, notation: Notation) -> tuple[int, ...]:
+def _merit(
+    lines: list[str], separator: str, notation: Notation, has_replies: bool
+) -> tuple[int, ...]:
     """How well a separator explains the head of the file. The first figure weighs most."""
     rows: list[Row] = []
     with suppress(FileError):
-        filled = (row for row in _split(lines, separator) if not row.is_blank)
+        filled = (row for row in _split(lines, separator, has_replies) if not row.is_blank)
         for row in islice(filled, HEAD_ROWS):
             rows.append(row)  # one by one, to keep those before a fault
     if not rows or (separator == " " and _overflows_header(rows)):
@@ -44,7 +50,17 @@ def _merit(lines: list[str], separator: str, notation: Notation) -> tuple[int, .
     widths = [len(row.fields) for row in rows]
     is_one_column = widths[-1] == 1 or any(len(row.fields) == 1 for row in named)
     even_rows = 0 if cells or is_one_column else widths.count(widths[-1])
-    return names.is_own(rows[0].fields), cells, is_cell_columns, known_names, even_rows
+    # Under another separator, the boards that are drawn in prompts and replies may show more cells.
+    is_table = cells > 0 and widths[-1] > 1 and _is_even_from_header(rows)
+    is_plain = names.is_own(rows[0].fields) or is_table
+    return is_plain, cells, is_cell_columns, known_names, even_rows
+
+
+def _is_even_from_header(rows: list[Row]) -> bool:
+    """Whether some row has a known name, and all below the first such are as wide as it."""
+    table = dropwhile(lambda row: not names.find(row.fields, names.KNOWN | names.TEXT), rows)
+    widths = [len(row.fields) for row in table]
+    return len(widths) > 1 and len(set(widths)) == 1
 
 
 def _overflows_header(rows: list[Row]) -> bool:
@@ -53,33 +69,37 @@ def _overflows_header(rows: list[Row]) -> bool:
     return is_header and any(len(row.fields) > len(rows[0].fields) + 1 for row in rows)
 
 
-def _split(lines: list[str], separator: str) -> Iterator[Row]:
+def _split(lines: list[str], separator: str, has_replies: bool) -> Iterator[Row]:
     def source(start: int, stop: int) -> Iterator[str]:
         for line in map(lines.__getitem__, range(start, stop)):
-            yield (" ".join(line.split()) if separator == " " else line) + "\n"
+            yield " ".join(line.split()) + "\n" if separator == " " else line
 
     reader = csv.reader(source(0, len(lines)), delimiter=separator)
-    done = 0
+    done = width = 0
     try:
         for fields in reader:
             if reader.line_num > done + 1:  # a stray quote would swallow the rows below it
                 list(csv.reader(source(done, reader.line_num), delimiter=separator, strict=True))
-            if fields:
-                yield Row(done + 1, _with_lists_whole(fields, separator))
+            if fields and not (len(fields) == 1 and re.fullmatch(r"```\w*", fields[0])):
+                row = Row(done + 1, fields)
+                if has_replies and not width and names.find(fields, names.KNOWN | names.TEXT):
+                    width = len(fields)
+                # A reply may open a bracket and never close it.
+                yield row if len(fields) == width else _with_lists_whole(row, separator)
             done = reader.line_num
     except csv.Error:
-        cause = "a quotation mark is never closed, or a field is far too long."
+        cause = "a quotation mark is never closed."
         raise FileError(cause, Row(done + 1, [])) from None
 
 
-def _with_lists_whole(fields: list[str], separator: str) -> list[str]:
+def _with_lists_whole(row: Row, separator: str) -> Row:
     """Rejoin a list that was written without quotes, and so was cut at its commas."""
-    if not re.search(r"[\[(]", "".join(fields)):
-        return fields
+    if not re.search(r"[\[(]", "".join(row.fields)):
+        return row
     whole: list[str] = []
     pieces: list[str] = []
     depth = 0
-    for field in fields:
+    for field in row.fields:
         if pieces or field.lstrip(' "').startswith(("[", "(")):
             depth += field.count("[") + field.count("(") - field.count("]") - field.count(")")
             pieces.append(field)
@@ -88,4 +108,4 @@ def _with_lists_whole(fields: list[str], separator: str) -> list[str]:
                 pieces, depth = [], 0
         else:
             whole.append(field)
-    return whole + pieces
+    return Row(row.line, whole + pieces)

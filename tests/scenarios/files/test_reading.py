@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.files import read_moves, read_positions
-from scenarios.files.text import MAX_BYTES
+from scenarios.files.sheets import MAX_BYTES
 from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
@@ -82,7 +82,6 @@ RESAVINGS = {
     "as it is": lambda text: text.encode(),
     "utf-8 with a mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
     "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252") + b"\x1a",
     "old mac": lambda text: text.replace("\n", "\r").encode("mac-roman"),
@@ -446,6 +445,7 @@ def test_a_grid_of_the_wrong_shape_is_refused(save):
         ("0,0,0,0,1,0,0,0,0,0\n", "could be in columns 1 to 9 or in columns 2 to 10"),
         (b"PK\x03\x04...", "workbook"),
         (b"x........,4\n\0\0\1", "not text"),
+        ("x........,4\n".encode("utf-16-be"), "UTF-16 with no mark. Save it as UTF-8"),
         (gzip.compress(b"x........,4\n", mtime=0)[:-9], "gzip, but is damaged"),
         (b"PAR1...", "Parquet, but is damaged"),
         (table(["board", "move"], lambda b, m: [b, m if m == 2 else "a1"]), "9 of 12 moves"),
