@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engines.nars.reasoner.backward.diagnosis import MAX_CHAINS, Diagnosis, Miss, Obstacle
 from engines.nars.reasoner.beliefs import MIN_CONFIDENCE, Belief
 from engines.nars.reasoner.language.terms import IMPLICATION, Term
-from engines.nars.reasoner.language.variables import normalised
+from engines.nars.reasoner.language.variables import canonical
 from engines.nars.rulefile import Origin
 from engines.nars.ruleset import PlacedRule
 
@@ -38,7 +38,7 @@ class Accountant:
 
     def __init__(self, rules: Sequence[PlacedRule]) -> None:
         self._written = {
-            normalised(rule.sentence.term): _WrittenRule(Origin(rule.path, rule.line), rule.title)
+            canonical(rule.sentence.term): _WrittenRule(Origin(rule.path, rule.line), rule.title)
             for rule in rules
             if rule.sentence.term.op == IMPLICATION
         }

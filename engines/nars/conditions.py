@@ -1,4 +1,4 @@
-"""Finds the lines of a rule set that can have no effect, as when `[empty]` is spelt `[emtpy]`.
+"""Finds the lines of a rule set that cannot mean what they say, as when `[empty]` is `[emtpy]`.
 
 supply     a statement that may come to be believed: a fact, or the conclusion of a rule
 condition  a statement that a rule needs, to the left of its `==>`
@@ -21,7 +21,7 @@ from itertools import islice
 from engines.nars.reasoner.language import terms
 from engines.nars.reasoner.language.narsese import Sentence
 from engines.nars.reasoner.language.terms import Term, atom, components, compound, subterms
-from engines.nars.reasoner.language.variables import apart, normalised, unify
+from engines.nars.reasoner.language.variables import apart, canonical, normalised, unify
 from engines.nars.rulefile import Origin
 
 MAX_FAULTS = 20  # the search ends there, since each needs a look through all known terms
@@ -37,7 +37,7 @@ class _Conditional:
     origin: Origin | None  # None for what a board says
     conditions: tuple[Term, ...]
     conclusions: tuple[Term, ...]
-    is_affirmed: bool  # a fact of frequency 1, which is no evidence at all for its negation
+    is_affirmed: bool  # it has frequency 1, and so adds no evidence against its conclusions
 
 
 def find_faults(
@@ -51,16 +51,15 @@ def find_faults(
     faults = (
         _unsupplied(conditionals) or _circular(conditionals) or _unread(conditionals, questions)
     )
-    return list(faults.items())
+    return [*faults.items(), *_repeated(rules).items()]
 
 
 class _Supplies:
     """All that the facts and the conclusions of a rule set could make believed."""
 
-    def __init__(self, conditionals: Iterable[_Conditional]) -> None:
+    def __init__(self, conditionals: Sequence[_Conditional]) -> None:
         statements = []
         self._examples: dict[Term, Term] = {}  # a supply of each form
-        self._deniable: set[Term] = set()  # the forms whose frequency may be under 1
         self._linked: set[Term] = set()  # words that a syllogism or a structural rule may move
         for conditional in conditionals:
             for conclusion in conditional.conclusions:
@@ -69,9 +68,7 @@ class _Supplies:
                 if not _is_simple(statement):
                     self._linked |= _words(statement)
                     continue
-                self._examples.setdefault(form := _form(statement), statement)
-                if conclusion.op == terms.NEGATION or not conditional.is_affirmed:
-                    self._deniable.add(form)
+                self._examples.setdefault(_form(statement), statement)
         self._spellings = _spellings(statements)
 
         self._forms: dict[Term | None, list[Term]] = defaultdict(list)  # by predicate
@@ -81,6 +78,10 @@ class _Supplies:
             if self._has_category_as_subject(statement):  # as in <corner --> good>
                 self._linked |= _words(statement)
 
+        self._deniable: set[Term] = set()  # the forms whose frequency may be under 1
+        while more := {form for c in conditionals for form in self._denied_by(c)} - self._deniable:
+            self._deniable |= more
+
     def why_not(self, condition: Term) -> str | None:
         """A hint, if nothing supplies the condition."""
         if unknown := _needed_words(condition) - self._spellings.keys():
@@ -88,12 +89,9 @@ class _Supplies:
             return f"The nearest known term is {nearest}."
 
         statement = _without_negation(condition)
-        if not _is_simple(statement) or _words(statement) & self._linked:
+        forms = self._forms_like(statement)
+        if forms is None:
             return None
-        word = _predicate_word(statement)
-        if word is None or self._has_category_as_subject(statement):
-            return None
-        forms = [*self._forms.get(word, ()), *self._forms.get(None, ())]
         fitting = _fitting(_form(statement), forms)
         if not fitting:
             examples = [self._examples[form] for form in forms or self._examples]
@@ -101,6 +99,28 @@ class _Supplies:
         if condition.op == terms.NEGATION and self._deniable.isdisjoint(fitting):
             return "NARS does not take a statement to be false just because it was not told it."
         return None
+
+    def _forms_like(self, statement: Term) -> list[Term] | None:
+        """The supplies with its predicate. None if inference may reach it in other ways."""
+        if not _is_simple(statement) or _words(statement) & self._linked:
+            return None
+        word = _predicate_word(statement)
+        if word is None or self._has_category_as_subject(statement):
+            return None
+        return [*self._forms.get(word, ()), *self._forms.get(None, ())]
+
+    def _denied_by(self, judgment: _Conditional) -> Iterator[Term]:
+        """The forms that it may give evidence against. Deduction passes on a premise's doubt."""
+        is_sure = judgment.is_affirmed and not any(map(self._may_be_doubted, judgment.conditions))
+        for conclusion in judgment.conclusions:
+            statement = _without_negation(conclusion)
+            if _is_simple(statement) and not (is_sure and statement == conclusion):
+                yield _form(statement)
+
+    def _may_be_doubted(self, condition: Term) -> bool:
+        statement = _without_negation(condition)
+        forms = self._forms_like(statement)
+        return forms is None or not self._deniable.isdisjoint(_fitting(_form(statement), forms))
 
     def _has_category_as_subject(self, statement: Term) -> bool:
         return any(word in self._forms for word in _words(statement.args[0]))
@@ -183,6 +203,24 @@ def _unread(conditionals: Sequence[_Conditional], questions: Sequence[Term]) -> 
     return faults
 
 
+def _repeated(rules: Sequence[tuple[Origin, Sentence]]) -> dict[Origin, str]:
+    """Lines that tell a statement again, which revision takes for more evidence."""
+    first: dict[Term, Origin] = {}
+    faults: dict[Origin, str] = {}
+    for origin, (written, _) in rules:
+        term = canonical(written)
+        if term in first:
+            other, blamed = sorted((first[term], origin), key=lambda place: not place.is_built_in)
+            where = "more than once" if other == blamed else f"as does {other}"
+            faults.setdefault(
+                blamed,
+                f"it gives {written}, {where}. NARS pools the copies as separate evidence, "
+                "and so trusts them more than is written. Give it once.",
+            )
+        first.setdefault(term, origin)
+    return faults
+
+
 def _take_apart(judgment: Sentence, origin: Origin | None) -> _Conditional:
     term, truth = judgment
     conditions: list[Term] = []
@@ -190,8 +228,7 @@ def _take_apart(judgment: Sentence, origin: Origin | None) -> _Conditional:
         conditions += components(term.args[0])
         term = term.args[1]
     conclusions = tuple(_statements(term))
-    is_plain_fact = not conditions and conclusions == components(term)
-    is_affirmed = is_plain_fact and truth is not None and truth.frequency == 1
+    is_affirmed = conclusions == components(term) and truth is not None and truth.frequency == 1
     return _Conditional(origin, tuple(conditions), conclusions, is_affirmed)
 
 

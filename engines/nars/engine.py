@@ -16,6 +16,7 @@ from engines.nars.reasoner.backward.questions import Question
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.language.narsese import parse_sentence
 from engines.nars.reasoner.language.terms import Term, compound
+from engines.nars.reasoner.language.variables import canonical
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import PlacedRule, RuleSet
 from scenarios.game import Game
@@ -86,22 +87,14 @@ class BuiltIn(Player):
         self._loaded.prepare(asked)
 
     def _first_open_ended(self, game: Game, questions: list[Term]) -> PlacedRule | None:
-        """The first rule of the user's own that is not plain.
-
-        The built-in rules are known to play by chains alone, and so are copies of them.
-        """
-        own = [rule for rule in self._placed_rules if rule.path.parent != RULES]
-        if not own:
-            return None
-        paper = RuleSet.of_paper(self._rule_set.vocabulary, "completed").rules(
-            replace(game, misere=False)
-        )
-        copied = {rule.sentence.term for rule in paper}
+        """The first rule that is not plain. The paper's are known to play by chains alone."""
         plainness = Plainness((rule.sentence.term for rule in self._placed_rules), questions)
-        for rule in own:
-            if rule.sentence.term not in copied and not plainness.is_plain(rule.sentence):
-                return rule
-        return None
+        suspects = [rule for rule in self._placed_rules if not plainness.is_plain(rule.sentence)]
+        if not suspects:
+            return None
+        paper = RuleSet.of_paper(self._rule_set.vocabulary, "completed")
+        known = {canonical(rule.sentence.term) for rule in paper.rules(replace(game, misere=False))}
+        return next((rule for rule in suspects if canonical(rule.sentence.term) not in known), None)
 
     def _reason(self, reasoner: Reasoner) -> bool:
         """Run the reasoner, and say whether it stopped short of work that the rules need."""

@@ -99,7 +99,7 @@ class RuleSet:
         return " ".join(note for file in self.files for note in RuleFile.read(file).notes)
 
     def warn(self, game: Game) -> None:
-        """Log each line of the user's own that can have no effect on any board."""
+        """Log each line of the user's own that has a fault."""
         if self.is_built_in:
             return
         warnings = [
@@ -111,7 +111,7 @@ class RuleSet:
             logger.warning("%s: more lines than these %d have faults.", self.files[0], MAX_WARNINGS)
 
     def faults(self, game: Game) -> list[tuple[Origin, str]]:
-        """Each condition that nothing supplies, and each conclusion that looks misspelt."""
+        """Conditions that nothing supplies, conclusions that look misspelt, and repeats."""
         rules = [(Origin(rule.path, rule.line), rule.sentence) for rule in self.rules(game)]
         facts, questions = self.describe_all(game)
         return find_faults(rules, [parse_sentence(text) for text in (*facts, *questions)])

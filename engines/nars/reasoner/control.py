@@ -16,7 +16,7 @@ from engines.nars.reasoner.index import Index
 from engines.nars.reasoner.language.narsese import Sentence
 from engines.nars.reasoner.language.patterns import fill, match
 from engines.nars.reasoner.language.terms import ANYTHING, IMPLICATION, Term, compound
-from engines.nars.reasoner.language.variables import normalised
+from engines.nars.reasoner.language.variables import canonical, normalised
 from engines.nars.reasoner.memory import Memory
 from engines.nars.reasoner.rules import rules_from
 from engines.nars.reasoner.truth import Truth
@@ -74,7 +74,7 @@ class Reasoner:
         """Take a judgment as new evidence."""
         self._take(term, truth)
         evidence = 1 << self._inputs
-        self._learn(Belief(normalised(term), truth, stamp=evidence, spent=evidence))
+        self._learn(Belief(canonical(term), truth, stamp=evidence, spent=evidence))
 
     def ask(self, term: Term) -> Question:
         """Take a question. Its `answer` improves as the reasoner runs."""

@@ -60,6 +60,8 @@ def test_a_condition_that_nothing_supplies_is_named_with_its_line(warnings, cond
         ("<<$x --> corner> ==> (&&,<$x --> good>,<$x --> safe>)>.", "<{$c} --> good>"),
         ("(--,<{x0y0} --> edge>).", "(--,<{$c} --> edge>)"),
         ("<{x0y0} --> edge>. %0%", "(--,<{$c} --> edge>)"),
+        ("<<{$x} --> corner> ==> <{$x} --> edge>>. %0.2%", "(--,<{$c} --> edge>)"),
+        ("<<{$x} --> a> ==> <{$x} --> edge>>.\n<{x0y0} --> a>. %0.4%", "(--,<{$c} --> edge>)"),
         ("a.", "<{$c} --> (/,line,_,{x1y1},{x2y2})>"),
         ("a.", "<{$c} --> (|,corner,unheard-of)>"),
         ("a.", "(||,<{$c} --> corner>,<{$c} --> unheard-of>)"),
@@ -69,6 +71,30 @@ def test_a_condition_that_nothing_supplies_is_named_with_its_line(warnings, cond
 )
 def test_a_condition_that_inference_can_supply_passes(warnings, supply, condition):
     assert warnings(f"{GEOMETRY}{supply}\n{rule(condition)}") == []
+
+
+def test_the_negation_of_what_rules_only_affirm_is_named(warnings):
+    (warning,) = warnings(f'@ include "tactics-3"\n{rule("(--,<{$c} --> [fork]>)")}')
+    assert warning.startswith("line 2: nothing can supply the condition (--,<{$c} --> [fork]>)")
+    assert warning.endswith("just because it was not told it.")
+
+
+CORNER = rule("<{$c} --> corner>")
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "words"),
+    [
+        (f"{GEOMETRY}@ for cell in cells\n{CORNER}@ endfor", "line 4:", "more than once"),
+        (GEOMETRY + CORNER + CORNER.replace("$c", "$d"), "line 4:", "mine.nal, line 3."),
+        (f'<{{x0y0}} --> corner>.\n@ include "kinds"\n{CORNER}', "line 1:", "kinds.nal, line"),
+    ],
+    ids=["in a loop", "renamed", "built in"],
+)
+def test_a_judgment_that_would_pool_with_its_copy_is_named(warnings, text, start, words):
+    (warning,) = warnings(text)
+    assert warning.startswith(start)
+    assert words in warning
 
 
 def test_rules_that_wait_for_one_another_are_named(warnings):

@@ -1,6 +1,8 @@
 """The NARS engines on the built-in reasoner."""
 
 import random
+import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -276,6 +278,22 @@ def test_lines_with_the_same_ends_or_in_one_row_keep_apart():
     game = Game(2, 5, 3, lines=[(0, 1, 4), (0, 2, 4), (0, 3, 4), (0, 1, 2), (0, 6, 9), (0, 7, 9)])
     assert len({line.name for line in template_names(game)["lines"]}) == 6
     assert NarsV2().decide(Board("x..x.o..o.", game)).candidates == (4,)
+
+
+@every_engine
+@pytest.mark.parametrize("seed", range(3))
+def test_equal_rules_cost_the_same_however_their_variables_are_named(kind, seed, tmp_path):
+    generator = random.Random(seed)
+
+    def renamed(text):
+        names = defaultdict(lambda: f"$v{generator.getrandbits(30)}")
+        return re.sub(r"\$\w+", lambda found: names[found[0]], text)
+
+    original, path = kind(), tmp_path / "mine.nal"
+    path.write_text("\n".join(renamed(rule.text) for rule in original.rule_set().rules(STANDARD)))
+    copy = NarsFile(path)
+    for board in [Board("o...x.x.."), *Suite.named("sample:5")]:
+        assert copy.decide(board) == original.decide(board)
 
 
 def test_an_unclear_vocabulary_is_asked_for(tmp_path):

@@ -27,6 +27,7 @@ Substitution = Mapping[Term, Term]
 Pairing = tuple[Substitution, tuple[Term, ...]]  # a unifier, and the terms left without a partner
 
 MAX_PAIRINGS = 128  # of unordered components, kept at once; their number can grow factorially
+MAX_COMPARED = 64  # variables of one term, by `canonical`, whose time grows as their cube
 _SCOPE = re.compile(f"{IMPLICATION}|{EQUIVALENCE}|{CONJUNCTION}")
 _NAME = re.compile(r"(?<=[$#?])[\w']+")
 
@@ -125,6 +126,43 @@ def normalised(term: Term) -> Term:
     order = term.variables if len(term.variables) == 1 else dict.fromkeys(_occurrences(term))
     names = {v: variable(v.op, n) for n, v in enumerate(order, 1)}
     return term if all(old == new for old, new in names.items()) else _renamed(term, names)
+
+
+def canonical(term: Term) -> Term:
+    """`normalised`, and the same under any renaming even if some components look alike.
+
+    This is slower, so it is for input. It sorts the variables into groups by where they occur, and
+    splits the groups until each has one member, as one tells whether two graphs are the same.
+    """
+    if not 1 < len(term.variables) <= MAX_COMPARED:
+        return normalised(term)
+    groups = [list(term.variables)]
+    while True:
+        names = {v: variable(v.op, f"{n:04}") for n, group in enumerate(groups) for v in group}
+        if len(groups) == len(names):
+            return normalised(_renamed(term, names))
+        finer = [part for group in groups for part in _split(group, term, names)]
+        if len(finer) == len(groups):  # those that are still together can change places
+            n = next(n for n, group in enumerate(groups) if len(group) > 1)
+            finer[n : n + 1] = groups[n][:1], groups[n][1:]
+        groups = finer
+
+
+def _split(group: list[Term], term: Term, names: Substitution) -> list[list[Term]]:
+    """The variables by how `term` looks with each of them marked, the largest group first."""
+    parts: dict[str, list[Term]] = {}
+    for v in group:
+        parts.setdefault(_outline(term, {**names, v: variable(v.op, "~")}), []).append(v)
+    order = sorted(parts, key=lambda outline: (len(parts[outline]), outline), reverse=True)
+    return [parts[outline] for outline in order]
+
+
+def _outline(term: Term, names: Substitution) -> str:
+    """`_renamed` as text, in which components that come to be equal are not merged."""
+    if not (term.variables and term.args):
+        return names.get(term, term)
+    parts = [_outline(arg, names) for arg in term.args]
+    return f"({term.op},{','.join(sorted(parts) if term.op in COMMUTATIVE else parts)})"
 
 
 def _occurrences(term: Term) -> Iterator[Term]:

@@ -1,5 +1,7 @@
 """The parser, and the canonical form of terms."""
 
+from itertools import permutations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,14 @@ from hypothesis import strategies as st
 from engines.nars.reasoner.language.narsese import MAX_NESTING, Sentence, parse_sentence, parse_term
 from engines.nars.reasoner.language.terms import COPULAS, PLACEHOLDER, atom, compound, variable
 from engines.nars.reasoner.language.tokens import NarseseError
-from engines.nars.reasoner.language.variables import apart, fits, normalised, substitute, unify
+from engines.nars.reasoner.language.variables import (
+    apart,
+    canonical,
+    fits,
+    normalised,
+    substitute,
+    unify,
+)
 from engines.nars.reasoner.truth import Truth
 
 
@@ -212,3 +221,12 @@ def test_a_unifier_makes_terms_equal(a, b):
         for found in unify(x, y, {}):
             assert substitute(x, found) == substitute(y, found)
     assert unify(a, apart(a), {})
+
+
+def test_every_naming_of_variables_has_one_canonical_form():
+    law = "<(&&,<A --> p>,<B --> p>,<(*,A,C) --> r>,<(*,B,D) --> r>,<(*,D,E) --> r>) ==> q>"
+    forms = {
+        canonical(parse_term(law.translate(dict(zip(b"ABCDE", names, strict=True)))))
+        for names in permutations(["$a", "$b", "$c", "$d", "$e"])
+    }
+    assert len(forms) == 1
