@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cache
 
-from engines.base import Decision, Engine, Explanation
+from engines.base import Decision, Engine, Explanation, UnsupportedGame
 from scenarios.board import EMPTY, Board
 from scenarios.game import Game
 
@@ -19,6 +19,10 @@ class Random(Engine):
 class Rules(Engine):
     """Win, else block, else centre, else a corner, else a side."""
 
+    def check(self, game: Game) -> None:
+        if game.line_value != 1:
+            raise UnsupportedGame("its rules complete and block lines, and in misère a line loses.")
+
     def decide(self, board: Board) -> Decision:
         return Decision(_first_rule(board)[1])
 
@@ -31,12 +35,12 @@ class Rules(Engine):
 def cell_ranks(game: Game) -> tuple[tuple[int, ...], ...]:
     """The cells grouped by how many lines cross them, most first.
 
-    On 3,3,3 the groups are the centre, the corners and the sides. They depend on the grid alone.
+    On 3,3,3 the groups are the centre, the corners and the sides. They depend on the lines alone.
     """
     crossings = Counter(cell for line in game.lines for cell in line)
     return tuple(
         tuple(cell for cell in range(game.size) if crossings[cell] == count)
-        for count in sorted(set(crossings.values()), reverse=True)
+        for count in sorted({crossings[cell] for cell in range(game.size)}, reverse=True)
     )
 
 

@@ -35,6 +35,7 @@ DEFAULT = {
     "nengo-race": "engines.spiking.engine:NengoRace",
 }
 BUILT_IN = DEFAULT | {
+    "greedy": "engines.greedy:Greedy",
     "lookahead": "engines.lookahead:Lookahead",
     "llm": "engines.llm.engine:LanguageModel",
     "opennars-v1": "engines.nars.opennars:OpenNarsV1",

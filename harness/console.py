@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from time import monotonic
 
 _PACKAGES = ("engines", "harness", "scenarios")
@@ -69,6 +69,11 @@ def showing_log() -> Iterator[None]:
         for logger, level in zip(loggers, levels, strict=True):
             logger.removeHandler(_console)
             logger.setLevel(level)
+
+
+def showing_log_by_default() -> AbstractContextManager[None]:
+    """A program that has set up logging keeps its own way."""
+    return nullcontext() if logging.getLogger("harness").hasHandlers() else showing_log()
 
 
 def end_progress() -> None:

@@ -11,7 +11,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,21 +19,12 @@ from scenarios import solution
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, Game, cells_of
+from scenarios.search import BUDGET, Label
 from scenarios.solution import Solution, solve
-
-DEEP = 3  # the least depth of a deep position: "win or block" no longer finds the move
+from scenarios.tactics import Masks
 
 Ids = NDArray[np.int32]
-Masks = NDArray[np.uint64]
 Numbers = NDArray[np.int8]
-
-
-class Label(NamedTuple):
-    """The truth about one position. The free cells in neither mask lose."""
-
-    depth: int
-    winning: int
-    drawing: int
 
 
 class Oracle(ABC):
@@ -251,10 +241,24 @@ def _facts(board: Board, label: Label) -> tuple[int, ...]:
     return *label, board.mask("x"), board.mask("o"), free
 
 
-def label(board: Board) -> Label:
-    """The truth about one position."""
-    oracle = TableOracle(board.game)
-    return oracle.labels(oracle.ids([board.cells]))[board.cells]
+class Unsettled(InputError):
+    """The search ran out of nodes, so the truth about a board is not known."""
+
+
+def label(board: Board, budget: int = BUDGET) -> Label:
+    """The truth about one position. In a large game, that may take `budget` nodes."""
+    board.require_playable()
+    if is_solvable(board.game):
+        oracle = TableOracle(board.game)
+        return oracle.labels(oracle.ids([board.cells]))[board.cells]
+    from scenarios.search.labelling import search_of
+
+    own, other = board.mask(board.to_move), board.mask(board.opponent)
+    if (found := search_of(board.game).label(own, other, budget)) is None:
+        raise Unsettled(
+            f'"{board}" was not settled in {budget:,} nodes. --search-budget allows more.'
+        )
+    return found
 
 
 def value(board: Board) -> int:
@@ -264,11 +268,11 @@ def value(board: Board) -> int:
     return max(move_values(board).values())
 
 
-def move_values(board: Board) -> dict[int, int]:
+def move_values(board: Board, budget: int = BUDGET) -> dict[int, int]:
     """The value of each legal move, for the side that makes it."""
     if board.is_finished:
         return {}
-    _, winning, drawing = label(board)
+    _, winning, drawing = label(board, budget)
     worth = dict.fromkeys(cells_of(winning), 1) | dict.fromkeys(cells_of(drawing), 0)
     return {cell: worth.get(cell, -1) for cell in board.legal_moves}
 

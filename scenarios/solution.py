@@ -5,20 +5,16 @@ distance  the plies to the end of a won game, if the winner hurries and the lose
 depth     the fewest plies of lookahead at which only optimal moves score best
 """
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
+from scenarios.cache import Cached
 from scenarios.game import Game
 
 Codes = NDArray[np.int32]
@@ -145,15 +141,11 @@ def solve(game: Game) -> Solution:
     """The solution of a game. A large one is kept in the user's cache."""
     if game.size < _CACHED_FROM:
         return compute(game)
-    # Named after the solver's source, so that a mended solver never reads an older one's table.
-    digest = sha256(Path(__file__).read_bytes() + repr(game).encode()).hexdigest()
-    path = user_cache_path("noughts") / f"oracle-{digest[:32]}.npz"
-    # Reading checks the archive's checksums, so a damaged table is simply solved again.
-    with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile), path.open("rb") as file:
-        return Solution(game, **np.load(file))
+    cached = Cached("solution", (game.size, game.lines, game.misere), Path(__file__))
+    if arrays := cached.load():
+        return Solution(game, **arrays)
     solution = compute(game)
-    with suppress(OSError):  # a read-only or full cache costs time, nothing more
-        _save(solution, path)
+    cached.save({name: array for name, array in vars(solution).items() if name != "game"})
     return solution
 
 
@@ -244,15 +236,3 @@ def _back_up(moves: _MoveSurvey) -> tuple[NDArray[np.int8], NDArray[np.int8], ND
         0,
     )
     return value, distance, depth
-
-
-def _save(solution: Solution, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}.partial")
-    arrays = {name: array for name, array in vars(solution).items() if name != "game"}
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, **arrays)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

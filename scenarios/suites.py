@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.game import STANDARD, Game
-from scenarios.oracle import DEEP, Ids, Oracle, TableOracle
+from scenarios.game import MAX_SOLVED_CELLS, STANDARD, Game
+from scenarios.ladder import searched_ladder, solved_ladder
+from scenarios.oracle import Ids, ListOracle, Oracle, TableOracle, Unsettled, is_solvable, label
+from scenarios.search import BUDGET
+from scenarios.shuffling import shuffled
 from scenarios.solution import Codes, canonical, solve
+from scenarios.tactics import DEEP
 
-NAMES = "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N or graded:N"
+logger = logging.getLogger(__name__)
+
+NAMES = (
+    "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N, graded:N or "
+    "ladder:N"
+)
 # Of the positions that each kind of sample draws from.
-LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP, "graded": 1}
+LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP, "graded": 1, "ladder": 1}
+LADDER = "ladder:25"  # where the user names no suite, and the game is too large for `all`
 
 _WHOLE_SUITES = ("all", "decisive", "deep", "canonical", "train", "test")
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams
@@ -38,10 +48,21 @@ class Suite:
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
         """One of `NAMES`. The seed draws those that have a count."""
+        kind, count = (name, 0) if name in _WHOLE_SUITES else parse_sample(name)
+        if not is_solvable(game):
+            if kind != "ladder":
+                raise InputError(
+                    f'Suite "{name}" needs every position of the game, and {game} has {game.size} '
+                    f"cells, past the {MAX_SOLVED_CELLS} that can be solved whole. Use --suite "
+                    f"{LADDER}, or --positions FILE."
+                )
+            found, note = searched_ladder(game, count, seed)
+            return replace(cls.listed(name, found), is_sample=True, note=note)
         oracle = TableOracle(game)
         if name in _WHOLE_SUITES:
             return cls(name, oracle, _whole_suite(name, game), is_sample=name == "test")
-        kind, count = parse_sample(name)
+        if kind == "ladder":
+            return cls(name, oracle, solved_ladder(oracle, count, seed), is_sample=True)
         if kind == "graded":
             codes = _graded(game, count, seed)
             available = solve(game).counts[:, 1:].sum()
@@ -52,11 +73,19 @@ class Suite:
         return cls(name, oracle, whole.sample(count, seed).ids, is_sample=count < len(whole))
 
     @classmethod
-    def of(cls, name: str, game: Game, boards: Iterable[Board]) -> Suite:
-        """The given boards in their order, each once."""
-        oracle = TableOracle(game)
-        ids = oracle.ids(list(dict.fromkeys(board.cells for board in boards)))
-        return cls(name, oracle, ids, is_file=True)
+    def of(cls, name: str, game: Game, boards: Iterable[Board], budget: int = BUDGET) -> Suite:
+        """The given boards in their order, each once. Its note tells of any that are unsettled."""
+        distinct = list(dict.fromkeys(board.cells for board in boards))
+        if is_solvable(game):
+            oracle = TableOracle(game)
+            return cls(name, oracle, oracle.ids(distinct), is_file=True)
+        found, note = _searched(distinct, game, budget)
+        return replace(cls.listed(name, found), is_file=True, note=note)
+
+    @classmethod
+    def listed(cls, name: str, oracle: ListOracle) -> Suite:
+        """All the positions that an oracle has been given."""
+        return cls(name, oracle, np.arange(oracle.count, dtype=np.int32))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -77,8 +106,17 @@ class Suite:
         """Identifies the positions and their order."""
         return self.oracle.digest(self.ids)
 
+    @property
+    def is_ladder(self) -> bool:
+        return self.name.startswith("ladder:") and not self.is_file
+
     def sample(self, count: int, seed: int) -> Suite:
-        """Up to `count` positions: from each ply in proportion, uniformly within the ply."""
+        """Up to `count` positions: from each ply in proportion, uniformly within the ply.
+
+        A ladder gives its first ones, which stay the same when it grows.
+        """
+        if self.is_ladder:
+            return replace(self, ids=self.ids[:count])
         plies = self.oracle.plies(self.ids)
         sizes = np.bincount(plies).tolist()
         generator = Random(seed)
@@ -90,10 +128,35 @@ class Suite:
 
 def parse_sample(name: str) -> tuple[str, int]:
     """The kind and the count of a suite such as `deep:100`."""
-    match = re.fullmatch(r"(sample|decisive|deep|graded):0*([1-9][0-9]{0,15})", name)
+    match = re.fullmatch(r"(sample|decisive|deep|graded|ladder):0*([1-9][0-9]{0,15})", name)
     if not match:
         raise InputError(f'Unknown suite "{name}". Choose {NAMES}, where N is at least 1.')
     return match[1], int(match[2])
+
+
+def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, str]:
+    """Those that the budget settles, and a sentence on the others."""
+    labels, unsettled = {}, []
+    for done, cells in enumerate(boards, 1):
+        try:
+            labels[cells] = label(Board(cells, game), budget)
+        except Unsettled as error:
+            logger.warning("%s", error)
+            unsettled.append(cells)
+        if done % 10 == 0:
+            progress = f"Searching board {done:,} of {len(boards):,}"
+            logger.info(progress, extra={"progress": done / len(boards)})
+    if not unsettled:
+        return ListOracle(game, labels), ""
+    named = ", ".join(f'"{cells}"' for cells in unsettled[:3])
+    note = (
+        f"{len(unsettled):,} of the {len(boards):,} boards could not be settled in {budget:,} "
+        f"nodes, and no figure counts them: {named}{', and more' if unsettled[3:] else ''}. "
+        "--search-budget allows more nodes."
+    )
+    if not labels:
+        raise Unsettled(note)
+    return ListOracle(game, labels), note
 
 
 def _whole_suite(name: str, game: Game) -> Codes:
@@ -115,22 +178,14 @@ def _test_classes(classes: Codes, game: Game) -> Codes:
 
     Published figures rest on this split, so it must never change.
     """
-    shuffled = classes[np.argsort(_scrambled(classes))]
-    depths = solve(game).depths[shuffled]
+    classes = shuffled(classes)
+    depths = solve(game).depths[classes]
     held_out = []
     for depth in np.unique(depths):
-        peers = shuffled[depths == depth]
+        peers = classes[depths == depth]
         count = max(1, round(len(peers) / 5)) if len(peers) > 1 else 0
         held_out.append(peers[:count])
     return np.concatenate(held_out)
-
-
-def _scrambled(codes: Codes) -> NDArray[np.uint64]:
-    """SplitMix64's mixing function. It is one to one, and rests on no library's generator."""
-    bits = codes.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(bits ^ bits >> np.uint64(31))
 
 
 def _graded(game: Game, count: int, seed: int) -> Codes:

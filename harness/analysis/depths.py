@@ -29,8 +29,7 @@ class Horizon(NamedTuple):
 def horizon(positions: pd.DataFrame, oracle: Oracle, seeds: int) -> Horizon:
     """From an engine's rows for each seed and position, of which there is at least one."""
     depths = positions["depth"].to_numpy()
-    assert oracle.whole
-    in_game = oracle.whole.counts.sum(axis=0)
+    in_game = oracle.whole.counts.sum(axis=0) if oracle.whole else np.full(65, -1)
     is_covered = np.bincount(depths, minlength=len(in_game)) == in_game * seeds
     wrong = depths[~positions["is_right"].to_numpy()]
     if not len(wrong):

@@ -95,6 +95,11 @@ class Results:
         return ", ".join(dict.fromkeys(setup.runs_on for setup in self.engine(label).setups))
 
     @cached_property
+    def headers(self) -> list[Header]:
+        """Those of its engines, each once."""
+        return list(dict.fromkeys(map(self.header_of, self.labels))) or [self.header]
+
+    @cached_property
     def ids(self) -> Ids:
         """The positions that any engine has answered."""
         return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.ids_of, self.labels)]))

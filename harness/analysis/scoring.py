@@ -13,8 +13,8 @@ from harness.model.outcome import Status
 from harness.storage.decisions import answers_of, has_weights, in_chunks, weights_of
 from harness.storage.frames import collect
 from scenarios.game import Game
-from scenarios.oracle import Masks, Oracle
-from scenarios.tactics import bits
+from scenarios.oracle import Oracle
+from scenarios.tactics import Masks, bits
 
 MISTAKES = {"win_to_draw": (1, 0), "win_to_loss": (1, -1), "draw_to_loss": (0, -1)}
 ROUNDING = 1e-9  # probabilities that fall this little short of 1 add up to 1

@@ -15,9 +15,10 @@ from typing import TYPE_CHECKING
 from engines.spec import Spec
 from harness.cli import layout
 from harness.execution.workers.messages import Launch
-from harness.model.limits import MAX_COUNT, MAX_SEED, MAX_TIMEOUT, TIMEOUT, Limits
+from harness.model.limits import MAX_BUDGET, MAX_COUNT, MAX_SEED, MAX_TIMEOUT, TIMEOUT, Limits
 from scenarios.errors import InputError
-from scenarios.game import STANDARD, Game
+from scenarios.game import NAMED_GAMES, STANDARD, Game
+from scenarios.search import BUDGET
 
 if TYPE_CHECKING:
     from scenarios.suites import Suite
@@ -61,7 +62,12 @@ def _game(text: str) -> Game:
 
 def add_game(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--game", type=_game, default=STANDARD, metavar="ROWS,COLUMNS,K", help="default: 3,3,3"
+        "--game",
+        type=_game,
+        default=STANDARD,
+        metavar="GAME",
+        help=f"ROWS,COLUMNS,K (default: 3,3,3), {', '.join(NAMED_GAMES)} or FILE.toml; "
+        "add ,misere to make a line lose",
     )
 
 
@@ -84,24 +90,38 @@ def add_timeout(parser: ArgumentParser) -> None:
     )
 
 
+def add_search_budget(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--search-budget",
+        type=whole(1, MAX_BUDGET),
+        default=BUDGET,
+        metavar="NODES",
+        help=f"to find the true values of a board of yours, above 16 cells (default: {BUDGET:,})",
+    )
+
+
 def add_positions(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--suite",
         metavar="S",
         help="all (the default), decisive, deep, canonical, train or test; "
-        "or a sample: sample:N, decisive:N, deep:N, or graded:N of each depth",
+        "a sample: sample:N, decisive:N, deep:N, or graded:N of each depth; or ladder:N, of each "
+        "depth and hard to guess (the default above 16 cells is ladder:25)",
     )
     source.add_argument("--positions", type=Path, metavar="FILE", help="your own boards")
     add_game(parser)
     add_seed(parser)
+    add_search_budget(parser)
     layout.add_layout(parser)
 
 
 def suite(args: Namespace) -> Suite:
     from harness.execution.positions import choose_suite
 
-    return choose_suite(args.suite, args.positions, args.game, args.seed, layout.overrides(args))
+    return choose_suite(
+        args.suite, args.positions, args.game, args.seed, layout.overrides(args), args.search_budget
+    )
 
 
 def add_one_engine(parser: ArgumentParser) -> None:

@@ -7,28 +7,39 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from harness.model.limits import MAX_BUDGET, require_whole
 from scenarios.errors import InputError
 from scenarios.game import Game
-from scenarios.suites import Suite
+from scenarios.oracle import is_solvable
+from scenarios.search import BUDGET
+from scenarios.suites import LADDER, Suite
 
 logger = logging.getLogger(__name__)
 
 
 def choose_suite(
-    name: str | None, file: Path | None, game: Game, seed: int, layout: Mapping[str, str | None]
+    name: str | None,
+    file: Path | None,
+    game: Game,
+    seed: int,
+    layout: Mapping[str, str | None],
+    budget: int = BUDGET,
 ) -> Suite:
     """`layout` holds what the user has said of the file's columns and marks."""
+    require_whole("search_budget", budget, 1, MAX_BUDGET)
     if file is None:
         if given := [setting for setting, value in layout.items() if value is not None]:
             flag = "--" + given[0].replace("_", "-")
             raise InputError(f"{flag} describes a file of positions, so it needs --positions.")
-        return Suite.named("all" if name is None else name, game, seed)
+        if name is None:
+            name = "all" if is_solvable(game) else LADDER
+        return Suite.named(name, game, seed)
     if name is not None:
         raise InputError("Give a suite or a file of positions, not both.")
-    return _suite_of(file, game, layout)
+    return _suite_of(file, game, layout, budget)
 
 
-def _suite_of(file: Path, game: Game, layout: Mapping[str, str | None]) -> Suite:
+def _suite_of(file: Path, game: Game, layout: Mapping[str, str | None], budget: int) -> Suite:
     # Imported here, as they bring pandas with them.
     from harness.execution.recorded import decided_suite
     from harness.storage.exports.reader import is_export, read_export
@@ -38,7 +49,7 @@ def _suite_of(file: Path, game: Game, layout: Mapping[str, str | None]) -> Suite
         contents = read_positions(file, game, **layout)
         for note in contents.notes:
             logger.warning("%s", note)
-        return Suite.of(file.name, game, (record.board for record in contents.records))
+        return Suite.of(file.name, game, (record.board for record in contents.records), budget)
     suite = decided_suite(read_export(file).run)
     if suite.game != game:
         raise InputError(f"{file} is an export of game {suite.game}. Give --game {suite.game}.")

@@ -20,12 +20,14 @@ class Order:
 
     Suites run from early to late positions, which differ greatly in cost. Scattering them makes
     the time left a fair guess, and the decisions of an unfinished run a fair cross-section.
+    A ladder is mixed already, and must keep its turns when it grows.
+
     Stores hold turns, so a change to this order needs a new format version.
     """
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        golden = len(suite) * 618 // 1000
+        golden = 1 if suite.is_ladder else len(suite) * 618 // 1000
         self._stride = next(n for n in count(golden) if math.gcd(n, len(suite)) == 1)
 
     def positions(self, turns: range) -> list[int]:

@@ -17,6 +17,7 @@ MAX_SEED = 2**32 - 1  # the largest that NumPy and Nengo take
 MAX_SEEDS = 10_000
 MAX_JOBS = 1024
 MAX_COUNT = 10**9  # of anything that has no tighter bound
+MAX_BUDGET = 10**15  # nodes of the search for a board's true values
 MAX_TIMEOUT = 1e6  # seconds
 
 

@@ -16,7 +16,8 @@ from harness.storage.exports.record import encode_records
 from harness.storage.exports.rows import DEFINITION
 from harness.storage.stored import StoredEngine
 from scenarios.game import Game
-from scenarios.oracle import Masks, Oracle, is_solvable
+from scenarios.oracle import Oracle, is_solvable
+from scenarios.tactics import Masks
 
 # The first release's columns come first, in its order: these, the costs, and two of latency.
 _LEADING = ["engine", "seed", "game", "board", "status", "move", "candidates", "score", "message"]

@@ -43,6 +43,8 @@ class Report:
             "symmetry": matches.symmetry,
             "pairs": partial(measures.side_by_side, results),
         }
+        if results.game.line_value != 1:  # no position demands a win, a block or a fork
+            del self._makers["demands"]
         if results.setups.empty and results.latencies.empty:  # recorded moves have no timings
             del self._makers["latency"]
 

@@ -11,10 +11,10 @@ from harness.model.run import Header
 
 def scope(results: Results) -> str:
     """What was run, and whether the figures are exact."""
-    headers = [results.header_of(label) for label in results.labels] or [results.header]
+    headers = results.headers
     seeds = max((engine.seeds for engine in results.run.engines), default=1)
     suites = " and ".join(dict.fromkeys(map(_positions, headers)))
-    samplings = [Sampling.of(header, results.oracle) for header in dict.fromkeys(headers)]
+    samplings = [Sampling.of(header, results.oracle) for header in headers]
     sentences = [f"Game {results.game}; {suites}; {_seeding(headers, seeds)}."]
     if any(header.kind == "graded" for header in headers):
         sentences.append("A graded suite is even over depths on purpose, and the game is not.")
@@ -34,7 +34,8 @@ def scope(results: Results) -> str:
 def shortfalls(results: Results) -> list[str]:
     """Where the figures rest on less, or on other, than the scope would suggest."""
     undone = filter(None, map(results.shortfall, results.labels))
-    return [*undone, *_unsampled(results), *_retries(results), *results.run.notes]
+    lacking = dict.fromkeys(filter(None, (header.note for header in results.headers)))
+    return [*undone, *lacking, *_unsampled(results), *_retries(results), *results.run.notes]
 
 
 def _positions(header: Header) -> str:

@@ -11,7 +11,7 @@ import msgspec
 
 from harness.model.outcome import Outcome, Status
 from scenarios.game import MAX_CELLS, Game, cells_of, mask_of
-from scenarios.oracle import Label
+from scenarios.search import Label
 
 OUTCOME_COLUMNS = ", ".join(Outcome._fields)  # the store's columns have the same names
 

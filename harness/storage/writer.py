@@ -59,7 +59,7 @@ class Store:
         self._committed = monotonic()
 
     def begin(self, header: Header, suite: Suite, command: str, is_timed: bool = True) -> None:
-        """Start a run, or take up the stored one if it is the same.
+        """Start a run, or take up the stored one if it is the same, or a shorter ladder.
 
         A command that is not timed, such as `score`, has no say in the latency sample.
         """
@@ -69,6 +69,13 @@ class Store:
             if self._game(stored.game, definition) != suite.game:
                 other = "other lines" if stored.game == header.game else header.game
                 raise self.conflict(f"the game is {stored.game}, not {other}")
+            if _has_grown(stored, header, suite):
+                self._db.execute(
+                    "UPDATE run SET (suite, positions, digest, latency_sample, note) = "
+                    "(:suite, :positions, :digest, :latency_sample, :note)",
+                    header._asdict(),
+                )
+                stored = header
             if not is_timed:
                 header = header._replace(latency_sample=stored.latency_sample)
             elif not self._db.execute("SELECT * FROM setups").fetchone():
@@ -280,6 +287,16 @@ class Store:
 
 def _limits(identity: Identity) -> Mapping[str, object]:
     return asdict(identity.limits) if identity.limits else {}
+
+
+def _has_grown(stored: Header, asked: Header, suite: Suite) -> bool:
+    return (
+        stored.kind == asked.kind == "ladder"
+        and stored.positions < asked.positions == len(suite)
+        and stored.seed == asked.seed
+        and stored.latency_sample == min(asked.latency_sample, stored.positions)
+        and stored.digest == suite.oracle.digest(suite.ids[: stored.positions])
+    )
 
 
 def _difference(setting: str, stored: Header, asked: Header) -> str:

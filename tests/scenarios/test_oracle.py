@@ -145,7 +145,7 @@ class TestCache:
 
     @pytest.fixture
     def cache(self, tmp_path, monkeypatch):
-        monkeypatch.setattr(solution, "user_cache_path", lambda _: tmp_path / "cache")
+        monkeypatch.setattr("scenarios.cache.user_cache_path", lambda _: tmp_path / "cache")
         return tmp_path / "cache"
 
     def solve_afresh(self):

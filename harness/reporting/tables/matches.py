@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import permutations
 from typing import Any
 
 from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
+from harness.analysis.scoring import Shares
 from harness.reporting.tables.measures import OTHER
 from harness.reporting.tables.table import ENGINE, Column, Row, Table, column, per_engine
+from scenarios.oracle import Ids
 
 
 class Matches:
@@ -18,8 +21,7 @@ class Matches:
 
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._graph = GameGraph(results.oracle)
-        self._size = results.oracle.count
+        self._size = results.oracle.count if results.oracle.whole else 0
         self._labels = [label for label in results.labels if self._has_policy(label)]
         self._found_defeats: dict[tuple[str, str], list[Defeat | None]] = {}
 
@@ -28,6 +30,8 @@ class Matches:
         """Which engines these tables leave out, and why."""
         results = self._results
         left_out = "Whole games, defeats and symmetry are left out"
+        if not self._size:
+            return [f"{left_out}: they need every position, and this game has too many."]
         need = f"need one answer to each of the game's {self._size:,} positions"
         sizes = [results.header_of(label).positions for label in results.labels]
         covered = max(sizes, default=results.header.positions)
@@ -37,10 +41,10 @@ class Matches:
         return [f"{left_out} for {label}: they {need}." for label in lacking]
 
     def against_random(self) -> Table:
-        return self._against("random", self._graph.random, "any legal move")
+        return self._against("random", GameGraph.random, "any legal move")
 
     def against_perfect(self) -> Table:
-        return self._against("perfect", self._graph.perfect, "any optimal move")
+        return self._against("perfect", GameGraph.perfect, "any optimal move")
 
     def head_to_head(self) -> Table:
         rows = []
@@ -113,18 +117,27 @@ class Matches:
         )
 
     @cached_property
+    def _graph(self) -> GameGraph:
+        return GameGraph(self._results.oracle)
+
+    @cached_property
     def _policies(self) -> dict[str, dict[int, Policy]]:
         return {
             label: recorded_policies(self._results.engine(label).decisions, self._results.oracle)
             for label in self._labels
         }
 
-    def _against(self, name: str, opponent: Policy, picks: str) -> Table:
+    def _against(
+        self, name: str, opponent: Callable[[GameGraph, Ids], Shares], picks: str
+    ) -> Table:
         rows = []
         for label, policies in self._policies.items():
             row: dict[str, Any] = {"engine": label}
             for side in "xo":
-                games = [self._graph.chances(p, side, opponent) for p in policies.values()]
+                games = [
+                    self._graph.chances(p, side, partial(opponent, self._graph))
+                    for p in policies.values()
+                ]
                 row |= _endings(games, f"_as_{side}_vs_{name}")
             rows.append(row)
         columns = [

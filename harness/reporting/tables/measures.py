@@ -30,7 +30,7 @@ from harness.reporting.tables.table import (
 from harness.storage.decisions import has_weights
 from scenarios.errors import InputError
 from scenarios.game import cells_of
-from scenarios.oracle import DEEP
+from scenarios.tactics import DEEP
 
 OTHER = Column("other", "Other", "engine")
 

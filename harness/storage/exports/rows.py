@@ -20,7 +20,8 @@ from harness.storage.stored import Latency
 from harness.storage.transcripts import Spool
 from scenarios.errors import InputError
 from scenarios.game import Game
-from scenarios.oracle import Label, ListOracle, oracle_for
+from scenarios.oracle import ListOracle, oracle_for
+from scenarios.search import Label
 
 DEFINITION = "game_definition"  # a column where the game has lines of its own
 LABELS = ["depth", "winning_moves", "drawing_moves"]  # needed where it is not solved whole

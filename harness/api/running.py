@@ -1,10 +1,10 @@
-"""The Python API: `run`, `report` and `export`, like those commands but with data frames."""
+"""`run`: the command of that name, for engines that may be Python objects."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +13,8 @@ import pandas as pd
 
 from engines.options import spell
 from engines.spec import Spec
-from harness.analysis.joining import join
 from harness.analysis.results import Results
-from harness.console import showing_log
+from harness.console import showing_log_by_default
 from harness.execution.objects import EngineLike, as_game, as_spec
 from harness.execution.plan import Plan
 from harness.execution.positions import choose_suite
@@ -28,11 +27,10 @@ from harness.model.limits import (
     Limits,
     require_whole,
 )
-from harness.reporting.document import Choices, write_report
-from harness.reporting.export import export_frame
 from harness.reporting.report import Report
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
+from scenarios.search import BUDGET
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +62,7 @@ def run(
     move_column: str | None = None,
     marks: str | None = None,
     mover: str | None = None,
+    search_budget: int = BUDGET,
 ) -> pd.DataFrame:
     """Run engines, and return what `report` would. The keywords are the flags of `noughts run`.
 
@@ -81,10 +80,10 @@ def run(
         "mover": mover,
     }
     require_whole("seed", seed, 0, MAX_SEED)
-    with _showing_log_by_default():
+    with showing_log_by_default():
         plan = Plan(
             specs=_specs(engines, label),
-            suite=choose_suite(suite, file, as_game(game), int(seed), layout),
+            suite=choose_suite(suite, file, as_game(game), int(seed), layout, search_budget),
             seed=int(seed),
             seeds=seeds,
             sweeps={name: list(map(spell, values)) for name, values in (sweep or {}).items()},
@@ -103,62 +102,6 @@ def run(
 
                 publish(whole, Path(folder))
             return whole.frame.set_index("engine")
-
-
-def report(
-    folder: Location | Iterable[Location],
-    table: str | Iterable[str] | None = None,
-    *,
-    engine: str | Iterable[str] = (),
-    rename: Mapping[str, str] | None = None,
-    versus: Sequence[str] | None = None,
-    columns: str | Iterable[str] = (),
-    format: str | None = None,
-    bare: bool = False,
-    output: Location | None = None,
-    plots: Location | None = None,
-) -> pd.DataFrame:
-    """The figures of a run or an export, or of several joined, indexed by engine.
-
-    The keywords are the flags of `noughts report`. Text in a `format` is written to `output`.
-    """
-    if format is not None and output is None:
-        raise InputError("`format` is that of the file `output`, so give that too.")
-    paths = _paths(folder)
-    choices = Choices(
-        format=format,
-        tables=_names(table or ()),
-        versus=versus,
-        columns=columns.split(",") if isinstance(columns, str) else list(columns),
-        bare=bare,
-        plots=None if plots is None else Path(plots),
-        output=None if output is None else Path(output),
-        runs=paths,
-    )
-    with _showing_log_by_default():
-        whole = Report(join(paths, _names(engine), dict(rename or {}).items()))
-        frame = write_report(whole, choices).frame
-        for note in whole.shortfalls:
-            logger.warning(note)
-    return frame.set_index("engine") if "engine" in frame else frame
-
-
-def export(
-    folder: Location, *, engine: str | Iterable[str] = (), mistakes: bool = False
-) -> pd.DataFrame:
-    """One row for each decision of a stored run, or for each position that an engine got wrong."""
-    return export_frame(join([Path(folder)], _names(engine)), mistakes)
-
-
-def _paths(locations: Location | Iterable[Location]) -> list[Path]:
-    paths = [locations] if isinstance(locations, str | PathLike) else list(locations)
-    if not paths:
-        raise InputError("There is no run to report.")
-    return list(map(Path, paths))
-
-
-def _names(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _specs(engines: Engines | None, label: str | None) -> list[Spec]:
@@ -180,8 +123,3 @@ def _specs(engines: Engines | None, label: str | None) -> list[Spec]:
     if len({spec.label for spec in specs}) < len(set(specs)):
         raise InputError("Two engines have the same name. Give a dict from labels to engines.")
     return specs
-
-
-def _showing_log_by_default() -> AbstractContextManager[None]:
-    """A program that has set up logging keeps its own way."""
-    return nullcontext() if logging.getLogger("harness").hasHandlers() else showing_log()
