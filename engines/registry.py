@@ -38,6 +38,7 @@ BUILT_IN = DEFAULT | {
     "greedy": "engines.greedy:Greedy",
     "lookahead": "engines.lookahead:Lookahead",
     "llm": "engines.llm.engine:LanguageModel",
+    "nars-learner": "engines.nars.learner:NarsLearner",
     "opennars-v1": "engines.nars.opennars:OpenNarsV1",
     "opennars-v2": "engines.nars.opennars:OpenNarsV2",
     "openspiel-alphabeta": "engines.openspiel:AlphaBeta",

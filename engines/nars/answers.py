@@ -22,16 +22,18 @@ class Answers:
     derivations: Sequence[str] = ()  # on request, for each question: how its answer was reached
     accounts: Sequence[str] = ()  # on request, for each question: which rules fired, and why not
     unfired: str = ""  # on request: the rules that fired for no question
+    learned: str = ""  # on request: what the engine has come to believe
     ending: str = ""  # a sentence on why the reasoning stopped
 
 
-def evidence(board: Board, answers: Answers, decision: Decision) -> str:
+def evidence(board: Board, answers: Answers, decision: Decision, claim: str) -> str:
     """The grid of truth values, the candidates' derivations, and what became of each rule."""
     cells = board.legal_moves
     parts = [
-        "Truth (frequency;confidence) of “taking this cell wins”:",
+        f"Truth (frequency;confidence) of “{claim}”:",
         _grid(board, dict(zip(cells, answers.truths, strict=True))),
         decision.message or answers.ending,
+        answers.learned,
     ]
     for cell, derivation in zip(cells, answers.derivations, strict=False):
         if derivation and cell in decision.candidates:

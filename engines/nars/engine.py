@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 from engines.counters import STANDARD_COUNTERS, CostCounter
@@ -13,10 +14,12 @@ from engines.nars.player import FilePlayer, PaperPlayer, Player
 from engines.nars.reasoner.backward.diagnosis import diagnose
 from engines.nars.reasoner.backward.plain import Plainness
 from engines.nars.reasoner.backward.questions import Question
+from engines.nars.reasoner.beliefs import Belief
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.language.narsese import parse_sentence
 from engines.nars.reasoner.language.terms import Term, compound
 from engines.nars.reasoner.language.variables import canonical
+from engines.nars.reasoner.truth import Truth
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import PlacedRule, RuleSet
 from scenarios.game import Game
@@ -27,6 +30,8 @@ COUNTERS = (
     *(STANDARD_COUNTERS[name] for name in ("steps", "derivations", "answered", "no_answer")),
     CostCounter("cut_short", "Cut short", is_share=True),
 )
+
+_parsed = lru_cache(maxsize=2**10)(parse_sentence)  # boards are told in the same few sentences
 
 
 @dataclass
@@ -50,16 +55,12 @@ class BuiltIn(Player):
         explain: bool = False,
     ) -> Answers:
         compound.cache_clear()  # not even interned terms pass from one board to the next
-        reasoner = self._loaded.copy()  # which has been told `rules`
+        reasoner = self._told(facts)
         reasoner.trace = [] if explain else None
-        for fact in facts:
-            term, truth = self._board_sentences[fact]
-            assert truth
-            reasoner.tell(term, truth)
-        asked = [reasoner.ask(self._board_sentences[question].term) for question in questions]
+        asked = [reasoner.ask(_parsed(question).term) for question in questions]
         is_cut_short = self._reason(reasoner)
         answers = Answers(
-            [question.answer.truth if question.answer else None for question in asked],
+            [self._truth_of_claim(q.answer) if q.answer else None for q in asked],
             {
                 "steps": reasoner.steps,
                 "derivations": reasoner.derivations,
@@ -76,8 +77,7 @@ class BuiltIn(Player):
     def _load(self, game: Game) -> None:
         super()._load(game)
         facts, questions = self._rule_set.describe_all(game)
-        self._board_sentences = {text: parse_sentence(text) for text in (*facts, *questions)}
-        asked = [self._board_sentences[question].term for question in questions]
+        asked = [term for term, truth in map(_parsed, (*facts, *questions)) if not truth]
         self._open_ended_rule = self._first_open_ended(game, asked)
         self._loaded = Reasoner()
         for rule in self._placed_rules:
@@ -85,6 +85,17 @@ class BuiltIn(Player):
             assert truth
             self._loaded.tell(term, truth)
         self._loaded.prepare(asked)
+
+    def _told(self, facts: Sequence[str]) -> Reasoner:
+        """A new reasoner that knows the rules and these facts."""
+        reasoner = self._loaded.copy()
+        for term, truth in map(_parsed, facts):
+            assert truth
+            reasoner.tell(term, truth)
+        return reasoner
+
+    def _truth_of_claim(self, answer: Belief) -> Truth:
+        return answer.truth
 
     def _first_open_ended(self, game: Game, questions: list[Term]) -> PlacedRule | None:
         """The first rule that is not plain. The paper's are known to play by chains alone."""
@@ -124,7 +135,7 @@ class BuiltIn(Player):
         return ending
 
     def _with_evidence(
-        self, answers: Answers, reasoner: Reasoner, asked: list[Question]
+        self, answers: Answers, reasoner: Reasoner, asked: Sequence[Question]
     ) -> Answers:
         accountant = Accountant(self._placed_rules)
         diagnoses = [diagnose(q.term, reasoner.memory, reasoner.trace or ()) for q in asked]

@@ -28,6 +28,7 @@ class Player(Engine):
     """The part of a NARS engine that is the same for every reasoner."""
 
     counters: ClassVar[Sequence[CostCounter]]
+    claim: ClassVar[str] = "taking this cell wins"  # what is asked of each free cell
 
     _game: Game | None = None
     _rule_set: RuleSet
@@ -77,7 +78,7 @@ class Player(Engine):
         return Explanation(
             decision,
             scores,
-            evidence(board, answers, decision),
+            evidence(board, answers, decision, self.claim),
             script=script(board, self._placed_rules, [*facts, *questions], steps),
         )
 

@@ -51,11 +51,11 @@ class PlacedRule(NamedTuple):
 class RuleSet:
     """Rule files, and the vocabulary in which they expect a board."""
 
-    vocabulary: Vocabulary
+    vocabulary: str  # `rules/VOCABULARY-board.nal` describes a board
     files: tuple[Path, ...]
 
     @classmethod
-    def of_paper(cls, vocabulary: Vocabulary, edition: Edition) -> RuleSet:
+    def of_paper(cls, vocabulary: str, edition: Edition) -> RuleSet:
         printed, completions = built_in_files(vocabulary)
         return cls(vocabulary, (printed, completions) if edition == "completed" else (printed,))
 
@@ -129,7 +129,7 @@ class RuleSet:
 
 
 @cache
-def _describe_cell(vocabulary: Vocabulary, holder: str, name: str) -> list[str]:
+def _describe_cell(vocabulary: str, holder: str, name: str) -> list[str]:
     names = {other: [name] if other == holder else [] for other in _HOLDERS}
     return [text for _, text in expand(RuleFile.read(RULES / f"{vocabulary}-board.nal"), names)]
 
@@ -151,12 +151,12 @@ def _rules(file: RuleFile, game: Game) -> list[PlacedRule]:
             )
         if len(rules) == MAX_JUDGMENTS:
             raise InputError(f"{source.origin}: the limit is {MAX_JUDGMENTS:,} judgments.")
-        plain = _plain_spelling(command.term, command.truth)
+        plain = plain_spelling(command.term, command.truth)
         rules.append(PlacedRule(command, plain, *source.origin, source.comment))
     return rules
 
 
-def _plain_spelling(term: Term, truth: Truth) -> str:
+def plain_spelling(term: Term, truth: Truth) -> str:
     frequency, confidence = (format(Decimal(str(number)), "f") for number in truth)
     return f"{term}. %{frequency};{confidence}%"
 

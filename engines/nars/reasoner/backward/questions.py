@@ -24,21 +24,21 @@ class Question:
     attempts: list[Attempt] = field(default_factory=list)  # that want an answer as a premise
     is_input: bool = False
     answer: Belief | None = None  # the best so far; kept only for an input question
-    _best: dict[Term, Belief] = field(default_factory=dict)  # for each statement that answers it
+    answers: dict[Term, Belief] = field(default_factory=dict)  # the best for each statement
 
     def consider(self, beliefs: Iterable[Belief]) -> None:
         """The choice rule: of one statement the most confident belief, of several the best."""
         for belief in beliefs:
-            old = self._best.get(belief.term)
+            old = self.answers.get(belief.term)
             if old and old.truth.confidence >= belief.truth.confidence:
                 continue
             if not old and not fits(self.term, belief.term, fill=True):
                 continue
-            self._best[belief.term] = belief
-            if self.answer is None or len(self._best) == 1:
+            self.answers[belief.term] = belief
+            if self.answer is None or len(self.answers) == 1:
                 self.answer = belief
             elif old is self.answer:  # more evidence may have made it less likely
-                self.answer = max(self._best.values(), key=self._quality)
+                self.answer = max(self.answers.values(), key=self._quality)
             else:
                 self.answer = max(self.answer, belief, key=self._quality)
 
