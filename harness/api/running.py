@@ -62,6 +62,7 @@ def run(
     move_column: str | None = None,
     marks: str | None = None,
     mover: str | None = None,
+    skip_impossible: bool = False,
     search_budget: int = BUDGET,
 ) -> pd.DataFrame:
     """Run engines, and return what `report` would. The keywords are the flags of `noughts run`.
@@ -78,6 +79,7 @@ def run(
         "move_column": move_column,
         "marks": marks,
         "mover": mover,
+        "skip_impossible": skip_impossible or None,
     }
     require_whole("seed", seed, 0, MAX_SEED)
     with showing_log_by_default():

@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--label", help="the player's name in tables (default: the file's name)")
     arguments.add_game(parser)
     arguments.add_out(parser)
-    layout.add_layout(parser)
+    layout.add_layout(parser, with_moves=True)
 
 
 def main(args: Namespace) -> int:

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from harness.model.limits import MAX_BUDGET, require_whole
 from scenarios.errors import InputError
@@ -22,7 +23,7 @@ def choose_suite(
     file: Path | None,
     game: Game,
     seed: int,
-    layout: Mapping[str, str | None],
+    layout: Mapping[str, Any],
     budget: int = BUDGET,
 ) -> Suite:
     """`layout` holds what the user has said of the file's columns and marks."""
@@ -39,7 +40,7 @@ def choose_suite(
     return _suite_of(file, game, layout, budget)
 
 
-def _suite_of(file: Path, game: Game, layout: Mapping[str, str | None], budget: int) -> Suite:
+def _suite_of(file: Path, game: Game, layout: Mapping[str, Any], budget: int) -> Suite:
     # Imported here, as they bring pandas with them.
     from harness.execution.recorded import decided_suite
     from harness.storage.exports.reader import is_export, read_export

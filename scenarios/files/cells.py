@@ -17,6 +17,7 @@ NOTHING = frozenset(["", "none", "null", "nan", "na", "n/a", "#n/a", "<na>"])
 BITS = {"0": "0", "false": "0", "1": "1", "true": "1"}
 
 _LONGEST_CELL = 40  # characters, with its share of brackets and spaces
+_LONGEST_FIELD = 10_000  # characters: three planes of the largest game fit
 _LOOKALIKES = str.maketrans("\u2212\u2013\u2018\u2019\u201c\u201d×✕✗❌○◯⭕", "--''\"\"xxxxooo")
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,9})(?:\.0*|,0+)?(?:e\+?0+)?")
 _QUOTED_OR_BARE = re.compile(r"""'[^']*'|"[^"]*"|[^\s'"]+""")
@@ -24,6 +25,8 @@ _QUOTED_OR_BARE = re.compile(r"""'[^']*'|"[^"]*"|[^\s'"]+""")
 
 def plain(field: str) -> str:
     """Undo what editors do to text: no-break spaces, `…` for three dots, typographic dashes."""
+    if len(field) > _LONGEST_FIELD:  # it is no board or move, and would be slow to take apart
+        return "too long"
     if not field.isascii():
         field = unicodedata.normalize("NFKC", field).translate(_LOOKALIKES)
         field = re.sub("[\u200b\ufe0f]", "", field)
@@ -85,6 +88,8 @@ def _whole_board(text: str, game: Game) -> Signs | None:
     if len(lines) == 2 * game.rows - 1 and not "".join(lines[1::2]).strip("-+=| "):
         lines = lines[::2]  # a drawn grid, with rules between its rows
     splits = [lines, *(text.split(separator) for separator in "/|;,"), text.split()]
+    if not game.has_straight_lines:  # its rows may be grouped in layers
+        splits.append(re.findall(r"[^\s/|;]+", text))
     return next(filter(None, (_from_parts(parts, game) for parts in splits)), None)
 
 

@@ -18,6 +18,9 @@ class Overrides:
     marks: str | None = None
     mover: str | None = None
     move_base: int | None = None
+    player_column: str | None = None
+    reply_column: str | None = None
+    skip_impossible: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,16 +31,20 @@ class BoardLayout:
     notation: Notation
     mover_column: int | None = None  # holds the side to move
     mover: str = "x"  # the side to move on a level board whose row does not say
+    player_column: int | None = None  # names who moved
+    skip_impossible: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class GameLayout:
     """The rows hold games, whose boards are found by playing their moves."""
 
-    columns: Columns  # one for all the moves, or one for each; with `game_column`, those of a move
+    columns: Columns  # one for all the moves, or one for each; or those of a row's one move
     game: Game
     base: int
-    game_column: int | None = None  # names the game, where each row holds one move
+    is_move_by_move: bool = False  # each row holds one move
+    game_column: int | None = None  # then names its game, unless there is only one
+    player_columns: Columns = ()  # that of a move's player; or those of a game's x and o
 
 
 class MoveForm(Enum):
@@ -48,6 +55,7 @@ class MoveForm(Enum):
     MASK = "1 for each chosen cell"
     VALUES = "values by cell; the move is the empty cell with the highest"
     VALUE_ROWS = "a row for each action; the move is the empty cell with the highest value"
+    NEXT_BOARD = "the next board; the move is the cell that has changed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,7 @@ class MoveLayout:
     form: MoveForm
     base: int = 0
     decimal_commas: bool = False  # whether `2,0` is cell 2, and not cells 2 and 0
+    notation: Notation | None = None  # that of a next board
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +74,9 @@ class Layout:
     """All that is needed to read a sheet with no further guess."""
 
     positions: BoardLayout | GameLayout
-    moves: MoveLayout | None  # None for games, and where only the boards are wanted
+    moves: MoveLayout | None  # None for games, and where only the boards or replies are wanted
     account: Mapping[str, str]  # what was chosen and why, by the flag that overrides it
+    reply_column: int | None = None
 
     def __str__(self) -> str:
-        return "\n".join(f"  {flag:<14}  {choice}" for flag, choice in self.account.items())
+        return "\n".join(f"  {flag:<15}  {choice}" for flag, choice in self.account.items())

@@ -78,6 +78,8 @@ def valued_move(fields: Sequence[str], base: int, game: Game) -> Move:
     text = " ".join(fields).strip()
     if sign(text) in ("", "{}", "[]"):
         return NO_MOVE
+    unreadable = Move(unreadable=text)
+    text = plain(text) if len(fields) == 1 else text
     if text.startswith("{"):
         entries = _MAP_ENTRY.findall(text[1:-1])
         actions = [single_move((action,), base, game) for action, _ in entries]
@@ -86,9 +88,9 @@ def valued_move(fields: Sequence[str], base: int, game: Game) -> Move:
         actions = [Move((cell,)) for cell in range(game.size)]
         values = list(fields) if len(fields) > 1 else list_items(text)
     if not values or len(values) != len(actions):
-        return Move(unreadable=text)
+        return unreadable
     move = with_values(actions, values)
-    return Move(unreadable=text) if move.unreadable else move
+    return unreadable if move.unreadable else move
 
 
 def with_values(actions: Sequence[Move], values: Sequence[str]) -> Move:
@@ -103,6 +105,24 @@ def with_values(actions: Sequence[Move], values: Sequence[str]) -> Move:
             cells.append(action.cells[0])
             numbers.append(number)
     return Move(tuple(cells), tuple(numbers))
+
+
+def changed_cell(before: str, after: str | None, text: str) -> Move:
+    """The one cell that has gained a mark. `after` is the board in `text`, if it holds one."""
+    if after == before or not sign(text):
+        return NO_MOVE
+    changed = [cell for cell, mark in enumerate(after or "") if mark != before[cell]]
+    if after and len(changed) == 1 and after[changed[0]] != EMPTY:
+        return Move((changed[0],))
+    return Move(unreadable=text.strip())
+
+
+def could_be_place(numbers: Sequence[int], game: Game) -> bool:
+    """Whether numbers are small enough for a row and a column, or a layer and those."""
+    if len(numbers) == 3 and game.rows > game.columns and not game.has_straight_lines:
+        return max(numbers) <= game.columns
+    short, long = sorted((game.rows, game.columns))
+    return len(numbers) == 2 and min(numbers) <= short and max(numbers) <= long
 
 
 def game_moves(fields: Sequence[str], base: int, game: Game) -> list[Move]:

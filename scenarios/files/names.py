@@ -9,6 +9,11 @@ BOARD = {"board", "position", "state", "boardstate", "gamestate", "cells", "grid
 BOARD |= {"obs", "observationtensor"}
 PLAYER = {"tomove", "player", "turn", "side", "mover", "mark", "symbol", "toplay", "sidetomove"}
 PLAYER |= {"currentplayer", "nextplayer", "playertomove", "whoseturn"}
+WHO = {  # may name a player, and not only its side
+    who + suffix
+    for who in ("player", "currentplayer", "engine", "model", "agent", "bot")
+    for suffix in ("", "name", "id")
+}
 MOVE = (  # the surest names first
     {"move"},
     {"bestmove", "nextmove", "decision", "action", "choice", "answer", "prediction", "response"},

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 MAX_COLUMNS = 1000
-_WIDEST_SEARCH = 200  # columns searched for something that no name points to
+MAX_MOVE = 100_000  # characters
+_WIDEST_SEARCH = 300  # columns searched for something that no name points to
 _SAMPLE = 200  # rows
 
 Columns = tuple[int, ...]
@@ -69,6 +70,16 @@ class Sheet:
         if len(columns) == 1:
             return f"column {first}"
         return f"columns {first} {'and' if len(columns) == 2 else 'to'} {last}"
+
+    def require_short(self, columns: Columns) -> None:
+        """Refuse an overlong field in columns that are to hold moves."""
+        for row in self.rows:
+            if (length := sum(map(len, row.at(columns)))) > MAX_MOVE:
+                raise FileError(
+                    f"the move in {self.label(columns)} has {length:,} characters, and the limit "
+                    f"is {MAX_MOVE:,}. For a language model's text, give --reply-column.",
+                    row,
+                )
 
 
 class FileError(Exception):

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
 
 from scenarios.board import EMPTY
 from scenarios.files import names
@@ -15,18 +17,21 @@ from scenarios.game import Game
 _PLACE_WORDS = re.compile("top|upper|mid|cent|bottom|lower|left|right|north|south|east|west")
 
 
-def find_board(sheet: Sheet, notation: Notation, given: Columns, moves: Columns) -> Fit | None:
-    """The board's columns and notation, or None if nothing looks like a board."""
+def find_board(sheet: Sheet, notation: Notation, given: Columns, others: Columns) -> Fit | None:
+    """The board's columns and notation, or None if nothing looks like a board.
+
+    Flags have given the `others` another use.
+    """
     game = notation.game
     sample = sampled([row for row in sheet.rows if not row.is_blank])
     if given:
         return _given_board(sheet, sample, given, notation)
     for columns in _named_choices(sheet, game):
-        choices = [each for each in columns if set(each).isdisjoint(moves)]
+        choices = [each for each in columns if set(each).isdisjoint(others)]
         fits = _fits(sample, choices, notation)
         if best := _best(sheet, sample, fits, plane_fits(sheet, sample, choices, notation)):
             return best
-    taken = {*names.find(sheet.header, names.KNOWN - names.BOARD), *moves}
+    taken = {*names.find(sheet.header, names.KNOWN - names.BOARD), *others}
     fits = _fits(sample, _other_choices(sheet, game, taken), notation)
     credible = [fit for fit in fits if _is_credible(sheet, fit)]
     if not all(fit.is_mask for fit in credible):  # a mask must not win for want of rivals
@@ -45,7 +50,8 @@ def no_board(sheet: Sheet, game: Game) -> FileError:
     return FileError(
         f"found no board of game {game}: no column holds one in {quoted(','.join(first.fields))} "
         f"or below it, nor do the rows replay as games. A board is {game.size} cells on one line. "
-        "--board-column says where it is, --marks how it is written, and --game its size.",
+        "--board-column says where it is, --marks how it is written, and --game its size. "
+        'Games with a move on each row need a column "game".',
         first,
     )
 
@@ -134,13 +140,21 @@ def _starts_late(columns: Columns, rows: Sequence[Row]) -> bool:
 
 def _clear_best(sheet: Sheet, fits: list[Fit]) -> Fit:
     best = max(fits, key=lambda fit: (fit.possible, fit.readable))
-    for rival in fits:
-        is_apart = set(rival.columns).isdisjoint(best.columns)
-        is_close = 2 * rival.possible > best.possible
-        is_as_good = is_close if is_apart else rival.possible == best.possible
-        if is_as_good and best.possible and rival.boards != best.boards:
-            raise FileError(
-                f"the board could be in {best.label(sheet)} or in {rival.label(sheet)}. "
-                "Give --board-column."
-            )
-    return best
+    rivals = [fit for fit in fits if _is_rival(fit, best)]
+    if not rivals:
+        return best
+    # Beside a move, either might be the board on which it was made.
+    if len(rivals) == 1 and not names.find(sheet.header, names.ANY_MOVE):
+        for before, after in permutations([best, *rivals]):
+            if before.leads_to(after):
+                return replace(before, next_columns=after.columns)
+    raise FileError(
+        f"the board could be in {best.label(sheet)} or in {rivals[0].label(sheet)}. "
+        "Give --board-column."
+    )
+
+
+def _is_rival(fit: Fit, best: Fit) -> bool:
+    is_apart = set(fit.columns).isdisjoint(best.columns)
+    is_as_good = 2 * fit.possible > best.possible if is_apart else fit.possible == best.possible
+    return is_as_good and best.possible > 0 and fit.boards != best.boards

@@ -21,6 +21,7 @@ class Fit:
     playable: int  # those that are not finished
     signs: frozenset[str]  # all that the readable rows use
     boards: tuple[str, ...]  # the readable ones whose signs belong together
+    next_columns: Columns = ()  # those of the same boards after one more move
 
     @classmethod
     def of(cls, sample: Sequence[Row], columns: Columns, notation: Notation) -> Self:
@@ -44,6 +45,15 @@ class Fit:
     @property
     def is_convincing(self) -> bool:
         return self.playable > 0 and 2 * self.possible > self.rows
+
+    def leads_to(self, other: Self) -> bool:
+        """Whether the other's boards are mostly these with one more mark."""
+        pairs = list(zip(self.boards, other.boards, strict=False))
+        steps = sum(
+            [before for before, after in zip(*pair, strict=True) if before != after] == [EMPTY]
+            for pair in pairs
+        )
+        return len(self.boards) == len(other.boards) and steps > 0.75 * len(pairs)
 
     def label(self, sheet: Sheet) -> str:
         label, planes = sheet.label(self.columns), self.notation.planes

@@ -1,13 +1,39 @@
-"""The columns that `--board-column` and `--move-column` name."""
+"""The columns that the user's flags name."""
 
 import re
+from itertools import combinations
+from typing import NamedTuple
 
 from scenarios.files import names
+from scenarios.files.layout import Overrides
 from scenarios.files.rows import Columns, FileError, Sheet, quoted
 from scenarios.game import Game
 
 
-def columns_named(sheet: Sheet, flag: str, text: str | None, game: Game) -> Columns:
+class GivenColumns(NamedTuple):
+    """The columns of `--board-column` and the like. Those of a flag that is not given are empty."""
+
+    board: Columns
+    move: Columns
+    player: Columns
+    reply: Columns
+
+
+def given_columns(sheet: Sheet, overrides: Overrides, game: Game) -> GivenColumns:
+    texts = {
+        "--board-column": overrides.board_column,
+        "--move-column": overrides.move_column,
+        "--player-column": overrides.player_column,
+        "--reply-column": overrides.reply_column,
+    }
+    given = {flag: _named(sheet, flag, text, game) for flag, text in texts.items()}
+    for one, other in combinations(given, 2):
+        if not set(given[one]).isdisjoint(given[other]):
+            raise FileError(f"{one} and {other} name the same column.")
+    return GivenColumns(*given.values())
+
+
+def _named(sheet: Sheet, flag: str, text: str | None, game: Game) -> Columns:
     """A name, a number from 1, a range such as `c1:c9`, or several of these with commas between."""
     if text is None:
         return ()

@@ -12,11 +12,13 @@ from scenarios.files import names
 from scenarios.files.guessing.move_base import UNSETTLED
 from scenarios.files.guessing.moves import is_row_number, named_move_columns
 from scenarios.files.layout import GameLayout, Layout, Overrides
+from scenarios.files.moves import could_be_place
 from scenarios.files.reading.games import replay, rows_by_game, sequences
 from scenarios.files.rows import Columns, FileError, Row, Sheet, sampled
 from scenarios.game import Game
 
 _LEADING_COLUMNS = 6  # with no header, a game's first move is in one of these
+_TRAILING_COLUMNS = 8  # and its last possible one in one of these
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,19 +30,22 @@ class _Trial:
     legal_moves: int
     faults: int  # games that have a bad move
     overruns: int  # games that go on after their end
-    is_varied: bool  # if not, the numbers are more likely marks, or lists of cells
+    is_varied: bool  # if not, the numbers are more likely marks, lists of cells, or places
 
     @classmethod
     def of(cls, rows: Sequence[Row], layout: GameLayout) -> Self:
-        games, faults, overruns = [], 0, 0
+        games, faults, overruns, places = [], 0, 0, 0
         for _, moves in sequences(rows, layout):
             played = replay(moves, layout.game)
             legal = [move.cells[0] for board, move in played if move.is_legal(board)]
             games.append(legal)
+            numbers = [cell + layout.base for move in moves for cell in move.cells]
+            places += not layout.is_move_by_move and could_be_place(numbers, layout.game)
             faults += len(legal) < len(played)
             overruns += len(legal) == len(played) < len(moves)
         is_beyond_marks = any(cell > 2 for cells in games for cell in cells)
-        is_varied = is_beyond_marks and any(cells != sorted(cells) for cells in games)
+        is_unsorted = layout.is_move_by_move or any(cells != sorted(cells) for cells in games)
+        is_varied = is_beyond_marks and is_unsorted and 2 * places <= len(games)
         return cls(layout, len(games), sum(map(len, games)), faults, overruns, is_varied)
 
     @property
@@ -54,10 +59,15 @@ class _Trial:
 
 
 def find_games(
-    sheet: Sheet, game: Game, given: Columns, overrides: Overrides, with_moves: bool
+    sheet: Sheet,
+    game: Game,
+    given: Columns,
+    players: Columns,
+    overrides: Overrides,
+    with_moves: bool,
 ) -> Layout | None:
     """The layout, if some columns replay as games."""
-    for choices in _choices(sheet, game, given):
+    for choices in _choices(sheet, game, given, players):
         trials = [_best_trial(sheet, layout) for layout in choices]
         is_insisted_on = bool(given) and not names.find(sheet.header, names.BOARD)
         trials = [t for t in trials if t.is_convincing or (is_insisted_on and t.is_varied)]
@@ -65,25 +75,42 @@ def find_games(
             layout = _clear_best(sheet, trials)
             if overrides.marks is not None or overrides.mover is not None:
                 raise FileError("the file holds games, so --marks and --mover do not apply.")
+            sheet.require_short(layout.columns)
+            _require_players(layout, players)
             base, reason = _base(sheet, layout, overrides.move_base, with_moves)
-            form = "a game on each row"
+            form = (
+                "a move on each row, of one game"
+                if layout.is_move_by_move
+                else "a game on each row"
+            )
             if layout.game_column is not None:
                 form = f"a move on each row, in games by {sheet.label((layout.game_column,))}"
             account = {
                 "--move-column": f"{sheet.label(layout.columns)}: {form}; x is the first to move",
                 "--move-base": f"moves count from {base}, {reason}",
             }
-            return Layout(replace(layout, base=base), None, account)
+            return Layout(replace(layout, base=base, player_columns=players), None, account)
     return None
 
 
-def _choices(sheet: Sheet, game: Game, given: Columns) -> Iterator[list[GameLayout]]:
+def _require_players(layout: GameLayout, players: Columns) -> None:
+    if players and len(players) != (1 if layout.is_move_by_move else 2):
+        raise FileError(
+            "--player-column takes one column for a move on each row. For a game on each row it "
+            "takes two: that of the first player, and that of the second."
+        )
+
+
+def _choices(
+    sheet: Sheet, game: Game, given: Columns, players: Columns
+) -> Iterator[list[GameLayout]]:
     """Layouts to try, the likeliest first."""
 
     def layouts(choices: Sequence[Columns]) -> list[GameLayout]:
         return [GameLayout(columns, game, 0) for columns in choices]
 
-    yield _move_by_move(sheet, game, given)
+    for game_column in [*names.find(sheet.header, names.GAME), None]:
+        yield _move_by_move(sheet, game, given, players, game_column)
     if given:
         yield layouts([given])
         return
@@ -99,20 +126,30 @@ def _choices(sheet: Sheet, game: Game, given: Columns) -> Iterator[list[GameLayo
     yield layouts(lists if sheet.header else lists + _nameless_runs(sheet, game))
 
 
-def _move_by_move(sheet: Sheet, game: Game, given: Columns) -> list[GameLayout]:
-    """A column that names the game beside one that holds a move, with the players taking turns."""
-    for game_column in names.find(sheet.header, names.GAME):
-        games = rows_by_game(sheet.rows, game_column)
-        turns = [pair for rows in games for pair in pairwise(rows)]
-        players = names.find(sheet.header, names.PLAYER | {"agent"})[:1]
-        repeats = sum(one[column] == other[column] for column in players for one, other in turns)
-        if len(turns) >= len(games) and 10 * repeats <= len(turns):
-            with suppress(FileError):  # rival columns: the user must name one
-                columns = given or named_move_columns(sheet, list(range(sheet.width)), game)
-                columns = columns or tuple(names.find(sheet.header, {"position", "square"}))
-                if len(columns) in (1, 2):
-                    return [GameLayout(columns, game, 0, game_column)]
-    return []
+def _move_by_move(
+    sheet: Sheet, game: Game, given: Columns, players: Columns, game_column: int | None
+) -> list[GameLayout]:
+    """A column or two that hold a move, if the players take turns within each game."""
+    games = rows_by_game(sheet.rows, game_column)
+    turns = [pair for rows in games for pair in pairwise(rows)]
+    sides = (names.find(sheet.header, names.PLAYER | {"agent"}) or players)[:1]
+    repeats = sum(one[column] == other[column] for column in sides for one, other in turns)
+    if len(turns) < len(games) or 10 * repeats > len(turns):
+        return []
+    columns = given
+    with suppress(FileError):  # rival columns: the user must name one
+        columns = columns or named_move_columns(sheet, list(range(sheet.width)), game)
+        columns = columns or tuple(names.find(sheet.header, {"position", "square"}))
+    if len(columns) not in (1, 2):
+        return []
+    layout = GameLayout(columns, game, 0, True, game_column)
+    if game_column is not None:
+        return [layout]
+    # Any few moves replay as one game. So they must be all there is, or be said to take turns.
+    others = [c for c in range(sheet.width) if c not in columns]
+    is_alone = all(is_row_number(sheet.rows, column, least=2) for column in others)
+    is_one = len(turns) < game.size and not _best_trial(sheet, layout).overruns
+    return [layout] if is_one and (sides or is_alone) else []
 
 
 def _numbered_columns(header: list[str]) -> list[Columns]:
@@ -133,12 +170,12 @@ def _nameless_runs(sheet: Sheet, game: Game) -> list[Columns]:
         tuple(range(start, stop))
         for start in range(min(width, _LEADING_COLUMNS))
         if not is_row_number(sheet.rows, start, least=3)
-        for stop in range(start + 2, min(start + game.size, width) + 1)
+        for stop in range(start + 2, min(start + game.size, width) + 1)[-_TRAILING_COLUMNS:]
     ]
 
 
 def _sample(sheet: Sheet, layout: GameLayout) -> Sequence[Row]:
-    if layout.game_column is None:
+    if not layout.is_move_by_move:
         return sampled(sheet.rows)
     return [row for rows in sampled(rows_by_game(sheet.rows, layout.game_column)) for row in rows]
 

@@ -1,4 +1,11 @@
-"""Whether moves count from 0 or from 1."""
+"""Whether moves count from 0 or from 1.
+
+A clue is a move that lies on the board in just one base, such as 0, or boards that number their
+own cells. If the clues all point one way, the other base is never taken. A recorded move may be
+illegal, so one occupied cell settles nothing. With a decisions legal only in one base, and b only
+in the other, the first is taken if a ≥ 3b + 3; or if a ≥ b and the clues point to it; or if
+a > b = 0, there is no clue, and the board's columns are numbered from it.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -37,8 +44,8 @@ def settle_base(
         for (position, move), (_, other) in zip(from_0, from_1, strict=True)
         if move.cells
     }
-    if overrides.move_column is None and not names.is_own(sheet.header):
-        _require_moves_to_make(sheet, trials, layout)
+    if not names.is_own(sheet.header):
+        _require_moves_to_make(sheet, trials, layout, overrides)
     if all(move == other for _, (move, other) in trials):
         return layout, ""
     clues = dict(_clues(trials, _numbered_from(distinct, boards)))
@@ -51,14 +58,13 @@ def _base(
 ) -> tuple[int, str]:
     legal = [[move.is_legal(board) for move in moves] for board, moves in trials]
     only = [legal.count([True, False]), legal.count([False, True])]  # legal in just that base
-    # A recorded move may well be illegal, so legality counts only when it is lopsided.
     clear = next((base for base in (0, 1) if only[base] >= 3 + 3 * only[1 - base]), None)
     if given is not None:
         doubt = f". Far more would be legal counted from {clear}" if clear == 1 - given else ""
         return given, f"as asked{doubt}"
     if names.is_own(sheet.header):
         return 0, "as noughts writes them"
-    if clear is not None:
+    if clear is not None and set(clues) != {1 - clear}:
         return clear, "since otherwise far more would be illegal"
     if len(clues) == 1:
         [(base, reason)] = clues.items()
@@ -98,23 +104,35 @@ def _named_from(sheet: Sheet, boards: BoardLayout) -> int | None:
     return None
 
 
-def _require_moves_to_make(sheet: Sheet, trials: Trials, layout: MoveLayout) -> None:
+def _require_moves_to_make(
+    sheet: Sheet, trials: Trials, layout: MoveLayout, overrides: Overrides
+) -> None:
     """Refuse numbers that are no cells, or that are the moves which led to their boards."""
     choices = [(board, moves) for board, moves in trials if not moves[0].values]
     if len(choices) < _TELLING:
         return
-    label = sheet.label(layout.columns)
+    label, is_named = sheet.label(layout.columns), overrides.move_column is not None
     remedy = "Give --move-column to name other columns, or to score these as they stand."
     off_board = sum(not any(move.is_on(board) for move in moves) for board, moves in choices)
-    if 2 * off_board > len(choices):
+    if 2 * off_board > len(choices) and not is_named:
         raise FileError(f"most of the numbers in {label} are not cells of the board. {remedy}")
-    for base in (0, 1):
-        are_taken = all(
-            moves[base].is_on(board) and not moves[base].is_legal(board) for board, moves in choices
-        )
+    for base in (0, 1) if overrides.move_base is None else (overrides.move_base,):
+        taken = [
+            board[moves[base].cells[0]] == board.opponent
+            for board, moves in choices
+            if moves[base].is_on(board) and not moves[base].is_legal(board)
+        ]
         legal_otherwise = sum(moves[1 - base].is_legal(board) for board, moves in choices)
-        if are_taken and legal_otherwise < 0.9 * len(choices):
+        if len(taken) <= 0.9 * len(choices) or legal_otherwise >= 0.9 * len(choices):
+            continue
+        cause = f"nearly every move in {label}, counted from {base}, is on an occupied cell"
+        if sum(taken) > 0.9 * len(choices):
             raise FileError(
-                f"every move in {label}, counted from {base}, is on an occupied cell. The boards "
-                f"may show the position after the move, or --marks may be needed. {remedy}"
+                f"{cause}, of the side that moved last. So each board seems to show the position "
+                "after the move. Save the board before it."
+            )
+        if not is_named or overrides.move_base is None:
+            raise FileError(
+                f"{cause}. The boards may show the position after the move, or --marks may be "
+                "needed. To score these as they stand, give both --move-column and --move-base."
             )

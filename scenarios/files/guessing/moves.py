@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from scenarios.files import names
 from scenarios.files.cells import BITS, plain, sign
+from scenarios.files.guessing.fits import Fit
 from scenarios.files.guessing.values import find_value_column, holds_values, value_columns
 from scenarios.files.layout import BoardLayout, MoveForm, MoveLayout
-from scenarios.files.moves import NO_MOVE, whole_numbers
+from scenarios.files.moves import NO_MOVE, could_be_place, whole_numbers
 from scenarios.files.reading.boards import Position
 from scenarios.files.reading.moves import parse_moves
 from scenarios.files.rows import Columns, FileError, Row, Sheet, runs, sampled
@@ -23,12 +24,22 @@ def find_moves(
 ) -> tuple[MoveLayout, str]:
     """The layout of the moves, but for their base, and an account of it."""
     game = boards.notation.game
-    spare = [c for c in range(sheet.width) if c not in (*boards.columns, boards.mover_column)]
+    taken = (*boards.columns, boards.mover_column, boards.player_column)
+    spare = [column for column in range(sheet.width) if column not in taken]
     if not given and names.is_export(sheet.header):
         _require_one_plain_player(sheet, positions)
     columns = given or named_move_columns(sheet, spare, game)
     columns = columns or _unnamed_columns(sheet, positions, spare, game)
-    layout = _in_form(sheet, positions, columns, game)
+    if not columns:
+        spans = [run for run in runs(sheet.width, [len(boards.columns)]) if set(spare) >= set(run)]
+        columns = next((run for run in spans if _holds_next(positions, boards, run)), ())
+    if not columns:
+        raise FileError("found no column of moves. Give --move-column, or --reply-column.")
+    sheet.require_short(columns)
+    if _holds_next(positions, boards, columns):
+        layout = MoveLayout(columns, MoveForm.NEXT_BOARD, notation=boards.notation)
+    else:
+        layout = _in_form(sheet, positions, columns, game)
     aside = ""
     if layout.form in (MoveForm.CELLS, MoveForm.ROW_AND_COLUMN) and not names.is_own(sheet.header):
         others = [column for column in spare if column not in columns]
@@ -43,11 +54,22 @@ def find_moves(
     return layout, f"{sheet.label(layout.columns)}: {layout.form.value}{aside}"
 
 
+def _holds_next(positions: Sequence[Position], boards: BoardLayout, columns: Columns) -> bool:
+    """Whether the columns hold each board after its move. On an empty board, so does a mask."""
+    if len(columns) != len(boards.columns):
+        return False
+    notation = boards.notation
+    rows = [each.row for each in sampled(positions) if notation.signs(each.row.at(columns))]
+    before, after = (Fit.of(rows, each, notation) for each in (boards.columns, columns))
+    return 2 * len(rows) > len(sampled(positions)) and before.leads_to(after) and not after.is_mask
+
+
 def _require_one_plain_player(sheet: Sheet, positions: Sequence[Position]) -> None:
-    """A record has no engine and no weights. The harness reads a whole export by itself."""
-    engines = {position.row[sheet.header.index("engine")] for position in positions}
+    """A record has no weights. The harness reads a whole export by itself."""
+    engines = {(each.row[sheet.header.index("engine")], each.player) for each in positions}
     weights = tuple(names.find(sheet.header, {"weights"}))
-    if len(engines) > 1 or any(any(position.row.at(weights)) for position in positions):
+    is_pooled = len(engines) > len({player for _, player in engines})
+    if is_pooled or any(any(position.row.at(weights)) for position in positions):
         raise FileError(
             "this is an export with several engines or with weights, which would be lost. Score "
             "it from a file, not a pipe, with all its columns and no flags for the layout."
@@ -73,8 +95,16 @@ def named_move_columns(sheet: Sheet, spare: list[int], game: Game) -> Columns:
         if len(choices) > 1:
             raise _ambiguous(sheet, choices)
         if choices:
+            if rows and rows[0] in choices[0]:
+                _require_flat(sheet, game)
             return choices[0]
     return ()
+
+
+def _require_flat(sheet: Sheet, game: Game) -> None:
+    """A game is a flat grid, which does not know how its rows are stacked."""
+    if not game.has_straight_lines and names.find(sheet.header, {"layer", "level", "plane", "z"}):
+        raise FileError("a move cannot be given by its layer. Give the number of its cell.")
 
 
 def _unnamed_columns(
@@ -103,11 +133,9 @@ def _unnamed_columns(
     likely = likely or [each for each in filled if holds_values(rows, each, game)]
     if not sheet.header and not masks:
         likely = _nameless_pairs(sheet, positions, [column for (column,) in filled], likely)
-    if not likely:
-        raise FileError("found no column of moves. Give --move-column.")
     if len(likely) > 1:
         raise _ambiguous(sheet, likely)
-    return likely[0]
+    return likely[0] if likely else ()
 
 
 def _holds_results(rows: list[Row], columns: Columns) -> bool:
@@ -166,6 +194,8 @@ def _in_form(
         if holds_values(rows, columns, game):
             return MoveLayout(columns, MoveForm.VALUES)
         return MoveLayout(columns, MoveForm.CELLS if len(columns) == 1 else MoveForm.MASK)
+    if len(columns) in (2, 3):
+        _require_flat(sheet, game)
     if len(columns) == 2 and _is_row_and_column(sheet, rows, columns, game):
         return MoveLayout(columns, MoveForm.ROW_AND_COLUMN)
     if len(columns) in (2, 3):
@@ -181,9 +211,8 @@ def _is_row_and_column(sheet: Sheet, rows: list[Row], columns: Columns, game: Ga
     second = names.key(sheet.name(columns[1]))
     if second in {"col", "column"} | names.Q_VALUE | names.VALUE:
         return second in ("col", "column")
-    places = {str(number) for number in range(max(game.rows, game.columns) + 1)}
-    sample = sampled(rows)
-    return sum(places.issuperset(map(sign, row.at(columns))) for row in sample) > 0.75 * len(sample)
+    pairs = [whole_numbers(" ".join(map(sign, row.at(columns)))) or [] for row in sampled(rows)]
+    return sum(could_be_place(p, game) and min(p) >= 0 for p in pairs) > 0.75 * len(pairs)
 
 
 def _with_commas_settled(
@@ -195,11 +224,9 @@ def _with_commas_settled(
     if len(with_commas) > 1 and all(re.fullmatch(r"-?\d+,0+", text) for text in with_commas):
         return replace(layout, decimal_commas=True)
     lists = [numbers for text in texts if (numbers := whole_numbers(text))]
-    reach = max(game.rows, game.columns)
-    pairs = sum(len(numbers) == 2 and max(numbers) <= reach for numbers in lists)
-    if pairs > 0.75 * len(lists):
+    if sum(could_be_place(numbers, game) for numbers in lists) > 0.75 * len(lists):
         raise FileError(
-            f"every move in {sheet.label(layout.columns)} is a pair of small numbers, which could "
-            'be two tied cells or a row and a column. Use columns "row" and "col", or a mask.'
+            f"every move in {sheet.label(layout.columns)} is a few small numbers, which could "
+            'be tied cells or a row and a column. Use columns "row" and "col", or a mask.'
         )
     return layout

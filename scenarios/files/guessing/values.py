@@ -52,8 +52,8 @@ def find_value_column(
     if not spare:
         return None
     game = positions[0].board.game
-    pairs = {(position.written, position.row.at(action)) for position in positions}
-    states = Counter(position.written for position in positions)
+    pairs = {((each.written, each.player), each.row.at(action)) for each in positions}
+    states = Counter((each.written, each.player) for each in positions)
     unreadable = sum(bool(single_move(fields, 0, game).unreadable) for _, fields in pairs)
     if len(pairs) < len(positions) or len(pairs) == len(states) or 2 * unreadable > len(pairs):
         return None
@@ -67,7 +67,7 @@ def find_value_column(
     if is_named_fraction and len(spare) == 1:  # nothing but states, actions and values
         return choices[0]
     # In a short file, the actions may all differ by chance. Then something else must show a table.
-    lists_every_move = all(count >= state.cells.count(EMPTY) for state, count in states.items())
+    lists_every_move = all(n >= board.cells.count(EMPTY) for (board, _), n in states.items())
     is_beyond_chance = len(states) >= _MANY_STATES or lists_every_move or is_named_fraction
     return choices[0] if is_beyond_chance and len(pairs) >= 1.5 * len(states) else None
 

@@ -28,6 +28,7 @@ class Position(NamedTuple):
     row: Row
     written: WrittenBoard
     board: Board
+    player: str | None = None
 
 
 def read_boards(sheet: Sheet, layout: BoardLayout) -> tuple[list[Position], list[str]]:
@@ -35,6 +36,9 @@ def read_boards(sheet: Sheet, layout: BoardLayout) -> tuple[list[Position], list
     rows, notes = signed_rows(sheet, layout)
     written_rows = written_boards(sheet, rows, layout)
     _require_right_winners(sheet, written_rows, layout)
+    if impossible := len(rows) - len(written_rows):
+        doubt = " Check the marks." if 2 * impossible > len(rows) else ""
+        notes.append(f"skipped {counted(impossible, 'impossible board')}.{doubt}")
     boards: dict[WrittenBoard, Board] = {}
     positions = []
     for row, written in written_rows:
@@ -43,27 +47,36 @@ def read_boards(sheet: Sheet, layout: BoardLayout) -> tuple[list[Position], list
                 starter = written.starter or layout.mover
                 cells = swapped(written.cells) if starter == "o" else written.cells
                 boards[written] = Board(cells, layout.notation.game)
-            positions.append(Position(row, written, boards[written]))
-    finished = counted(len(rows) - len(positions), "finished board")
+            player = None if layout.player_column is None else player_on(row, layout.player_column)
+            positions.append(Position(row, written, boards[written], player))
+    finished = counted(len(written_rows) - len(positions), "finished board")
     if not positions:
-        raise FileError(f"there is no move to make: the file has {finished} and nothing else.")
+        rest = "no other that is possible" if impossible else "nothing else"
+        raise FileError(f"there is no move to make: the file has {finished} and {rest}.")
     if count := sum(each.board.cells != each.written.cells for each in positions):
         notes.append(f"o started on {counted(count, 'board')}, so their colours are swapped.")
-    if len(positions) < len(rows):
+    if len(positions) < len(written_rows):
         notes.append(f"skipped {finished}.")
     return positions, notes
+
+
+def player_on(row: Row, column: int) -> str:
+    if not (name := " ".join(row[column].split())):
+        raise FileError("the player has no name in the column of --player-column.", row)
+    return name
 
 
 def _require_right_winners(
     sheet: Sheet, rows: list[tuple[Row, WrittenBoard]], layout: BoardLayout
 ) -> None:
-    """x can have won a level board only if o started. In most files, that is a slip."""
-    if layout.mover == "o" or any(written.starter == "o" for _, written in rows):
+    """x can hold a line on a level board only if o started. In most files, that is a slip."""
+    o_starts = layout.mover == "o" or any(written.starter == "o" for _, written in rows)
+    if o_starts or layout.skip_impossible:
         return
     for row, written in rows:
         board = reachable(written.cells, layout.notation.game) if written.is_finished else None
         if board and board.cells != written.cells:
-            raise _impossible(sheet, row, written.cells, layout)
+            raise _impossible(sheet, row, layout, 1, len(rows))
 
 
 def signed_rows(sheet: Sheet, layout: BoardLayout) -> tuple[SignedRows, list[str]]:
@@ -137,27 +150,34 @@ def _not_a_board(fields: tuple[str, ...], notation: Notation) -> str:
 def written_boards(
     sheet: Sheet, rows: SignedRows, layout: BoardLayout
 ) -> list[tuple[Row, WrittenBoard]]:
-    """The board of each row, once it is known to be possible."""
+    """The board of each row on which it is possible. Unless asked to, no row is left out."""
     sides, column = layout.notation.sides, layout.mover_column
-    known: dict[tuple[Signs, str | None], WrittenBoard] = {}
+    known: dict[tuple[Signs, str | None], WrittenBoard | None] = {}
+    impossible: dict[Signs, Row] = {}
     boards = []
     for row, signs in rows:
         mover = None if column is None else sides.get(sign(row[column]))
         if (signs, mover) not in known:
             known[signs, mover] = _written(sheet, row, signs, mover, layout)
-        boards.append((row, known[signs, mover]))
+        if written := known[signs, mover]:
+            boards.append((row, written))
+        else:
+            impossible.setdefault(signs, row)
+    if impossible and not layout.skip_impossible:
+        first, total = next(iter(impossible.values())), len({signs for signs, _ in known})
+        raise _impossible(sheet, first, layout, len(impossible), total)
     return boards
 
 
 def _written(
     sheet: Sheet, row: Row, signs: Signs, mover: str | None, layout: BoardLayout
-) -> WrittenBoard:
+) -> WrittenBoard | None:
     cells = layout.notation.cells(signs)
     if cells is None:
         raise FileError(_mixed(signs, sheet.label(layout.columns), layout.notation), row)
     board = reachable(cells, layout.notation.game)
     if board is None:
-        raise _impossible(sheet, row, cells, layout)
+        return None
     if not lead(cells):
         return WrittenBoard(cells, None if board.is_finished else mover, board.is_finished)
     starter = "x" if lead(cells) > 0 else "o"
@@ -180,19 +200,20 @@ def _mixed(signs: Signs, place: str, notation: Notation) -> str:
     )
 
 
-def _impossible(sheet: Sheet, row: Row, cells: str, layout: BoardLayout) -> FileError:
-    """Why play cannot reach a board. Unless it is written in x and o, the marks may be at fault."""
-    cause = ""
+def _impossible(sheet: Sheet, row: Row, layout: BoardLayout, count: int, total: int) -> FileError:
+    """Why play cannot reach a board. If that is so of many, the marks may be at fault."""
+    signs = layout.notation.signs(row.at(layout.columns)) or ()
+    cells, cause = layout.notation.cells(signs) or "", ""
     try:
         Board(swapped(cells) if lead(cells) == -1 else cells, layout.notation.game)
     except InputError as error:
         cause = str(error)
     if lead(cells) == -1:
         cause += " (The colours are swapped here, as o started.)"
-    signs = layout.notation.signs(row.at(layout.columns)) or ()
+    remedy = f"--skip-impossible leaves out such boards: {count:,} of {total:,} here."
     meaning = dict(zip(signs, cells, strict=True))
-    if all(each == mark for each, mark in meaning.items() if mark != EMPTY):
-        return FileError(cause, row)
+    if 2 * count < total or all(each == mark for each, mark in meaning.items() if mark != EMPTY):
+        return FileError(f"{cause} {remedy}", row)
     coding = ", ".join(
         f"{each or 'a blank'} as {'empty' if mark == EMPTY else mark}"
         for each, mark in sorted(meaning.items(), key=lambda pair: "xo.".index(pair[1]))
@@ -200,6 +221,6 @@ def _impossible(sheet: Sheet, row: Row, cells: str, layout: BoardLayout) -> File
     return FileError(
         f"the marks may be misread. With {coding}, in {sheet.label(layout.columns)}, {cause} "
         "If the signs mean something else, give --marks X,O,EMPTY; if the board is elsewhere, "
-        "--board-column.",
+        f"--board-column. Otherwise {remedy}",
         row,
     )

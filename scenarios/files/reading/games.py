@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import cycle
 
 from scenarios.board import Board
 from scenarios.files.layout import GameLayout
 from scenarios.files.moves import Move, game_moves, single_move
+from scenarios.files.reading.boards import player_on
 from scenarios.files.reading.moves import Record, fault_notes
 from scenarios.files.rows import FileError, Row, Sheet, counted
 from scenarios.game import Game
@@ -16,15 +18,16 @@ def read_games(sheet: Sheet, layout: GameLayout) -> tuple[list[Record], list[str
     """A record for each move, and notes on the moves that could not be played."""
     records: list[Record] = []
     games, cut_short = 0, []
-    for row, moves in sequences(sheet.rows, layout):
+    for rows, moves in sequences(sheet.rows, layout):
         played = replay(moves, layout.game)
         games += 1
-        records += [
-            Record(row.line, board, move.cells, move.unreadable, board.to_move)
-            for board, move in played
-        ]
+        for row, (board, move) in zip(cycle(rows), played):
+            side, columns = board.to_move, layout.player_columns
+            if columns:
+                side = player_on(row, columns[board.ply % len(columns)])
+            records.append(Record(row.line, board, move.cells, move.unreadable, side))
         if len(played) < len(moves):
-            cut_short.append((row, len(moves) - len(played)))
+            cut_short.append((rows[0], len(moves) - len(played)))
     if 2 * sum(bool(record.unreadable) for record in records) >= len(records):
         raise FileError(
             f"found no board, and most of {sheet.label(layout.columns)} cannot be read as the "
@@ -38,23 +41,23 @@ def read_games(sheet: Sheet, layout: GameLayout) -> tuple[list[Record], list[str
     return records, notes + fault_notes(records)
 
 
-def sequences(rows: Iterable[Row], layout: GameLayout) -> Iterator[tuple[Row, list[Move]]]:
-    """The first row of each game, and its moves."""
-    if layout.game_column is None:
+def sequences(rows: Iterable[Row], layout: GameLayout) -> Iterator[tuple[list[Row], list[Move]]]:
+    """The rows of each game, and its moves."""
+    if not layout.is_move_by_move:
         for row in rows:
             if moves := game_moves(row.at(layout.columns), layout.base, layout.game):
-                yield row, moves
+                yield [row], moves
         return
     for game_rows in rows_by_game(rows, layout.game_column):
         fields = (row.at(layout.columns) for row in game_rows)
-        yield game_rows[0], [single_move(each, layout.base, layout.game) for each in fields]
+        yield game_rows, [single_move(each, layout.base, layout.game) for each in fields]
 
 
-def rows_by_game(rows: Iterable[Row], game_column: int) -> list[list[Row]]:
+def rows_by_game(rows: Iterable[Row], game_column: int | None) -> list[list[Row]]:
     games: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if not row.is_blank:
-            games[row[game_column].strip()].append(row)
+            games["" if game_column is None else row[game_column].strip()].append(row)
     return list(games.values())
 
 

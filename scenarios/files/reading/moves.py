@@ -9,6 +9,7 @@ from scenarios.files import names
 from scenarios.files.layout import MoveForm, MoveLayout
 from scenarios.files.moves import (
     Move,
+    changed_cell,
     listed_move,
     masked_move,
     real_number,
@@ -16,6 +17,7 @@ from scenarios.files.moves import (
     valued_move,
     with_values,
 )
+from scenarios.files.notation import lead
 from scenarios.files.reading.boards import Position, WrittenBoard
 from scenarios.files.rows import FileError, Sheet, counted, quoted
 from scenarios.game import Game
@@ -42,26 +44,33 @@ def read_choices(
     """A record for each decision, and notes on those that name no cell."""
     played = parse_moves(positions, layout)
     require_readable(sheet, played, layout)
-    records, passed_over = [], 0
+    records = []
     for position, move in played:
-        cells = move.cells
-        if move.values:
-            cells, is_highest = _best_cells(move, position.board)
-            passed_over += not is_highest
-        records.append(Record(position.row.line, position.board, cells, move.unreadable))
-    notes = fault_notes(records)
-    if passed_over:
-        boards = counted(passed_over, "board")
-        notes.append(f"passed over an occupied cell with a higher value on {boards}.")
-    for column in names.find(sheet.header, {"engine", "model"}):
-        if len(players := {each.row[column] for each in positions}) > 1:
-            label = sheet.label((column,))
-            notes.append(f"{label} has {len(players)} different values, all scored as one player.")
-    return records, notes
+        cells = _best_cells(move, position.board) if move.values else move.cells
+        line = position.row.line
+        records.append(Record(line, position.board, cells, move.unreadable, position.player))
+    valued = [(position.board, move) for position, move in played if move.values]
+    return records, fault_notes(records) + _value_notes(valued)
+
+
+def read_replies(sheet: Sheet, positions: Sequence[Position], column: int) -> list[Record]:
+    prompts = names.find(sheet.header, {"prompt"})
+    return [
+        Record(
+            row.line,
+            board,
+            side=player,
+            reply=row[column],
+            prompt=row[prompts[0]] or None if prompts else None,
+        )
+        for row, _, board, player in positions
+    ]
 
 
 def parse_moves(positions: Sequence[Position], layout: MoveLayout) -> Played:
     """The move of each row; or, where a row holds one action's value, that of each state."""
+    if layout.form is MoveForm.NEXT_BOARD:
+        return [(position, _move_to_next(position, layout)) for position in positions]
     game = positions[0].board.game
     columns = layout.columns[:-1] if layout.form is MoveForm.VALUE_ROWS else layout.columns
     fields = [position.row.at(columns) for position in positions]
@@ -79,14 +88,34 @@ def _parse(fields: tuple[str, ...], layout: MoveLayout, game: Game) -> Move:
             return masked_move(fields)
         case MoveForm.VALUES:
             return valued_move(fields, layout.base, game)
-        case MoveForm.ROW_AND_COLUMN | MoveForm.VALUE_ROWS:
+        case _:
             return single_move(fields, layout.base, game)
 
 
+def _move_to_next(position: Position, layout: MoveLayout) -> Move:
+    """A mark of the wrong side is no move, unless it is our idea of the side that is wrong."""
+    assert layout.notation is not None
+    before, fields = position.written.cells, position.row.at(layout.columns)
+    signs = layout.notation.signs(fields)
+    after = layout.notation.cells(signs) if signs else None
+    move = changed_cell(before, after, " ".join(fields))
+    board = position.board
+    mover = board.to_move if board.cells == before else board.opponent
+    if not (after and move.cells) or after[move.cells[0]] == mover or not board.ply:
+        return move
+    if lead(before):
+        return Move(unreadable=" ".join(fields))
+    raise FileError(
+        f'{mover} is taken to move in "{before}", but the next board shows that it did not. '
+        'Give --mover, or add a "to_move" column.',
+        position.row,
+    )
+
+
 def _by_state(actions: Played, value_column: int) -> Played:
-    states: dict[WrittenBoard, Played] = defaultdict(list)
+    states: dict[tuple[WrittenBoard, str | None], Played] = defaultdict(list)
     for position, action in actions:
-        states[position.written].append((position, action))
+        states[position.written, position.player].append((position, action))
     played = []
     for rows in states.values():
         values = [position.row[value_column] for position, _ in rows]
@@ -94,8 +123,8 @@ def _by_state(actions: Played, value_column: int) -> Played:
     return played
 
 
-def _best_cells(move: Move, board: Board) -> tuple[tuple[int, ...], bool]:
-    """The empty cells with the highest value, and whether no other cell has a higher one.
+def _best_cells(move: Move, board: Board) -> tuple[int, ...]:
+    """The empty cells with the highest value.
 
     A table pads its occupied cells, usually with 0, and its player never looks at them. If it has
     no value for any empty cell, its choice stands, and is illegal.
@@ -104,8 +133,29 @@ def _best_cells(move: Move, board: Board) -> tuple[tuple[int, ...], bool]:
     legal = board.legal_moves
     choices = {cell: value for cell, value in values.items() if cell in legal} or values
     best = max(choices.values())
-    cells = tuple(sorted(cell for cell, value in choices.items() if value == best))
-    return cells, best == max(move.values)
+    return tuple(sorted(cell for cell, value in choices.items() if value == best))
+
+
+def _value_notes(valued: Sequence[tuple[Board, Move]]) -> list[str]:
+    """Where the table's own player might have chosen otherwise."""
+    passed_over = untrained = sparse = hinging = 0
+    for board, move in valued:
+        values = dict(zip(move.cells, move.values, strict=True))
+        legal = board.legal_moves
+        if free := [values[cell] for cell in legal if cell in values]:
+            passed_over += max(free) < max(move.values)
+            is_flat = len(set(free)) == 1 and (len(free) > 1 or free == [0])
+            untrained += len(free) == len(legal) and is_flat
+            sparse += len(free) < len(legal)
+            hinging += len(free) < len(legal) and max(free) <= 0
+    notes = {
+        "passed over an occupied cell with a higher value on {}.": passed_over,
+        "the values are all ties on {}, which may be untrained. They are scored as they stand; "
+        "remove them if the player never meets them.": untrained,
+        "an empty cell has no value, or NaN, on {}. Such a cell is never chosen.": sparse,
+        "the move would differ on {} if such cells were worth 0. If they are, list them.": hinging,
+    }
+    return [note.format(counted(count, "board")) for note, count in notes.items() if count]
 
 
 def require_readable(sheet: Sheet, played: Played, layout: MoveLayout) -> None:
@@ -120,7 +170,7 @@ def require_readable(sheet: Sheet, played: Played, layout: MoveLayout) -> None:
         raise FileError(
             f"{quoted(text)} is not a cell number. {len(unreadable):,} of {counted(given, 'move')} "
             f"in {sheet.label(layout.columns)} cannot be read, so none is scored. If the moves are "
-            "elsewhere, give --move-column.",
+            "elsewhere, give --move-column; for a language model's text, --reply-column.",
             position.row,
         )
 

@@ -25,11 +25,12 @@ MAX_LINES = 500_000
 PARQUET = b"PAR1"  # how such a file begins
 
 _ROOM_FOR_REPLIES = 10  # times each limit
-_OTHER_FORMATS = {
-    b"PK\x03\x04": "a workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"\x93NUMPY": "a NumPy array",
-    b"SQLite format": "a database",
+_OTHER_FORMATS = {  # by how they begin
+    "a pickle": rb"\x80[\x02-\x05]|\(dp\d|}q\x00|ccollections\n",
+    "a workbook or a zip archive": rb"PK\x03\x04",
+    "an Excel workbook": rb"\xd0\xcf\x11\xe0",
+    "a NumPy array": rb"\x93NUMPY",
+    "a database": rb"SQLite format",
 }
 _PICKLE = """\
 the file is a pickle, which is never opened here, as it can run any code. If you trust it, save \
@@ -49,11 +50,13 @@ def read_sheet(source: Path | pd.DataFrame, notation: Notation, has_replies: boo
     if not isinstance(source, Path):
         return _frame_sheet(source)
     room = _ROOM_FOR_REPLIES if has_replies else 1
+    # A pickle is told before its size can be held against it.
     is_pickle = source.suffix.lower() in (".pkl", ".pickle") and source.is_file()
     data = b"" if is_pickle else read_bytes(source, room * MAX_BYTES)
-    if is_pickle or re.match(rb"\x80[\x02-\x05]|\(dp?\d|}q\0", data):
+    kind = other_format(data)
+    if is_pickle or kind == "a pickle":
         raise FileError(_PICKLE.format(path=str(source.absolute())))
-    if kind := other_format(data):
+    if kind:
         raise FileError(f"the file is {kind}. Save it as CSV or JSON.")
     if data.startswith(PARQUET):
         return _parquet_sheet(data)
@@ -74,21 +77,21 @@ def read_sheet(source: Path | pd.DataFrame, notation: Notation, has_replies: boo
 
 def other_format(start: bytes) -> str | None:
     """What a file is, if it begins as a format that is not read."""
-    return next((kind for mark, kind in _OTHER_FORMATS.items() if start.startswith(mark)), None)
+    return next((kind for kind, mark in _OTHER_FORMATS.items() if re.match(mark, start)), None)
 
 
 def _parse(text: str, is_named_json: bool, notation: Notation, has_replies: bool) -> Sheet:
     # A Markdown fence, and remarks above JSON, are blanked so that line numbers hold.
-    above = re.match(r"(?:[ \t]*(?:(?:#|//|```).*)?\r?\n){1,100}(?=[ \t]*[{\[])", text)
-    body = text[above.end() :] if above else text.lstrip()
+    above = re.match(r"(?:[ \t]*(?:(?:#|//|```).*|\r)?\n){1,100}(?=[ \t]*[{\[])", text)
+    body = text[above.end() if above else 0 :].lstrip()
     if not body:
         raise FileError("the file is empty.")
-    is_json = body.lstrip(" \t")[0] == "{" or (body.lstrip(" \t")[0] in '["' and is_named_json)
+    is_json = body[0] == "{" or (body[0] in '["' and is_named_json)
     # A line such as `[1, 0, ...], 4` is separated values, and only parses as JSON by accident.
-    if is_json or re.match(r"[ \t]*\[(?!.*\][ \t]*,[ \t]*[^\s\[])", body):
+    if is_json or re.match(r"\[(?!.*\][ \t]*,[ \t]*[^\s\[])", body):
         document = "\n" * above[0].count("\n") + body if above else text
         try:
-            return json_sheet(re.sub(r"\n(?:```\s*$|\ufeff)", "\n", document), notation)
+            return json_sheet(re.sub(r"(?m)\n(?:```\w*\r?$|\ufeff)", "\n", document), notation)
         except NotJsonError:
             if is_json:
                 raise

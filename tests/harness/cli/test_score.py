@@ -1,4 +1,6 @@
 import csv
+import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -72,6 +74,48 @@ class TestFiles:
         # The one mistake is o's answer on the edge to an opening in the corner. Then it fails to
         # block, but has lost already.
         assert found == {"games (x)": (7, 1), "games (o)": (5, 4 / 5)}
+
+    @pytest.mark.parametrize(
+        ("words", "players"),
+        [
+            (
+                "one-game-row-col.json --move-column row,col --move-base 1",
+                {"m (x)": (3, 1), "m (o)": (2, 1 / 2)},
+            ),
+            (
+                "two-players-reply.json --move-column row,col --player-column player",
+                {"m (1)": (6, 1), "m (2)": (5, 3 / 5)},
+            ),
+            ("q-key-with-mover.json", {"m": (8, 6 / 8)}),
+            ("next-board.csv", {"m": (17, 15 / 17)}),
+            ("impossible-rows.csv --skip-impossible", {"m": (10, 8 / 10)}),
+        ],
+    )
+    def test_each_player_has_its_true_figures(self, words, players, score, figures):
+        name, *flags = words.split()
+        assert score(CASES / name, *flags, "--label", "m").status == 0
+        found = {label: (row["positions"], row["accuracy"]) for label, row in figures().items()}
+        assert found == {label: pytest.approx(pair) for label, pair in players.items()}
+
+    def test_impossible_boards_can_be_left_out_of_positions_too(self, cli):
+        ran = cli("positions", "--positions", CASES / "impossible-rows.csv", "--skip-impossible")
+        assert len(ran.out.splitlines()) == 1 + 10
+
+    def test_the_lines_that_the_refusal_of_a_pickle_shows_make_an_engine(
+        self, score, cli, write, figures
+    ):
+        table = {
+            "xx.oo....": {2: 1, 5: 0.5, 6: 0, 7: 0, 8: 0},
+            "x........": [9, 1, 0, 0, 1] + [0] * 4,
+        }
+        Path("q's.pkl").write_bytes(pickle.dumps(table))
+        ran = score("q's.pkl")
+        assert (ran.status, "-e table.py:choose" in ran.err) == (2, True)
+        write("table.py", ran.err[ran.err.index("import pandas") :])
+        write("boards.json", json.dumps(list(table)))
+        flags = ("--jobs", 1, "--latency-sample", 0, "--no-html", "--out", "out")
+        cli("run", "-e", "table.py:choose", "--positions", "boards.json", *flags)
+        assert figures()["table.py:choose"]["accuracy"] == (1 + 1 / 2) / 2
 
     def test_a_refused_file_leaves_no_run(self, score):
         assert score(CASES / "counters.csv").status == 2

@@ -86,6 +86,29 @@ class TestCases:
         assert "".join(record.side for record in records) == "xoxoxox" + "xoxox"
         assert str(records[-1].board) == "xx.oo...."
 
+    @pytest.mark.parametrize(
+        ("name", "flags", "note"),
+        [
+            ("two-players-reply.json", {"move_column": "row,col"}, "give --player-column player"),
+            ("q-untrained-rows.csv", {"mover": "1"}, "all ties on 10 boards"),
+            ("q-sparse.json", {}, "would differ on 6 boards if such cells were worth 0"),
+            ("q-nan.json", {}, "no value, or NaN, on 4 boards"),
+            ("impossible-rows.csv", {"skip_impossible": True}, "skipped 4 impossible boards"),
+        ],
+    )
+    def test_what_moves_the_score_is_announced(self, name, flags, note):
+        assert note in "".join(read_moves(CASES / name, STANDARD, **flags).notes)
+
+    @pytest.mark.parametrize("base", [None, 0])
+    @pytest.mark.parametrize("column", [None, "move"])
+    def test_boards_that_show_their_move_are_refused(self, column, base):
+        with pytest.raises(InputError, match="position after the move"):
+            read_moves(CASES / "board-after-move.csv", STANDARD, base, move_column=column)
+
+    def test_a_few_impossible_boards_are_not_blamed_on_the_marks(self):
+        with pytest.raises(InputError, match=r'line 8: "oo..o.x.." .*--skip-impossible.* 4 of 14'):
+            read_moves(CASES / "impossible-rows.csv", STANDARD)
+
     def test_records_may_be_in_a_map_by_name(self):
         records = read_positions(CASES / "keyed-records.json", STANDARD).records
         assert [str(each.board) for each in records] == ["xx.oo....", "x........", "xx..o...."]
@@ -277,6 +300,11 @@ Q_TABLES = {
     "records": as_lines({"state": str(b), "q_values": values(b)} for b in POLICY),
     "joined keys": json.dumps({str((b, c)): q for b, c, q in TRIPLES}),
     "keys with a bar": json.dumps({f"{b}|{c}": q for b, c, q in TRIPLES}),
+    "keys with the mover": json.dumps({str((b, Board(b).to_move, c)): q for b, c, q in TRIPLES}),
+    "maps by board and mover": json.dumps({f"{b}|{b.to_move}": values(b) for b in POLICY}),
+    "lists by board and number": json.dumps(
+        {str((tuple(coded(b, (1, -1, 0))), (-1) ** b.ply)): dense(b) for b in POLICY}
+    ),
     "joined keys in rows": as_csv([(b, divmod(c, 3)), q] for b, c, q in TRIPLES),
     "rows": as_csv(TRIPLES, ["State", "Action", "Q-Value"]),
     "rows, no header": as_csv(TRIPLES),
@@ -307,7 +335,7 @@ class TestQTables:
         table = {"x........": {0: 9, 4: 1, 8: 1, 2: 0}, ".x.......": {1: 1}, "..x......": {}}
         contents = read_moves(save(json.dumps(table)), STANDARD, 0)
         assert [record.moves for record in contents.records] == [(4, 8), (1,), ()]
-        assert "occupied cell with a higher value on 1 board" in contents.notes[-1]
+        assert "occupied cell with a higher value on 1 board" in contents.notes[2]
 
     def test_a_log_with_values_is_not_a_table_unless_the_flag_says_so(self, save):
         rows = [["x........", 4, 0.5], ["x........", 8, 0.7], ["x........", 4, 0.6]]
@@ -319,6 +347,62 @@ class TestQTables:
 
     def test_a_table_is_a_log_if_the_flag_names_its_action_alone(self, save):
         assert len(decisions(save(Q_TABLES["rows"]), move_column="action")) == len(TRIPLES)
+
+
+STEPS = [(board, board.play(move)) for board, move in TURNS]
+NEXT_BOARDS = {
+    "no header": as_csv(STEPS),
+    "the later first": as_csv([pair[::-1] for pair in STEPS], ["b", "a"]),
+    "named as a state": as_csv([[*pair, 0] for pair in STEPS], ["state", "next_state", "reward"]),
+    "named as a move": as_lines(
+        {"input": coded(a, (1, -1, 0)), "target": coded(b, (1, -1, 0))} for a, b in STEPS
+    ),
+    "digits": as_csv([["".join(coded(b, "120")) for b in pair] for pair in STEPS], ["state", "to"]),
+    "columns": as_csv([[*a, *b] for a, b in STEPS], numbered("cell") + numbered("next")),
+}
+
+
+class TestNextBoards:
+    @pytest.mark.parametrize("text", NEXT_BOARDS.values(), ids=NEXT_BOARDS)
+    def test_the_move_is_the_cell_that_changed(self, text, save):
+        assert decisions(save(text)) == expected(TURNS)
+
+    def test_any_other_change_is_a_fault(self, save):
+        faults = [("x........", after) for after in ("x........", "xoo......", "xx.......")]
+        records = read_moves(save(as_csv(STEPS + faults)), STANDARD).records[-3:]
+        assert [(each.moves, each.unreadable) for each in records] == [
+            ((), None),
+            ((), "xoo......"),
+            ((), "xx......."),
+        ]
+
+    def test_a_side_to_move_that_it_belies_is_refused(self, save):
+        with pytest.raises(InputError, match=r"x is taken to move.*--mover"):
+            decisions(save(as_csv([*STEPS, ("xo.......", "xoo......")])))
+
+
+class TestPlayers:
+    def sides(self, path, column):
+        return [r.side for r in read_moves(path, STANDARD, 0, player_column=column).records]
+
+    def test_each_has_its_own_q_table(self, save):
+        rows = [(who, *triple) for who in "ab" for triple in TRIPLES]
+        path = save(as_csv(rows, ["agent", "state", "action", "q"]))
+        assert self.sides(path, "agent") == ["a"] * len(POLICY) + ["b"] * len(POLICY)
+
+    def test_a_game_on_each_row_has_two(self, save):
+        path = save("white,black,moves\nann,bo,4 0 8\nbo,cy,8 4\n")
+        assert self.sides(path, "white,black") == ["ann", "bo", "ann", "bo", "cy"]
+        with pytest.raises(InputError, match="takes two"):
+            self.sides(path, "white")
+
+    def test_a_move_on_each_row_has_one(self, save):
+        path = save("game,model,move\n1,a,4\n1,b,0\n2,b,8\n2,a,4\n")
+        assert self.sides(path, "model") == ["a", "b", "b", "a"]
+
+    def test_each_needs_a_name(self, save):
+        with pytest.raises(InputError, match="line 3: the player has no name"):
+            self.sides(save("who,board,move\na,x........,4\n,x........,4\n"), "who")
 
 
 def padded(moves, filler):
@@ -398,7 +482,78 @@ class TestGames:
             decisions(path)
         assert decisions(path, move_base=1)[1] == (Board("....x...."), (0,))
 
+    @pytest.mark.parametrize("header", [["row", "col"], ["a", "b"], None], ids=str)
+    def test_a_row_and_a_column_are_no_game_of_two_moves(self, header, save):
+        rows = [(row + 1, column + 1) for pairs in PAIRS for row, column in pairs]
+        with pytest.raises(InputError, match='need a column "game"'):
+            decisions(save(as_csv(rows, header)), move_column="1,2", move_base=1)
+
+    def test_the_moves_beside_unknown_boards_are_no_game(self, save):
+        with pytest.raises(InputError, match="found no board"):
+            decisions(save("Feld,move\nabab,4\nbaba,0\nbbaa,8\n"), move_base=0)
+
     def test_the_moves_of_one_side_are_no_game(self, save):
         rows = [[n, "x", m] for n, turns in enumerate(GAMES) for _, m in turns[::2]]
         with pytest.raises(InputError, match="nor do the rows replay"):
             decisions(save(as_csv(rows, ["game", "player", "move"])))
+
+
+def rows_of(board):
+    return np.reshape(list(board), (board.game.rows, board.game.columns)).tolist()
+
+
+def q_values(board, move):
+    return {cell: 0.5 if cell == move else -0.25 for cell in board.legal_moves}
+
+
+ANY_GAME_FORMS = {
+    "text": lambda turns, _: as_csv(turns),
+    "rows": lambda turns, _: as_csv(["/".join(map("".join, rows_of(b))), m] for b, m in turns),
+    "cells": lambda turns, _: as_csv([*coded(b, (1, -1, 0)), m] for b, m in turns),
+    "digits": lambda turns, _: as_csv(["".join(coded(b, "120")), m] for b, m in turns),
+    "row and column": lambda turns, game: as_lines(
+        {"board": rows_of(b), "row": m // game.columns, "col": m % game.columns} for b, m in turns
+    ),
+    "planes": lambda turns, _: as_lines(
+        {"obs": planes(b, "mt").transpose(1, 2, 0).tolist(), "action": m} for b, m in turns
+    ),
+    "planes in columns": lambda turns, game: as_csv(
+        [[*planes(b, "xo.").flat, m] for b, m in turns], [*numbered("f", 3 * game.size), "move"]
+    ),
+    "next board": lambda turns, _: as_csv((b, b.play(m)) for b, m in turns),
+    "q-table": lambda turns, game: json.dumps(
+        {
+            str((str(b), divmod(cell, game.columns))): value
+            for b, m in turns
+            for cell, value in q_values(b, m).items()
+        }
+    ),
+    "game": lambda turns, _: as_csv([[m for _, m in turns]]),
+}
+DISGUISE = Path(__file__).parents[3] / "examples" / "disguise.toml"
+
+
+class TestAnyGame:
+    @pytest.mark.parametrize("form", ANY_GAME_FORMS.values(), ids=ANY_GAME_FORMS)
+    @pytest.mark.parametrize("name", ["8,8,5", "qubic", "cubes,misere", DISGUISE], ids=str)
+    def test_it_reads_in_each_form(self, name, form, save):
+        game = Game.parse(str(name))
+        [turns] = random_games(1, game)
+        assert decisions(save(form(turns, game)), game, move_base=0) == expected(turns)
+
+    def test_layers_may_be_set_apart_in_a_board_but_not_in_a_move(self, save):
+        cubes = Game.parse("cubes")
+        path = save("board,move\nx../... | .../.o.,1\n")
+        assert decisions(path, cubes, move_base=0) == [(Board("x.........o.", cubes), (1,))]
+        for move in ("layer,row,col\n{},1,0,2", 'move\n{},"(1, 0, 2)"'):
+            with pytest.raises(InputError, match=r"layer|tied cells or a row"):
+                decisions(save("board," + move.format("x.........o.")), cubes, move_base=0)
+
+    def test_two_tied_cells_of_one_row_are_no_row_and_column(self, save):
+        game = Game.parse(str(DISGUISE))
+        assert decisions(save("x........,2 6\n"), game, move_base=0)[0][1] == (2, 6)
+
+    @pytest.mark.parametrize("name", ["cubes", "3,3,3,misere", "mine.toml"])
+    def test_a_file_that_names_another_game_is_refused(self, name, save):
+        with pytest.raises(InputError, match=f"Give --game {name}"):
+            decisions(save(as_csv([[name, "x........", 4]], ["game", "board", "move"])))

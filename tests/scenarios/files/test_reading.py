@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import pickle
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -303,7 +304,7 @@ def test_finished_boards_are_skipped_and_counted(save):
 
 def test_models_that_share_a_file_are_said_to_be_pooled(save):
     path = save("model,board,move\na,x........,4\nb,.x.......,0\n")
-    assert "2 different values, all scored as one" in notes_on(path)
+    assert re.search("2 different values.*give --player-column model", notes_on(path))
 
 
 def test_merged_boards_are_counted(save):
@@ -349,7 +350,15 @@ def test_the_base_is_inferred_where_the_file_settles_it(text, cells, save):
 
 
 @pytest.mark.parametrize(
-    "text", ["x........,4\n", "....x....,4\n", "....x....,0\n....x....,9\n"], ids=repr
+    "text",
+    [
+        "x........,4\n",
+        "....x....,4\n",
+        "....x....,0\n....x....,9\n",
+        ".x.......,1\n..x......,2\n...x.....,3\n....x....,4\n.....x...,5\nxo..x....,4\n"
+        "......x..,6\n.......x.,0\n",  # legal only from 1, but for a move that is 0
+    ],
+    ids=repr,
 )
 def test_otherwise_it_is_asked_for(text, save):
     path = save(text)
@@ -443,6 +452,10 @@ def test_a_grid_of_the_wrong_shape_is_refused(save):
         ("\n" * 500_001, "500,000 lines"),
         ("x," * 1001, "line 1: .* 1,000 columns"),
         ("0,0,0,0,1,0,0,0,0,0\n", "could be in columns 1 to 9 or in columns 2 to 10"),
+        *((pickle.dumps({"a": 1}, protocol), "a pickle") for protocol in range(6)),
+        ("board,move\nx........," + "1 " * 4_000_000, "line 2: .* has 8,000,000 characters"),
+        ("x........," + "4" * 8_000_000, "line 1: .* has 8,000,000 characters"),
+        (json.dumps({"x........": dict.fromkeys(range(20_000), 1)}), "limit is 100,000"),
         (b"PK\x03\x04...", "workbook"),
         (b"x........,4\n\0\0\1", "not text"),
         ("x........,4\n".encode("utf-16-be"), "UTF-16 with no mark. Save it as UTF-8"),
