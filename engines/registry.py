@@ -37,6 +37,7 @@ DEFAULT = {
 BUILT_IN = DEFAULT | {
     "greedy": "engines.greedy:Greedy",
     "lookahead": "engines.lookahead:Lookahead",
+    "nengo-learner": "engines.spiking.engine:NengoLearner",
     "llm": "engines.llm.engine:LanguageModel",
     "nars-learner": "engines.nars.learner:NarsLearner",
     "opennars-v1": "engines.nars.opennars:OpenNarsV1",

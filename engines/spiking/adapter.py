@@ -128,8 +128,7 @@ class NetworkEngine(Engine):
     def explain(self, board: Board) -> Explanation:
         from engines.spiking.explain.evidence import explain
 
-        board.require_playable()
-        decision, recording = self._backend.record(self._stimuli([board])[0])
+        decision, recording = self._record(board)
         winner = self._winner(recording) if decision.candidates else None
         levels = self._backend.readout.levels
         return explain(board, decision, recording, self._rig, self._panels, levels, winner)
@@ -151,6 +150,10 @@ class NetworkEngine(Engine):
         from importlib.metadata import version
 
         return {name: version(name) for name in ("nengo", "numba", "numpy", "scipy")}
+
+    def _record(self, board: Board) -> tuple[Decision, "Recording"]:
+        board.require_playable()
+        return self._backend.record(self._stimuli([board])[0])
 
     def _stimuli(self, boards: Sequence[Board]) -> "Floats":
         encoded, keys = [self.encode(board) for board in boards], [board.cells for board in boards]

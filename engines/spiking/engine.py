@@ -1,20 +1,24 @@
-"""The built-in networks as engines: the two of Shekhar and Wijekoon, and our own race."""
+"""The built-in networks as engines: the two of Shekhar and Wijekoon, and our race and learner."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from engines.base import UnsupportedGame
+from engines.base import Example, UnsupportedGame
 from engines.baselines import cell_ranks
 from engines.spiking.adapter import NetworkEngine
 from engines.spiking.explain import Panel
 from engines.spiking.patterns import count_tactics, priorities
+from engines.spiking.readout import GreatestReadout
 from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
     from engines.spiking.full import FullNetwork
+    from engines.spiking.learner import LearnerNetwork
     from engines.spiking.pe import PENetwork
     from engines.spiking.race import RaceNetwork
-    from engines.spiking.rig import Recording
+    from engines.spiking.rig import Floats, Recording
 
 MAX_LINES = 200  # for the paper's networks, which spend ensembles or time on each; 8,8,3 has 168
 MAX_RANKS = 12  # of cells, each an action; with 14, the basal ganglia was seen to select wrongly
@@ -143,14 +147,58 @@ class NengoRace(NetworkEngine):
         return one_slot_late + self.make_readout(game).levels.steps
 
     def _winner(self, recording: "Recording") -> str | None:
-        rig = self._rig
-        network: RaceNetwork = rig.network
-        return network.winner({e: recording.activity[:, part] for e, part in rig.slices.items()})
+        network: RaceNetwork = self._rig.network
+        return network.winner(self._rig.by_ensemble(recording))
 
     def _drop_note(self) -> None:
         """The fitted patterns do not play. A subclass's own traits stay."""
         if self.traits is NengoRace.traits:
             self.traits = NetworkEngine.traits
+
+
+@dataclass(kw_only=True)
+class NengoLearner(NetworkEngine):
+    """Ours, not the paper's: spiking neurons whose decoders are solved from examples."""
+
+    _seed: int = field(default=0, init=False, repr=False)
+    _decoders: "Floats | None" = field(default=None, init=False, repr=False, compare=False)
+
+    def build(self, game: Game) -> "LearnerNetwork":
+        from engines.spiking.learner import LearnerNetwork
+
+        return LearnerNetwork(game, self._decoders, self._seed % 2**32)
+
+    def make_readout(self, game: Game) -> GreatestReadout:
+        return GreatestReadout(window_ms=1)  # the output is a sum over the trial already
+
+    def time_limit_ms(self, game: Game) -> int:
+        from engines.spiking.learner import TRIAL_MS
+
+        return TRIAL_MS
+
+    def setup(self, game: Game, seed: int) -> None:
+        self._game, self._seed, self._decoders = game, seed, None
+        super().setup(game, seed)
+
+    def fit(self, examples: Iterable[Example]) -> None:
+        """Solve the decoders, and build the network again with them."""
+        from engines.spiking.learner import solve_decoders
+
+        self._decoders = solve_decoders(self._lessons(examples))
+        self.close()
+        super().setup(self._game, self._seed)
+
+    def _lessons(self, examples: Iterable[Example]) -> Iterator[tuple[Example, "Floats"]]:
+        """Each example, with the responses of a network for its game, free of noise and damage."""
+        by_game = defaultdict(list)
+        for example in examples:
+            by_game[example.board.game].append(example)
+        for game, group in by_game.items():
+            intact = NengoLearner()
+            intact.setup(game, self._seed)
+            for example in group:
+                _, recording = intact._record(example.board)
+                yield example, intact._rig.network.responses(intact._rig.by_ensemble(recording))
 
 
 def _require_that_lines_win(game: Game) -> None:

@@ -106,6 +106,10 @@ class Rig:
                 current = Signal(chosen * SILENCING_CURRENT, readonly=True)
                 self.model.add_op(Copy(current, self.model.sig[ensemble.neurons]["in"], inc=True))
 
+    def by_ensemble(self, recording: Recording) -> dict[nengo.Ensemble, Floats]:
+        """Each ensemble's activity, by step and neuron."""
+        return {ensemble: recording.activity[:, part] for ensemble, part in self.slices.items()}
+
     def _random(self, purpose: str) -> np.random.RandomState:
         """The generator, seeded anew. That takes a tenth of the time of making another."""
         digest = sha256(f"{self.seed} {purpose}".encode()).digest()

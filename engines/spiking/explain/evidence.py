@@ -9,7 +9,7 @@ from engines.base import Decision, Explanation
 from engines.spiking.explain import Panel
 from engines.spiking.explain.figure import Population, draw_trial
 from engines.spiking.readout import Levels
-from engines.spiking.rig import Recording, Rig
+from engines.spiking.rig import Floats, Recording, Rig
 from scenarios.board import Board
 
 
@@ -56,11 +56,11 @@ def _table(populations: Sequence[Population]) -> Iterator[str]:
 def _populations(rig: Rig, recording: Recording) -> list[Population]:
     """The neurons, grouped by label. Rate neurons are kept apart from spiking ones."""
     names = dict(_names(rig.network, "Neurons"))
-    groups: dict[tuple[str, bool], list[slice]] = {}
-    for ensemble, neurons in rig.slices.items():
-        groups.setdefault((names[ensemble], ensemble.neuron_type.spiking), []).append(neurons)
+    groups: dict[tuple[str, bool], list[Floats]] = {}
+    for ensemble, activity in rig.by_ensemble(recording).items():
+        groups.setdefault((names[ensemble], ensemble.neuron_type.spiking), []).append(activity)
     return [
-        Population(name, is_spiking, np.hstack([recording.activity[:, part] for part in parts]))
+        Population(name, is_spiking, np.hstack(parts))
         for (name, is_spiking), parts in groups.items()
     ]
 

@@ -19,7 +19,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.5)))
 RASTER_ROWS = 60  # the most neurons drawn of one population
 LEGEND_ROWS = 6
-TITLE_COLUMNS = 80  # that fit the figure's width
+TITLE_COLUMNS = 76  # that fit the figure's width
 BAND_INCHES, PLOT_INCHES, MAX_RASTER_INCHES = 0.42, 1.1, 20
 
 

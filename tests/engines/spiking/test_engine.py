@@ -247,9 +247,9 @@ def test_explain_shows_the_run_that_decided(built_in, tmp_path, kind, panel):
 def test_no_heavy_library_loads_before_setup():
     script = """
 import sys
-from engines.spiking.engine import NengoFull, NengoPE, NengoRace
+from engines.spiking.engine import NengoFull, NengoLearner, NengoPE, NengoRace
 from scenarios.game import STANDARD
-for engine in NengoFull(), NengoPE(), NengoRace():
+for engine in NengoFull(), NengoPE(), NengoRace(), NengoLearner():
     engine.check(STANDARD), engine.sources(), engine.batch_size
 print(*{"nengo", "numba", "numpy", "matplotlib"} & sys.modules.keys())
 """
