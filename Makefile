@@ -17,8 +17,9 @@ test: .venv/tox  # ruff, mypy, import-linter and pytest
 	$(BIN)/tox run
 
 gate: bench  # fail if the main job is worse than the reference
-	$(NOUGHTS) compare results/reference.csv.gz "$(OUT)" --min-coverage 1 --max-cost-increase 0.01 \
-		--format markdown > "$(OUT)/comparison.md"; status=$$?; cat "$(OUT)/comparison.md"; exit $$status
+	$(NOUGHTS) compare results/reference.csv.gz "$(OUT)" --min-coverage 1 --max-worse 0 \
+		--max-cost-increase 0.01 --format markdown > "$(OUT)/comparison.md"; \
+		status=$$?; cat "$(OUT)/comparison.md"; exit $$status
 
 reference: bench  # make the main job the new reference
 	$(NOUGHTS) export "$(OUT)" --output results/reference.csv.gz

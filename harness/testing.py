@@ -5,6 +5,10 @@ An engine is a spec, or a function, class or instance. It runs in a process of i
 
 from __future__ import annotations
 
+from typing import Any
+
+import pandas as pd
+
 from harness import api
 from harness.checks import properties
 from harness.checks.strategies import boards, finished_boards, playable_boards, symmetries
@@ -17,6 +21,7 @@ from scenarios.game import STANDARD, Game
 
 __all__ = [
     "assert_accuracy",
+    "assert_horizon",
     "assert_legal",
     "assert_repeatable",
     "boards",
@@ -46,20 +51,53 @@ def assert_accuracy(
     engine: EngineLike,
     at_least: float,
     *,
-    suite: str = "all",
+    suite: str | None = None,
     game: Game | str = STANDARD,
     seed: int = 0,
 ) -> None:
     """Assert that the engine's accuracy on a suite, as a fraction of 1, reaches `at_least`."""
     if not 0 <= at_least <= 1:
         raise InputError(f"Accuracy is a fraction from 0 to 1, not {at_least}.")
+    row = _figures(engine, suite, game, seed)
+    if row["accuracy"] < at_least:
+        raise AssertionError(
+            f"{row.name} has accuracy {row['accuracy']:.4%} on suite {row['suite']}, "
+            f"below {at_least:.4%}."
+        )
+
+
+def assert_horizon(
+    engine: EngineLike,
+    at_least: int,
+    *,
+    suite: str | None = None,
+    game: Game | str = STANDARD,
+    seed: int = 0,
+) -> None:
+    """Assert that the engine errs on no position of a suite that has depth `at_least` or less.
+
+    The suite is all of the game, or above 16 cells a ladder. It must have each of those depths.
+    """
+    require_whole("at_least", at_least, 0)
+    row = _figures(engine, suite, game, seed)
+    horizon, standing = row["horizon"], row.get("horizon_qualifier")
+    where = f"on suite {row['suite']}"
+    if pd.isna(standing):
+        raise InputError(f"There is no horizon {where}, which has no position of depth 1.")
+    if pd.isna(horizon):
+        raise AssertionError(f"{row.name} has no horizon {where}: it fails where no move is wrong.")
+    if horizon < at_least:
+        claim = "is shown only to" if standing == "unrefuted" else "is"
+        raise AssertionError(
+            f"The horizon of {row.name} {where} {claim} {horizon}, below {at_least}."
+        )
+
+
+def _figures(engine: EngineLike, suite: str | None, game: Game | str, seed: int) -> pd.Series[Any]:
     row = api.run(engine, suite=suite, game=game, seed=seed, latency_sample=0).iloc[0]
     if not row["complete"]:
         raise AssertionError(row["note"])
-    if row["accuracy"] < at_least:
-        raise AssertionError(
-            f"{row.name} has accuracy {row['accuracy']:.4%} on suite {suite}, below {at_least:.4%}."
-        )
+    return row
 
 
 def _assert_none(

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from engines.counters import describe_counters
 from harness.analysis.costs import quantiles, timing_weights
+from harness.analysis.depths import horizon, reach
 from harness.analysis.estimates import Estimator
 from harness.analysis.matching import Side, match, share_seeds
+from harness.analysis.pairs import Difference, Scores, difference
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import ROUNDING
 from harness.model.outcome import FAULTS
 from harness.storage.decisions import COST, cost_columns
 from scenarios.oracle import Ids
+from scenarios.tactics import DEEP
 
 
 class Shift(NamedTuple):
@@ -88,9 +90,14 @@ class Change:
         self.shared = len(self._ids)
 
         self._sampling = self._shared_sampling()
-        facts = pd.DataFrame({name: before[name] for name in ("seed", "id", "ply", "depth")})
-        estimator = Estimator(facts, self._sampling)
-        self.accuracy = Shift(*(estimator.share(side["score"]).mean for side in (before, after)))
+        estimator = Estimator(before.matched, self._sampling)
+        self.accuracy, self.deep_accuracy = (
+            Shift(*(estimator.share(side["score"], depths=depths).mean for side in (before, after)))
+            for depths in (slice(None), slice(DEEP, None))
+        )
+        sides = [(side.matched, self._sampling_of(side)) for side in (before, after)]
+        self.horizons = [horizon(rows, sampling) for rows, sampling in sides]
+        self.reaches = [reach(rows, sampling) for rows, sampling in sides]
         self.costs = list(self._costs(estimator))
         self.latency = self._latency()
 
@@ -108,6 +115,10 @@ class Change:
         return f"{self.base_label} → {self.label}" if is_renamed else self.label
 
     @property
+    def is_noisy(self) -> bool:
+        return not (self._before.engine.is_deterministic and self._after.engine.is_deterministic)
+
+    @property
     def coverage(self) -> float:
         return self.compared / self.base_decisions
 
@@ -123,6 +134,13 @@ class Change:
     def unmatched_failures(self) -> int:
         """The new run's failures under seeds or on positions that the baseline lacks."""
         return int((self._after.figures["failed"] > 0).sum() - (self._after["failed"] > 0).sum())
+
+    def paired_test(self, figure: str) -> Difference:
+        """Of the rise in `score`, or in `failed`. Positions count as a sample, on any suite."""
+        sampling = replace(self._sampling, is_estimate=True)
+        sides = (self._after, self._before)
+        after, before = (Scores(s.matched.assign(score=s[figure]), sampling) for s in sides)
+        return difference(after, before)
 
     def describe(self, ids: Ids) -> list[PositionChange]:
         """Some of the positions in `worse`, `better` or `newly_failed`."""
@@ -142,6 +160,9 @@ class Change:
             if len(side.ids) == self.shared:
                 return Sampling.of(side.header, self._oracle)
         return Sampling(self._oracle, is_estimate=False)
+
+    def _sampling_of(self, side: Side) -> Sampling:
+        return replace(self._sampling, is_noisy=not side.engine.is_deterministic)
 
     def _by_position(self, values: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.bincount(self._position, values) / np.bincount(self._position))

@@ -1,4 +1,4 @@
-"""Means, with a 95% interval wherever seeds or sampling leave room for doubt."""
+"""Means, with a 95% interval wherever sampling, seeds or noise leave room for doubt."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from scipy.special import ndtri, stdtrit
 from harness.analysis.sampling import Sampling
 from harness.storage.frames import distinct
 
-_UPPER = 0.975  # the quantile at the top of a 95% interval
+CONFIDENCE = 0.95
+_UPPER = (1 + CONFIDENCE) / 2  # the quantile at the top of an interval
 _ALL = slice(None)
 
 Floats = NDArray[np.float64]
@@ -49,7 +50,7 @@ class Estimator:
         self._sampling = sampling
         self._seeds = positions["seed"].to_numpy()
         self._plies, self._depths = positions["ply"].to_numpy(), positions["depth"].to_numpy()
-        if sampling.is_estimate:
+        if sampling.has_doubt:
             ids = distinct(positions["id"].to_numpy())
             # For each row, its place in the arrays below, which have one entry for each position.
             self._position = ids.searchsorted(positions["id"].to_numpy()).astype(np.int32)
@@ -63,14 +64,14 @@ class Estimator:
         values = np.asarray(values, float)
         rows = ~np.isnan(values) & _is_in(self._plies, plies) & _is_in(self._depths, depths)
         by_seed = self._seed_means(values, rows)
-        if not self._sampling.is_estimate or not by_seed:
+        if not self._sampling.has_doubt or not by_seed:
             return over_seeds(by_seed.values())
         means, weights = self._position_means(values, rows)
         mean = _mean(means, weights)
         below, above = self._sampling_doubt(mean, weights, plies, depths)
         if below == above == 0 and len(by_seed) == 1:
             return Estimate(mean)
-        return _with_seeds(mean, below, above, by_seed.values(), is_share=True)
+        return with_seeds(mean, below, above, by_seed.values(), is_share=True)
 
     def amount(self, values: ArrayLike) -> Estimate:
         """The mean of values of any size, such as a cost.
@@ -84,13 +85,13 @@ class Estimator:
         scale = math.ldexp(1, math.frexp(largest)[1] - 1)
         values = values / scale
         by_seed = self._seed_means(values, rows)
-        if not self._sampling.is_estimate or not by_seed:
+        if not self._sampling.has_doubt or not by_seed:
             scaled = over_seeds(by_seed.values(), is_share=False)
         else:
             means, weights = self._position_means(values, rows)
             mean = _mean(means, weights)
             margin = self._stratified_margin(weights * (means - mean) / weights.sum())
-            scaled = _with_seeds(mean, margin, margin, by_seed.values(), is_share=False)
+            scaled = with_seeds(mean, margin, margin, by_seed.values(), is_share=False)
         limit = sys.float_info.max
         return Estimate(*np.clip([figure * scale for figure in scaled], -limit, limit).tolist())
 
@@ -103,7 +104,7 @@ class Estimator:
         means = {}
         for seed in pd.unique(self._seeds[rows]):
             chosen = rows & (self._seeds == seed)
-            weights = self._weights[self._position[chosen]] if self._sampling.is_estimate else None
+            weights = self._weights[self._position[chosen]] if self._sampling.has_doubt else None
             means[int(seed)] = _mean(values[chosen], weights)
         return means
 
@@ -123,7 +124,7 @@ class Estimator:
         """
         totals = np.bincount(self._units, weights)
         count = totals.sum() ** 2 / (totals**2).sum()
-        undrawn = 1.0  # the correction for a finite population
+        undrawn = float(self._sampling.is_estimate)  # the correction for a finite population
         unseen = 0.0  # the share of the population that lies in strata with no position
         if strata := self._sampling.strata:
             sizes, concerned = strata.sizes(), strata.sizes(plies, depths)
@@ -131,9 +132,16 @@ class Estimator:
             undrawn = 1 - (drawn[concerned > 0] / sizes[concerned > 0]).min()
             masses = strata.masses * concerned / np.maximum(sizes, 1)
             unseen = masses[drawn == 0].sum() / masses.sum()
+        undrawn = self._with_noise(undrawn)
         low, high = _wilson(share, count / undrawn) if undrawn else (share, share)
         # In a stratum with no position, the share could be anything.
         return share - low * (1 - unseen), high * (1 - unseen) + unseen - share
+
+    def _with_noise(self, undrawn: float) -> float:
+        """A noisy engine's answers are in doubt on the drawn positions too, but less with seeds."""
+        if not self._sampling.is_noisy:
+            return undrawn
+        return undrawn + (1 - undrawn) * len(self._weights) / len(self._position)
 
     def _stratified_margin(self, deviations: Floats) -> float:
         """Student's margin for a weighted mean, from each position's part in its error."""
@@ -146,7 +154,10 @@ class Estimator:
         variances, freedoms = [], []
         for stratum in np.unique(stratum_of_unit):
             peers = parts[stratum_of_unit == stratum]
-            undrawn = 1 - len(peers) / strata.sizes()[stratum] if strata else 1
+            undrawn = float(self._sampling.is_estimate)
+            undrawn = self._with_noise(
+                1 - len(peers) / strata.sizes()[stratum] if strata else undrawn
+            )
             if len(peers) > 1:
                 variances.append(undrawn * len(peers) * peers.var(ddof=1))
                 freedoms.append(len(peers) - 1)
@@ -171,7 +182,7 @@ def _is_in(numbers: NDArray[np.int8], span: slice) -> NDArray[np.bool_]:
     return is_above_start if span.stop is None else is_above_start & (numbers < span.stop)
 
 
-def _with_seeds(
+def with_seeds(
     mean: float, below: float, above: float, by_seed: Collection[float], is_share: bool
 ) -> Estimate:
     """Doubt from sampling and from seeds adds in quadrature."""

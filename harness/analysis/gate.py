@@ -24,6 +24,10 @@ class Tolerances:
 
     accuracy_drop: float = 0.0  # as a fraction of 1
     new_failures: int = 0  # positions
+    worse: int | None = None  # positions whose score fell; None does not gate
+    significance: float | None = (
+        None  # if given, a drop or new failures fail only with a p below this
+    )
     cost_increase: float | None = None  # as a fraction of the baseline's; None does not gate
     latency_increase: float | None = None
     coverage: float = 0.0  # the least share of the baseline's decisions that must be compared
@@ -55,6 +59,11 @@ class Comparison:
             for old, label in self._pairs
             if label in self._new.labels and len(self._new.engine(label).decisions)
         ]
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether a drop must be significant to fail."""
+        return self._tolerances.significance is not None
 
     @property
     def passes(self) -> bool:
@@ -100,6 +109,13 @@ class Comparison:
         costs = [cost for change in self.changes for cost in change.costs]
         if self._tolerances.cost_increase is not None and all(c.higher_is_better for c in costs):
             notes.append("No cost was gated, as the baseline has none for these engines.")
+        if self._tolerances.significance is None and (
+            noisy := [c for c in self.changes if c.is_noisy]
+        ):
+            notes.append(
+                f"The answers of {'; '.join(change.name for change in noisy)} do not repeat, so "
+                "chance may explain a difference. --significance P allows for that."
+            )
         return [*notes, *new.run.notes]
 
     @property
@@ -168,13 +184,30 @@ def _regressions(change: Change, tolerances: Tolerances) -> Iterator[str]:
         return
     drop = change.accuracy.before - change.accuracy.after
     if not drop <= tolerances.accuracy_drop + ROUNDING:
-        yield f"accuracy fell by {100 * drop:.3g} points"
-    if len(change.newly_failed) > tolerances.new_failures:
-        yield f"it newly fails on {len(change.newly_failed):,} of the positions"
+        yield from _if_significant(
+            f"accuracy fell by {100 * drop:.3g} points", change, "score", -1, tolerances
+        )
+    if (count := len(change.newly_failed)) > tolerances.new_failures:
+        yield from _if_significant(
+            f"it newly fails on {count:,} of the positions", change, "failed", 1, tolerances
+        )
+    if tolerances.worse is not None and len(change.worse) > tolerances.worse:
+        yield f"it is worse on {len(change.worse):,} of the positions"
     if tolerances.cost_increase is not None:
         yield from _dearer(change, tolerances.cost_increase)
     if tolerances.latency_increase is not None:
         yield from _slower(change, tolerances.latency_increase)
+
+
+def _if_significant(
+    breach: str, change: Change, figure: str, bad_sign: int, tolerances: Tolerances
+) -> Iterator[str]:
+    if tolerances.significance is None:
+        yield breach
+        return
+    rise, p_value = change.paired_test(figure)
+    if rise.mean * bad_sign > 0 and p_value is not None and p_value < tolerances.significance:
+        yield f"{breach} (p = {p_value:.2g})"
 
 
 def _dearer(change: Change, increase: float) -> Iterator[str]:

@@ -25,7 +25,16 @@ class Side:
         status = self._decisions["status"]
         flags = pd.DataFrame({"failed": status != Status.OK, "faulted": status.isin(FAULTS)})
         positions = results.positions_of(label)
-        columns = ["seed", "id", "ply", "depth", "score", *cost_columns(positions)]
+        columns = [
+            "seed",
+            "id",
+            "ply",
+            "depth",
+            "optimal_count",
+            "score",
+            "is_right",
+            *cost_columns(positions),
+        ]
         # A row for each seed and position.
         self.figures = pd.concat([positions[columns], results.by_position(label, flags)], axis=1)
         self.seeds = self.figures["seed"].unique()
@@ -36,6 +45,11 @@ class Side:
             return np.full(len(self.rows), np.nan)
         return np.asarray(self.figures[name].to_numpy()[self.rows])
 
+    @property
+    def matched(self) -> pd.DataFrame:
+        names = ("seed", "id", "ply", "depth", "optimal_count", "score", "is_right")
+        return pd.DataFrame({name: self[name] for name in names}, copy=False)
+
     def keys(self) -> NDArray[np.int64]:
         seeds = self.figures["seed"].to_numpy(np.int64)
         return np.asarray(seeds << 31 | self.figures["id"].to_numpy())
@@ -44,8 +58,12 @@ class Side:
         """Leave one row for each position, with the number of its `seeds`."""
         groups = self.figures.groupby("id")
         means = groups[["score", *cost_columns(self.figures)]].mean()
-        greatest = groups[["ply", "depth", "failed", "faulted"]].max()
-        self.figures = means.join(greatest).assign(seed=0, seeds=groups.size()).reset_index()
+        greatest = groups[["ply", "depth", "optimal_count", "failed", "faulted"]].max()
+        self.figures = (
+            means.join(greatest)
+            .assign(seed=0, seeds=groups.size(), is_right=groups["is_right"].all())
+            .reset_index()
+        )
 
     def worst_answers(self, ids: Ids) -> list[str]:
         """For each of some matched positions, its worst decision under the matched seeds."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,17 +10,18 @@ import numpy as np
 import pandas as pd
 
 from engines.counters import CostCounter, describe_counters
-from harness.analysis.depths import chance_by_depth
+from harness.analysis.depths import Level, levels
 from harness.analysis.estimates import Estimator
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import scored
 from harness.model.outcome import FAULTS
 from harness.model.provenance import Machine
 from harness.model.run import Header
-from harness.storage.decisions import COST, cost_columns
+from harness.storage.decisions import CHUNK, COST, cost_columns
 from harness.storage.frames import distinct
 from harness.storage.reader import read_run
 from harness.storage.stored import Latency, StoredEngine, StoredRun
+from scenarios.ladder import may_hold
 from scenarios.oracle import Ids
 
 
@@ -34,6 +36,7 @@ class Results:
         self._engines = {engine.label: engine for engine in run.engines}
         self._scored: dict[str, pd.DataFrame] = {}
         self._positions: dict[str, pd.DataFrame] = {}
+        self._levels: dict[str, dict[int, Level]] = {}
         self._estimators: dict[str, Estimator] = {}
 
     @classmethod
@@ -47,7 +50,8 @@ class Results:
         return self.engine(label).header or self.header
 
     def sampling_of(self, label: str) -> Sampling:
-        return Sampling.of(self.header_of(label), self.oracle)
+        sampling = Sampling.of(self.header_of(label), self.oracle)
+        return replace(sampling, is_noisy=not self.engine(label).is_deterministic)
 
     def decisions_of(self, label: str) -> pd.DataFrame:
         """An engine's decisions, as `scoring.scored` gives them."""
@@ -61,7 +65,7 @@ class Results:
             decisions = self.decisions_of(label)
             if label in self._with_repeats:
                 groups = decisions.groupby(["seed", "id"])
-                facts = groups[["ply", "depth", "is_right"]].min().reset_index()
+                facts = groups[["ply", "depth", "optimal_count", "is_right"]].min().reset_index()
                 means = self.by_position(label, decisions[["score", *cost_columns(decisions)]])
                 decisions = facts.join(means)
             self._positions[label] = decisions
@@ -85,6 +89,12 @@ class Results:
             self._estimators[label] = Estimator(self.positions_of(label), self.sampling_of(label))
         return self._estimators[label]
 
+    def levels_of(self, label: str) -> dict[int, Level]:
+        """By depth, how many positions an engine has answered, and chance on those."""
+        if label not in self._levels:
+            self._levels[label] = levels(self.positions_of(label), self.sampling_of(label))
+        return self._levels[label]
+
     def counters_of(self, label: str) -> list[CostCounter]:
         """The counters that an engine has reported. The first is its headline cost."""
         engine = self.engine(label)
@@ -105,8 +115,15 @@ class Results:
         return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.ids_of, self.labels)]))
 
     @cached_property
-    def chance_by_depth(self) -> dict[int, float]:
-        return chance_by_depth(self.ids, Sampling.of(self.header, self.oracle))
+    def is_ladder(self) -> bool:
+        """Whether every deep position is a trap, as it also is in a file made from a ladder."""
+        chunks = np.split(self.ids, range(CHUNK, len(self.ids), CHUNK))
+        return all(may_hold(chunk, self.oracle).all() for chunk in chunks)
+
+    @cached_property
+    def footnotes(self) -> dict[str, str]:
+        """What engines have declared must go with their figures, by label."""
+        return {engine.label: engine.footnote for engine in self.run.engines if engine.footnote}
 
     @cached_property
     def setups(self) -> pd.DataFrame:

@@ -39,6 +39,17 @@ class Sampling:
     is_estimate: bool  # whether the positions stand for a wider set
     strata: Strata | None = None
     by_class: bool = False  # whether a board and its rotations and reflections are one observation
+    is_noisy: bool = False  # whether the engine would answer otherwise if it were asked again
+
+    @property
+    def has_doubt(self) -> bool:
+        """Whether the figures under one seed are estimates."""
+        return self.is_estimate or self.is_noisy
+
+    def has_all_of(self, depth: int, positions: int) -> bool:
+        """Whether so many positions of a depth leave no doubt of the figures there."""
+        whole = self.oracle.whole
+        return not self.is_noisy and bool(whole and whole.counts[:, depth].sum() == positions)
 
     @classmethod
     def of(cls, header: Header, oracle: Oracle) -> Sampling:
@@ -48,7 +59,7 @@ class Sampling:
             return cls(oracle, is_estimate=is_part, by_class=is_part)
         if not header.is_sample:
             return cls(oracle, is_estimate=False)
-        if whole is None or header.kind not in LEAST_DEPTH:  # nothing more is known of it
+        if whole is None or header.kind == "ladder" or header.kind not in LEAST_DEPTH:
             return cls(oracle, is_estimate=True)
         kind, count = parse_sample(header.suite)
         population = whole.counts.copy()

@@ -23,7 +23,7 @@ Shares = NDArray[np.float64]
 
 
 def scored(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
-    """The decisions, with each board's `ply`, `depth` and `value`, and two verdicts.
+    """The decisions, with each board's `ply`, `depth`, `value` and `optimal_count`, and verdicts.
 
     `score` is the chance that the move is optimal. `is_right` says that it cannot be otherwise.
     """
@@ -73,6 +73,7 @@ def _scores(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
         "ply": oracle.plies(ids),
         "depth": oracle.depths(ids),
         "value": oracle.values(ids),
+        "optimal_count": np.bitwise_count(optimal),
         "score": np.where(is_right, 1.0, score.clip(max=1)),
         "is_right": is_right,
     }

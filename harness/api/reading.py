@@ -14,7 +14,6 @@ from harness.api.running import Location
 from harness.console import showing_log_by_default
 from harness.reporting.document import Choices, write_report
 from harness.reporting.export import export_frame
-from harness.reporting.report import Report
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -35,7 +34,8 @@ def report(
 ) -> pd.DataFrame:
     """The figures of a run or an export, or of several joined, indexed by engine.
 
-    The keywords are the flags of `noughts report`. Text in a `format` is written to `output`.
+    The keywords are the flags of `noughts report`. Text in a `format` is written to `output`. Runs
+    of several games give a row for each engine and `game`.
     """
     if format is not None and output is None:
         raise InputError("`format` is that of the file `output`, so give that too.")
@@ -51,9 +51,9 @@ def report(
         runs=paths,
     )
     with showing_log_by_default():
-        whole = Report(join(paths, _names(engine), dict(rename or {}).items()))
-        frame = write_report(whole, choices).frame
-        for note in whole.shortfalls:
+        document = write_report(join(paths, _names(engine), dict(rename or {}).items()), choices)
+        frame = document.frame
+        for note in document.shortfalls:
             logger.warning(note)
     return frame.set_index("engine") if "engine" in frame else frame
 
@@ -62,7 +62,7 @@ def export(
     folder: Location, *, engine: str | Iterable[str] = (), mistakes: bool = False
 ) -> pd.DataFrame:
     """One row for each decision of a stored run, or for each position that an engine got wrong."""
-    return export_frame(join([Path(folder)], _names(engine)), mistakes)
+    return export_frame(join([Path(folder)], _names(engine))[0], mistakes)
 
 
 def _paths(locations: Location | Iterable[Location]) -> list[Path]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import codecs
 import io
 import os
 import shlex
@@ -33,6 +34,9 @@ _COMMANDS = (
     "nal",
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+_PLAIN_SIGNS = dict(
+    zip("≤≥→–−×†…µè", ["<=", ">=", "->", "-", "-", "x", "*", "~", "u", "e"], strict=True)
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,7 +68,15 @@ def _prepare_streams() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        codecs.register_error("plain", _in_plain_signs)
+        sys.stdout.reconfigure(errors="plain")
+
+
+def _in_plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """What a terminal without Unicode is shown."""
+    assert isinstance(error, UnicodeEncodeError)
+    signs = error.object[error.start : error.end]
+    return "".join(_PLAIN_SIGNS.get(sign, "?") for sign in signs), error.end
 
 
 def _fail(message: str, status: int) -> int:

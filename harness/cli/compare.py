@@ -19,6 +19,18 @@ def configure(parser: ArgumentParser) -> None:
         help="0.01 allows one percentage point (default: 0)",
     )
     add("--max-new-failures", type=whole(0), default=0, metavar="N", help="positions (default: 0)")
+    add(
+        "--max-worse",
+        type=whole(0),
+        metavar="N",
+        help="positions on which the score may fall, whatever the mean does (default: any number)",
+    )
+    add(
+        "--significance",
+        type=real(0, 1),
+        metavar="P",
+        help="for a noisy engine: a drop, or new failures, fail only if a paired test gives less",
+    )
     for name, what in (("cost", "each mean cost"), ("latency", "median latency")):
         add(
             f"--max-{name}-increase",
@@ -54,6 +66,8 @@ def main(args: Namespace) -> int:
     tolerances = Tolerances(
         accuracy_drop=args.max_accuracy_drop,
         new_failures=args.max_new_failures,
+        worse=args.max_worse,
+        significance=args.significance,
         cost_increase=args.max_cost_increase,
         latency_increase=args.max_latency_increase,
         coverage=args.min_coverage,

@@ -39,7 +39,7 @@ def main(args: Namespace) -> int:
     form = args.format or next((ending for ending in endings if ending in _FORMATS), "csv")
     if form == "parquet" and not args.output and sys.stdout.isatty():
         raise InputError("Parquet is binary: give --output FILE.")
-    results = join([args.folder], args.engine)
+    [results] = join([args.folder], args.engine)
     data = encode(mistake_rows(results) if args.mistakes else decision_rows(results), form)
     if args.output:
         save(data, args.output)

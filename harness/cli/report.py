@@ -11,7 +11,11 @@ from harness.cli import arguments
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "runs", nargs="+", type=Path, metavar="DIR", help="a run or an export; several are joined"
+        "runs",
+        nargs="+",
+        type=Path,
+        metavar="DIR",
+        help="a run or an export; several are joined, even of different games",
     )
     parser.add_argument(
         "--engine",
@@ -65,7 +69,6 @@ def configure(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     from harness.analysis.joining import join
     from harness.reporting.document import Choices, write_report
-    from harness.reporting.report import Report
 
     is_page_for_terminal = args.format == "html" and not args.output and sys.stdout.isatty()
     choices = Choices(
@@ -78,11 +81,13 @@ def main(args: Namespace) -> int:
         output=_page_path(args) if is_page_for_terminal else args.output,
         runs=args.runs,
     )
-    document = write_report(Report(join(args.runs, args.engine, args.rename)), choices)
+    document = write_report(join(args.runs, args.engine, args.rename), choices)
     for note in document.unshown_notes:
         print(note, file=sys.stderr)
     if is_page_for_terminal:
         print(f"The page is {choices.output}.", file=sys.stderr)
+    elif not (choices.output or choices.format):
+        print(document.text, end="")
     elif not choices.output:
         sys.stdout.buffer.write(document.text.encode(errors="replace"))
     return 0

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 
 from harness.analysis.changes import Change, CostShift, PositionChange, Shift
+from harness.analysis.depths import Horizon, Reach
 from harness.analysis.gate import Comparison, floored
 from harness.reporting.formats import escaping
-from harness.reporting.tables.table import number, percentage
+from harness.reporting.tables.table import MISSING, number, percentage, write_figure
 
 
 class _Listing(NamedTuple):
@@ -40,7 +41,7 @@ def render(comparison: Comparison, form: str, show: int) -> str:
 def _text(comparison: Comparison, show: int) -> str:
     lines = []
     for change in comparison.changes:
-        details = [*_caveats(change), *_figures(change)]
+        details = [*_caveats(change), *_figures(change, comparison.is_tested)]
         for listing in filter(lambda listing: listing.total, _listings(change, show)):
             rows = [f"{row.board}  {_before(row)} → {_after(row)}" for row in listing.shown]
             details += [f"{listing.title}:", *_indented([*rows, *listing.rest])]
@@ -58,7 +59,7 @@ def _markdown(comparison: Comparison, show: int) -> str:
     ]
     for change in comparison.changes:
         parts += [f"### {escaping.markdown(change.name)}"]
-        parts += [_bullets([*_caveats(change), *_figures(change)])]
+        parts += [_bullets([*_caveats(change), *_figures(change, comparison.is_tested)])]
         parts += [_folded(listing) for listing in _listings(change, show) if listing.total]
     parts += [f"Note: {escaping.markdown(note)}" for note in comparison.notes]
     parts += [f"Warning: {escaping.markdown(warning)}" for warning in comparison.warnings]
@@ -74,7 +75,9 @@ def _json(comparison: Comparison, show: int) -> str:
         "breaches": comparison.breaches,
         "notes": comparison.notes,
         "warnings": comparison.warnings,
-        "engines": [_engine_record(change, show) for change in comparison.changes],
+        "engines": [
+            _engine_record(change, show, comparison.is_tested) for change in comparison.changes
+        ],
     }
     return json.dumps(record, indent=2, allow_nan=False)
 
@@ -105,15 +108,30 @@ def _caveats(change: Change) -> Iterator[str]:
         yield f"not gated: {failures:,} failures under seeds or on positions that the base lacks"
 
 
-def _figures(change: Change) -> Iterator[str]:
+def _figures(change: Change, is_tested: bool) -> Iterator[str]:
     if not change.shared:
         return
-    before, after = map(percentage, change.accuracy)
-    yield f"accuracy {before} → {after} ({_points(change.accuracy)} points)"
+    yield f"accuracy {_shares(change.accuracy)}"
+    if is_tested:
+        rise, p_value = change.paired_test("score")
+        yield f"paired test: {write_figure(rise, 'points')} points, p = {p_value:.2g}"
+    if not math.isnan(change.deep_accuracy.before):
+        yield f"deep accuracy {_shares(change.deep_accuracy)}"
+    for name, pair in (("horizon", change.horizons), ("reach", change.reaches)):
+        if any(pair):
+            yield f"{name} {_depths(pair)}"
     for cost in change.costs:
         yield _cost(cost)
     if latency := change.latency:
         yield f"median latency in ms ({latency.timed:,} timed in both) {_shift(latency.median_ms)}"
+
+
+def _shares(shift: Shift) -> str:
+    return f"{percentage(shift.before)} → {percentage(shift.after)} ({_points(shift)} points)"
+
+
+def _depths(pair: Sequence[Horizon | Reach | None]) -> str:
+    return " → ".join(MISSING if found is None else str(found) for found in pair)
 
 
 def _cost(cost: CostShift) -> str:
@@ -159,12 +177,16 @@ def _bullets(lines: Sequence[str]) -> str:
 
 
 def _summary(changes: Sequence[Change]) -> str:
-    headers = ["Engine", "Before", "After", "Points", "Worse", "Better", "Newly failed", "Compared"]
+    headers = ["Engine", "Before", "After", "Points", "Deep", "Horizon", "Reach"]
+    headers += ["Worse", "Better", "Newly failed", "Compared"]
     rows = [
         [
             change.name,
             *map(percentage, change.accuracy),
             _points(change.accuracy),
+            MISSING if math.isnan(change.deep_accuracy.before) else _points(change.deep_accuracy),
+            _depths(change.horizons),
+            _depths(change.reaches),
             *(f"{len(ids):,}" for ids in (change.worse, change.better, change.newly_failed)),
             floored(change.coverage),
         ]
@@ -187,7 +209,7 @@ def _folded(listing: _Listing) -> str:
     return "\n\n".join([opening, table, *listing.rest, "</details>"])
 
 
-def _engine_record(change: Change, show: int) -> dict[str, Any]:
+def _engine_record(change: Change, show: int, is_tested: bool) -> dict[str, Any]:
     record: dict[str, Any] = {
         "engine": change.label,
         "baseline_engine": change.base_label,
@@ -195,6 +217,12 @@ def _engine_record(change: Change, show: int) -> dict[str, Any]:
         "shared_positions": change.shared,
         "shares_seeds": change.shares_seeds,
         "accuracy": _shift_record(change.accuracy),
+        "deep_accuracy": _shift_record(change.deep_accuracy),
+        "horizon": _pair([each and each.depth for each in change.horizons]),
+        "horizon_qualifier": _pair([each and each.standing for each in change.horizons]),
+        "reach": _pair([each and each.estimate.mean for each in change.reaches]),
+        "reach_qualifier": _pair([each and each.qualifier for each in change.reaches]),
+        "p_value": change.paired_test("score").p_value if is_tested and change.shared else None,
         "costs": [
             {
                 "name": cost.name,
@@ -212,6 +240,10 @@ def _engine_record(change: Change, show: int) -> dict[str, Any]:
         positions = [row._asdict() for row in listing.shown]
         record[listing.key] = {"count": listing.total, "positions": positions}
     return record
+
+
+def _pair(figures: Sequence[object]) -> dict[str, object]:
+    return dict(zip(Shift._fields, figures, strict=True))
 
 
 def _shift_record(shift: Shift | None) -> dict[str, float | None]:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from harness.analysis.results import Results
+from harness.reporting import scope
 from harness.reporting.formats import latex, text
 from harness.reporting.report import Report
-from harness.reporting.tables import measures, provenance
+from harness.reporting.tables import games, pairs, provenance
 from harness.reporting.tables.columns import with_columns
 from harness.reporting.tables.summary import summary
 from harness.reporting.tables.table import Table
@@ -61,45 +63,57 @@ class Choices:
 
 
 class Document:
-    """The chosen part of a report. Each form of it is made when it is first asked for."""
+    """The chosen part of the reports on one or more games. Each form is made on first use."""
 
-    def __init__(self, report: Report, choices: Choices) -> None:
-        self._report, self._choices = report, choices
-        self._chosen = self._choose()  # none, if the report is wanted whole
+    def __init__(self, reports: Sequence[Report], choices: Choices) -> None:
+        self._reports, self._choices = _by_game(reports), choices
+        self._is_one_game = len(reports) == 1
+        is_whole = not (choices.tables or choices.columns or choices.versus)
+        self._has_overview = games.NAME in choices.tables or (is_whole and not self._is_one_game)
+        self._chosen = {game: _choose(report, choices) for game, report in self._reports.items()}
 
     @property
     def frame(self) -> pd.DataFrame:
-        """The figures. Several tables are set side by side if they have the same kind of row."""
-        if not self._chosen:
-            return self._report.frame
-        if len(self._chosen) == 1:
-            return self._chosen[0].frame
-        tables = [table for table in self._chosen if table.keys == self._chosen[0].keys]
-        keys = [column.key for table in tables for column in table.columns]
-        return with_columns(tables, keys).frame
+        """The figures. With several games, each row has its `game`."""
+        frames = {
+            game: _frame(report, self._chosen[game]) for game, report in self._reports.items()
+        }
+        if self._is_one_game:
+            return frames.popitem()[1]
+        return pd.concat(
+            [each.assign(game=game) for game, each in frames.items()], ignore_index=True
+        )
 
     @cached_property
     def text(self) -> str:
-        form, report = self._choices.format, self._report
+        form, reports = self._choices.format, self._reports
         if form == "html":
             from harness.reporting.page import render
 
-            return render(report, self.plots)
+            if not self._is_one_game:
+                raise InputError("The page shows one game.")
+            return render(next(iter(reports.values())), self.plots)
         if form == "csv":
             return to_csv(self.frame)
         if form == "json":
             return json.dumps(self._records(), indent=2, allow_nan=False) + "\n"
+        tables = self._tables_for_reading()
         if form is None:
-            tables = self._for_reading(self._chosen or report.headlines)
-            return text.terminal(report.scope, tables, self._notes)
-        whole = self._chosen or [*report.tables, provenance.table(report.results)]
-        tables, scope = self._for_reading(whole), f"{report.scope} {report.hardware}".strip()
+            return text.terminal(
+                scope.of_all([r.scope for r in reports.values()]), tables, self._notes
+            )
+        sentences = [f"{report.scope} {report.hardware}".strip() for report in reports.values()]
+        covered = scope.of_all(sentences)
         if form == "markdown":
-            return text.markdown(scope, tables, self._notes)
+            return text.markdown(covered, tables, self._notes)
         if self._choices.bare:
-            return latex.bare_tabulars(scope, tables, self._notes)
+            return latex.bare_tabulars(covered, tables, self._notes)
         run_name = "-".join(path.resolve().name for path in self._choices.runs)
-        return latex.floats(scope, tables, self._notes, run_name)
+        return latex.floats(covered, tables, self._notes, run_name)
+
+    @property
+    def shortfalls(self) -> list[str]:
+        return self._of_each_game(lambda report: report.shortfalls)
 
     @property
     def unshown_notes(self) -> list[str]:
@@ -110,51 +124,51 @@ class Document:
     def plots(self) -> list[Plot]:
         from harness.reporting.plots import figures  # Matplotlib is slow to import
 
-        return figures(self._report)
+        return [plot for report in self._reports.values() for plot in figures(report)]
 
     @property
     def _notes(self) -> list[str]:
-        return self._report.shortfalls if self._chosen else self._report.notes
+        if self._has_overview or any(self._chosen.values()):
+            return self.shortfalls
+        return self._of_each_game(lambda report: report.notes)
 
-    def _choose(self) -> list[Table]:
-        report, choices = self._report, self._choices
-        if choices.versus:
-            return [measures.versus(report.results, *choices.versus)]
-        tables = [self._table(name) for name in dict.fromkeys(choices.tables)]
-        if not choices.columns:
-            return tables
-        if not tables:
-            tables = [summary(report), *(table for table in report.tables if len(table.keys) == 1)]
-        return [with_columns(tables, choices.columns)]
-
-    def _table(self, name: str) -> Table:
-        if name == "summary":
-            return summary(self._report)
-        if name == provenance.NAME:
-            return provenance.table(self._report.results)
-        try:
-            return self._report.table(name)
-        except InputError as error:
-            hint = suggestion(name, ["summary", provenance.NAME])
-            raise InputError(f"{error} Any run also has summary and provenance.{hint}") from None
-
-    def _records(self) -> list[dict[str, Any]]:
-        if self._chosen:
-            return self._chosen[0].records
-        origins = {row.pop("engine"): row for row in provenance.table(self._report.results).records}
-        return [row | {provenance.NAME: origins[row["engine"]]} for row in self._report.records]
-
-    @staticmethod
-    def _for_reading(tables: Sequence[Table]) -> list[Table]:
+    def _of_each_game(self, notes_of: Callable[[Report], list[str]]) -> list[str]:
         return [
-            provenance.for_reading(table) if table.name == provenance.NAME else table
-            for table in tables
+            note if self._is_one_game else f"In {game}: {note}"
+            for game, report in self._reports.items()
+            for note in notes_of(report)
         ]
 
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            row if self._is_one_game else row | {"game": game}
+            for game, report in self._reports.items()
+            for row in _records(report, self._chosen[game])
+        ]
 
-def write_report(report: Report, choices: Choices) -> Document:
+    def _tables_for_reading(self) -> list[Table]:
+        shown = [games.across_games(self._reports)] if self._has_overview else []
+        for game, report in self._reports.items():
+            tables = [table for table in self._chosen[game] if table.name != games.NAME]
+            if not (tables or self._choices.tables):
+                if self._choices.format:
+                    tables = [*(report.tables if self._is_one_game else ()), _provenance(report)]
+                elif self._is_one_game:
+                    tables = report.headlines
+            for table in tables:
+                if table.name == provenance.NAME:
+                    table = provenance.for_reading(table)
+                if not self._is_one_game:
+                    table = replace(
+                        table, name=f"{game}-{table.name}", title=f"{game}: {table.title}"
+                    )
+                shown.append(table)
+        return shown
+
+
+def write_report(by_game: Sequence[Results], choices: Choices) -> Document:
     """Save the plots and the text where the choices name a place for them. Nothing is printed."""
-    document = Document(report, choices)
+    document = Document(list(map(Report, by_game)), choices)
     if choices.plots:
         from harness.reporting.plots import save_figures
 
@@ -162,3 +176,59 @@ def write_report(report: Report, choices: Choices) -> Document:
     if choices.output:
         save(document.text.encode(errors="replace"), choices.output)
     return document
+
+
+def _by_game(reports: Sequence[Report]) -> dict[str, Report]:
+    """Two games may come from files of one name."""
+    names = [str(report.results.game) for report in reports]
+    return {
+        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name: report
+        for at, (name, report) in enumerate(zip(names, reports, strict=True))
+    }
+
+
+def _choose(report: Report, choices: Choices) -> list[Table]:
+    """No table, if the report is wanted whole."""
+    if choices.versus:
+        return [pairs.versus(report.results, *choices.versus)]
+    tables = [_table(report, name) for name in dict.fromkeys(choices.tables)]
+    if not choices.columns:
+        return tables
+    if not tables:
+        tables = [summary(report), *(table for table in report.tables if len(table.keys) == 1)]
+    return [with_columns(tables, choices.columns)]
+
+
+def _table(report: Report, name: str) -> Table:
+    if name == "summary":
+        return summary(report)
+    if name == provenance.NAME:
+        return _provenance(report)
+    if name == games.NAME:
+        return games.of_one_game(report)
+    try:
+        return report.table(name)
+    except InputError as error:
+        hint = suggestion(name, ["summary", provenance.NAME, games.NAME])
+        raise InputError(f"{error} Any run also has summary and provenance.{hint}") from None
+
+
+def _provenance(report: Report) -> Table:
+    return provenance.table(report.results)
+
+
+def _frame(report: Report, chosen: list[Table]) -> pd.DataFrame:
+    """Several tables are set side by side if they have the same kind of row."""
+    if not chosen:
+        return report.frame
+    if len(chosen) == 1:
+        return chosen[0].frame
+    tables = [table for table in chosen if table.keys == chosen[0].keys]
+    return with_columns(tables, [column.key for table in tables for column in table.columns]).frame
+
+
+def _records(report: Report, chosen: list[Table]) -> list[dict[str, Any]]:
+    if chosen:
+        return chosen[0].records
+    origins = {row.pop("engine"): row for row in _provenance(report).records}
+    return [row | {provenance.NAME: origins[row["engine"]]} for row in report.records]

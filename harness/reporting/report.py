@@ -11,7 +11,7 @@ import pandas as pd
 from harness.analysis.results import Results
 from harness.analysis.sweeps import Sweep, sweeps
 from harness.reporting import scope
-from harness.reporting.tables import effort, measures
+from harness.reporting.tables import effort, measures, pairs
 from harness.reporting.tables.matches import Matches
 from harness.reporting.tables.table import Table
 from harness.storage.decisions import has_weights
@@ -27,6 +27,7 @@ class Report:
         self._built: dict[str, Table] = {}
         self._makers: dict[str, Callable[[], Table]] = {
             "accuracy": partial(measures.accuracy, results),
+            "learning": lambda: measures.learning(results, self._built_table("accuracy")),
             "depths": partial(measures.by_depth, results),
             "failures": partial(measures.failures, results),
             "seeds": matches.seeds,
@@ -41,7 +42,7 @@ class Report:
             "head_to_head": matches.head_to_head,
             "defeats": matches.defeats,
             "symmetry": matches.symmetry,
-            "pairs": partial(measures.side_by_side, results),
+            "pairs": partial(pairs.side_by_side, results),
         }
         if results.game.line_value != 1:  # no position demands a win, a block or a fork
             del self._makers["demands"]
@@ -60,11 +61,16 @@ class Report:
 
     @property
     def headlines(self) -> list[Table]:
-        """The few tables for a terminal."""
-        names = ["accuracy", "failures", "seeds", "latency", "costs"]
+        """The few tables for a terminal, without what says nothing."""
+        names = ["accuracy", "learning", "failures", "seeds", "latency", "costs"]
         if not self._has_failures():
             names.remove("failures")
-        return list(filter(None, map(self.find, names)))
+        if self.results.latencies.empty:
+            names.remove("latency")
+        tables = (
+            table.hiding(self._idle_keys(table)) for table in filter(None, map(self.find, names))
+        )
+        return [table for table in tables if table.groups()]
 
     @property
     def tables(self) -> list[Table]:
@@ -74,9 +80,7 @@ class Report:
         """A table, unless this run has nothing to show in it."""
         if name not in self._makers:
             return None
-        if name not in self._built:
-            self._built[name] = self._makers[name]()
-        return self._built[name] if self._built[name].groups() else None
+        return table if (table := self._built_table(name)).groups() else None
 
     def table(self, name: str) -> Table:
         if table := self.find(name):
@@ -89,8 +93,10 @@ class Report:
 
     @property
     def chance_by_depth(self) -> dict[int, float]:
-        """The row of random play that goes with the table `depths`."""
-        return self.results.chance_by_depth
+        """On the positions of the engine that has answered the most."""
+        results = self.results
+        fullest = max(results.labels, key=lambda label: len(results.ids_of(label)))
+        return {depth: level.chance for depth, level in results.levels_of(fullest).items()}
 
     @property
     def sweeps(self) -> list[Sweep]:
@@ -117,6 +123,7 @@ class Report:
                 if len(table.keys) == 1:
                     records[row["engine"]] |= row
                 else:
+                    row.pop("footnote", None)
                     records[row.pop("engine")].setdefault(table.name, []).append(row)
         return [record | self._provenance(label) for label, record in records.items()]
 
@@ -124,6 +131,25 @@ class Report:
     def frame(self) -> pd.DataFrame:
         """`records` as one flat row for each engine."""
         return pd.DataFrame([dict(_flat(record)) for record in self.records])
+
+    def _built_table(self, name: str) -> Table:
+        if name not in self._built:
+            self._built[name] = self._makers[name]()
+        return self._built[name]
+
+    def _idle_keys(self, table: Table) -> list[str]:
+        """The columns that a terminal does without."""
+        if table.name == "costs":
+            keys = [column.key for column in table.columns]
+            return [key for key in keys if not any(row[key] for row in table.records)]
+        if table.name != "accuracy":
+            return []
+        idle = [] if any(row["failed"] for row in table.rows) else ["failed"]
+        if {row["positions"] for row in table.rows} == {self.results.header.positions}:
+            idle.append("positions")  # the scope gives them
+        if any("accuracy_low" in row for row in table.records):  # intervals need the room
+            idle += ["decisive_accuracy", "failed", "runs_on"]
+        return idle
 
     def _has_failures(self) -> bool:
         """Whether a decision has failed, or has given weight to failing."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.model.run import Header
+from scenarios.suites import LADDER
 
 
 def scope(results: Results) -> str:
@@ -18,6 +20,13 @@ def scope(results: Results) -> str:
     sentences = [f"Game {results.game}; {suites}; {_seeding(headers, seeds)}."]
     if any(header.kind == "graded" for header in headers):
         sentences.append("A graded suite is even over depths on purpose, and the game is not.")
+    if any(header.kind == "ladder" for header in headers):
+        sentences.append(
+            "Figures on a ladder describe the ladder, and not the game: its deep positions were "
+            "chosen to defeat a rule of thumb."
+        )
+    elif not results.is_ladder and any(1 in results.levels_of(label) for label in results.labels):
+        sentences.append(f"Off a ladder, reach can flatter a rule of thumb: try --suite {LADDER}.")
     if any(sampling.strata and sampling.strata.by == "ply" for sampling in samplings):
         sentences.append("Each ply of a sample is weighted by its size, to estimate the whole.")
     doubts = []
@@ -26,9 +35,18 @@ def scope(results: Results) -> str:
         doubts.append("symmetry classes of positions" if by_class else "positions")
     if seeds > 1:
         doubts.append("seeds")
+    if not all(engine.is_deterministic for engine in results.run.engines):
+        doubts.append("answers that do not repeat")
     if doubts:
         sentences.append(f"Brackets hold 95% intervals over {' and '.join(doubts)}.")
     return " ".join(sentences)
+
+
+def of_all(scopes: Sequence[str]) -> str:
+    """Those of several games as one: what each ran, and then each remark once."""
+    by_game = [re.split(r"(?<=\.) (?=[A-Z])", text) for text in scopes]
+    remarks = [sentence for sentences in by_game for sentence in sentences[1:]]
+    return " ".join([*(sentences[0] for sentences in by_game), *dict.fromkeys(remarks)])
 
 
 def shortfalls(results: Results) -> list[str]:

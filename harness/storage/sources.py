@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ class Source:
     """A run, and where it was read from."""
 
     path: Path
+    name: str  # the end of its path, for what a report says: that may be passed on
     run: StoredRun
     gaps: tuple[str, ...] = ()  # a sentence for each sign that an export is less than a whole run
 
@@ -28,9 +30,23 @@ def read_source(path: Path) -> Source:
     if not path.exists():
         raise InputError(f"{path} holds no run or export: there is no such file or folder.")
     if path.is_dir() or path.suffix == ".sqlite":
-        return Source(path, read_run(path))
+        return Source(path, path.resolve().name, read_run(path))
     export = read_export(path)
-    return Source(path, export.run, export.gaps)
+    return Source(path, path.name, export.run, export.gaps)
+
+
+def read_sources(paths: Sequence[Path]) -> list[Source]:
+    """Each once, and named by as much of its path as tells it from the others."""
+    distinct = {path.resolve(): path for path in paths}
+    length = next(
+        length
+        for length in count(1)
+        if len({whole.parts[-length:] for whole in distinct}) == len(distinct)
+    )
+    return [
+        replace(read_source(path), name=str(Path(*whole.parts[-length:])))
+        for whole, path in distinct.items()
+    ]
 
 
 def with_one_oracle(sources: Sequence[Source]) -> list[Source]:

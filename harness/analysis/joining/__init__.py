@@ -9,41 +9,47 @@ from pathlib import Path
 from harness.analysis.joining.entries import Entry, chosen, entries_of
 from harness.analysis.joining.positions import aligned
 from harness.analysis.results import Results
-from harness.storage.sources import Source, read_source, with_one_oracle
+from harness.storage.sources import Source, read_sources, with_one_oracle
 from harness.storage.stored import StoredEngine, StoredRun
 from scenarios.errors import InputError
+from scenarios.game import Game
 
 
 def join(
     paths: Sequence[Path], engines: Sequence[str] = (), renames: Iterable[tuple[str, str]] = ()
-) -> Results:
-    """The engines of one or more runs or exports, on positions that make them comparable.
+) -> list[Results]:
+    """For each game, the engines of its runs or exports, on positions that make them comparable.
 
-    `engines` chooses and orders them, by their old or new labels. The run's notes say what was
-    left out.
+    `engines` chooses and orders them, by their old or new labels. The notes say what was left out.
     """
-    distinct = {path.resolve(): path for path in paths}.values()
-    sources = [read_source(path) for path in distinct]
+    sources = read_sources(paths)
     if not sources:
         raise InputError("There is no run to report.")
-    return _joined(sources, engines, list(renames))
+    by_game: dict[Game, list[Source]] = {}
+    for source in sources:
+        by_game.setdefault(source.run.oracle.game, []).append(source)
+    entries = chosen([e for own in by_game.values() for e in entries_of(own)], engines, renames)
+    used = list(dict.fromkeys(entry.source for entry in entries)) or sources[:1]
+    games = [game for game, own in by_game.items() if any(source in used for source in own)]
+    left_out = list(_left_out(sources, used))
+    return [
+        _joined(
+            [e for e in entries if e.game == game],
+            [s for s in used if s in by_game[game]],
+            left_out,
+        )
+        for game in games
+    ]
 
 
-def _joined(
-    sources: list[Source], engines: Sequence[str], renames: list[tuple[str, str]]
-) -> Results:
-    entries = chosen(entries_of(sources), engines, renames)
-    used = list(dict.fromkeys(entry.source for entry in entries)) or sources
-    if len({source.run.oracle.game for source in used}) > 1:
-        games = "; ".join(f"{source.path} is of {source.run.header.game}" for source in used)
-        raise InputError(f"Runs of different games cannot be joined: {games}.")
-    notes = [note for source in used for note in (*source.gaps, *source.run.notes)]
-    if len(sources) == 1:
+def _joined(entries: list[Entry], used: list[Source], left_out: list[str]) -> Results:
+    notes = [note for source in used for note in (*source.gaps, *source.run.notes)] + left_out
+    if len(used) == 1 and not any(entry.split for entry in entries):
         members = tuple(replace(entry.engine, label=entry.label) for entry in entries)
-        return Results(replace(sources[0].run, engines=members, notes=tuple(notes)))
+        return Results(replace(used[0].run, engines=members, notes=tuple(notes)))
     renumbered = dict(zip(used, with_one_oracle(used), strict=True))
     entries, cuts = aligned([entry.moved_to(renumbered[entry.source]) for entry in entries])
-    notes += [*_left_out(sources, used), *cuts, *_clashes(entries), *_unlike_latencies(entries)]
+    notes += [*cuts, *_clashes(entries), *_unlike_latencies(entries)]
     header = entries[0].header if entries else used[0].run.header
     commands = sorted((c for source in used for c in source.run.commands), key=lambda c: c.started)
     oracle, members = renumbered[used[0]].run.oracle, tuple(map(_member, entries))
@@ -58,7 +64,7 @@ def _member(entry: Entry) -> StoredEngine:
 def _left_out(sources: list[Source], used: list[Source]) -> Iterator[str]:
     for source in sources:
         if source not in used:
-            yield f"{source.path} is left out, since none of its engines was chosen."
+            yield f"{source.name} is left out, since none of its engines was chosen."
 
 
 def _clashes(entries: list[Entry]) -> Iterator[str]:

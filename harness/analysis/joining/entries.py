@@ -10,6 +10,7 @@ from harness.model.run import Header
 from harness.storage.sources import Source
 from harness.storage.stored import StoredEngine
 from scenarios.errors import InputError, suggestion
+from scenarios.game import Game
 
 SPLITS = ("train", "test")
 
@@ -31,9 +32,14 @@ class Entry:
         return self.new_label or self._qualified(self.stem)
 
     @property
+    def game(self) -> Game:
+        return self.source.run.oracle.game
+
+    @property
     def names(self) -> set[str]:
         """All that the user may call it."""
-        return {self.label, self.stem, self.engine.label, self._qualified(self.engine.label)}
+        own = self.engine.label
+        return {self.label, self.stem, own, self._qualified(own), f"{own} ({self.source.name})"}
 
     def moved_to(self, source: Source) -> Entry:
         """The same entry, in a copy of its run."""
@@ -46,7 +52,7 @@ class Entry:
 
 
 def entries_of(sources: Sequence[Source]) -> list[Entry]:
-    """Every engine of every source. Beside train and test, any other run has a row for each."""
+    """The engines of runs of one game. Beside train and test, any other run has a row for each."""
     has_both_splits = set(SPLITS) <= {split_of(source.run.header) for source in sources}
     entries = []
     for source in sources:
@@ -59,9 +65,9 @@ def entries_of(sources: Sequence[Source]) -> list[Entry]:
             for engine in source.run.engines
             for split in splits
         ]
-    counts, names = Counter(entry.label for entry in entries), _names(sources)
+    counts = Counter(entry.label for entry in entries)
     return [
-        replace(entry, origin=names[entry.source]) if counts[entry.label] > 1 else entry
+        replace(entry, origin=entry.source.name) if counts[entry.label] > 1 else entry
         for entry in entries
     ]
 
@@ -78,18 +84,10 @@ def chosen(
     entries = [_renamed(entry, new_names) for entry in entries]
     if labels:
         entries = list(dict.fromkeys(e for label in labels for e in _called(label, entries)))
-    for label, count in Counter(entry.label for entry in entries).items():
+    for (label, _), count in Counter((entry.label, entry.game) for entry in entries).items():
         if count > 1:
             raise InputError(f'Two engines would both be called "{label}". Rename one of them.')
     return entries
-
-
-def _names(sources: Sequence[Source]) -> dict[Source, str]:
-    """The last part of each path, if that tells them apart."""
-    names = {source: source.path.resolve().name for source in sources}
-    if len(set(names.values())) == len(names):
-        return names
-    return {source: str(source.path) for source in sources}
 
 
 def _new_names(entries: list[Entry], renames: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -30,7 +30,7 @@ def aligned(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
     suites = _suites(entries)
     shared = reduce(_intersection, suites.values())
     if not len(shared):
-        held = "; ".join(f"{s.path} has {h.positions:,} ({h.suite})" for s, h in suites)
+        held = "; ".join(f"{s.name} has {h.positions:,} ({h.suite})" for s, h in suites)
         raise InputError(
             f"The runs share no position: {held}. Run the engines on one suite, or report the runs "
             "one by one."
@@ -42,7 +42,7 @@ def aligned(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
 
 def _what_was_cut(suites: Suites, shared: int) -> Iterator[str]:
     cuts = [
-        f"{own.positions - shared:,} of the {own.positions:,} positions of {source.path}"
+        f"{own.positions - shared:,} of the {own.positions:,} positions of {source.name}"
         for source, own in suites
         if own.positions > shared
     ]
@@ -54,7 +54,7 @@ def _what_was_cut(suites: Suites, shared: int) -> Iterator[str]:
     for (source, own), ids in suites.items():
         if len(ids) < own.positions:
             yield (
-                f"{source.path} is unfinished, and only the {len(ids):,} of its positions that "
+                f"{source.name} is unfinished, and only the {len(ids):,} of its positions that "
                 "have a decision are known."
             )
 
@@ -77,7 +77,7 @@ def _side_by_side(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
         split = splits[str(entry.split)]
         if not np.isin(split.ids, suites[entry.source, entry.header]).all():
             raise InputError(
-                f"{entry.source.path} ({entry.header.suite}) cannot stand beside train and test, "
+                f"{entry.source.name} ({entry.header.suite}) cannot stand beside train and test, "
                 f"as it lacks positions of {split.name}. Run it on train, test or all."
             )
         header = entry.header._replace(
@@ -89,7 +89,7 @@ def _side_by_side(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
         )
         parts[entry] = _cut(entry, split.ids, header)
     notes = [
-        f"The positions of {source.path} are split into train and test." for source, _ in suites
+        f"The positions of {source.name} are split into train and test." for source, _ in suites
     ]
     return [parts.get(entry, entry) for entry in entries], notes
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from unicodedata import east_asian_width
 
 from tabulate import tabulate
@@ -23,9 +24,16 @@ def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     labels = labels_in(tables)
     key: dict[int, str] = {}
     for table in tables:
-        fitted = fit(table, labels, TERMINAL_WIDTH + _GAP, _terminal_width)
-        parts.append(_wrap(f"{table.title.upper()}  {table.caption}"))
-        parts += map(_terminal_block, fitted.blocks)
+        # Intervals go under their figures, if that keeps the table in fewer parts.
+        fitted, write = min(
+            (
+                (fit(table, labels, TERMINAL_WIDTH + _GAP, partial(_width, write)), write)
+                for write in (_beside, _stacked)
+            ),
+            key=lambda choice: len(choice[0].blocks),
+        )
+        parts.append(_wrap(f"{table.title.upper()}  {table.legend}"))
+        parts += [_terminal_block(block, write) for block in fitted.blocks]
         key |= fitted.key
     if key:
         parts.append("\n".join(map(_wrap, key_lines(key))))
@@ -37,7 +45,7 @@ def markdown(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     parts = [escaping.markdown(scope)]
     short = ShortLabels(labels_in(tables), LONGEST_LABEL)
     for table in tables:
-        parts += [f"## {table.title}", escaping.markdown(table.caption)]
+        parts += [f"## {table.title}", escaping.markdown(table.legend)]
         parts += map(_markdown_block, table.blocks(short))
         if key := key_lines(short.key(table.labels)):
             parts.append("\n".join(f"- {escaping.markdown(line)}" for line in key))
@@ -55,10 +63,10 @@ def _markdown_block(block: Block) -> str:
     )
 
 
-def _terminal_block(block: Block) -> str:
+def _terminal_block(block: Block, write: Callable[[Cell], str]) -> str:
     # The head is given as rows, since tabulate would pad each title with room that labels need.
     titles = [_wrap_cell(column.title) for column in block.columns]
-    rows = [[_wrap_cell(str(cell)) for cell in row] for row in block.rows]
+    rows = [[write(cell) for cell in row] for row in block.rows]
     rules = ["-" * max(map(_length, texts)) for texts in zip(titles, *rows, strict=True)]
     return tabulate(
         [titles, rules, *rows], tablefmt="plain", colalign=_alignments(block), disable_numparse=True
@@ -69,8 +77,16 @@ def _alignments(block: Block) -> list[str]:
     return ["left" if column.is_text else "right" for column in block.columns]
 
 
-def _terminal_width(column: Column, cells: Sequence[Cell]) -> float:
-    return max(_length(_wrap_cell(str(text))) for text in (column.title, *cells)) + _GAP
+def _beside(cell: Cell) -> str:
+    return _wrap_cell(str(cell))
+
+
+def _stacked(cell: Cell) -> str:
+    return f"{cell.text}\n{cell.interval}" if cell.interval else _wrap_cell(cell.text)
+
+
+def _width(write: Callable[[Cell], str], column: Column, cells: Sequence[Cell]) -> float:
+    return max(map(_length, [_wrap_cell(column.title), *map(write, cells)])) + _GAP
 
 
 def _length(text: str) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,10 +30,14 @@ def with_columns(tables: Sequence[Table], keys: Sequence[str]) -> Table:
     return Table(
         name="-".join(["columns", *wanted]),
         title=used[0].title if len(used) == 1 else "Chosen figures",
-        caption=" ".join(table.caption for table in used),
+        caption=" ".join(
+            dict.fromkeys(s for t in used for s in re.split(r"(?<=\.) (?=[A-Z])", t.caption))
+        ),
         columns=[*row_keys, *_distinctly_titled(sources)],
         rows=list(rows.values()),
         incomplete=frozenset().union(*(table.incomplete for table in used)),
+        footnotes=tables[0].footnotes,
+        footer=[row for table in used for row in table.footer],
     )
 
 

@@ -132,13 +132,7 @@ def _on_which_boards(timed: pd.DataFrame) -> str:
 def _mean_cost(results: Results, label: str, counter: CostCounter) -> Estimate:
     decisions, estimator = results.engine(label).decisions, results.estimator_of(label)
     values = results.positions_of(label)[COST + counter.name]
-    if not _is_share(counter, decisions):
-        return estimator.amount(values)
-    if values.dropna().isin([0, 1]).all():
-        return estimator.share(values)
-    # Wilson's interval would be far too wide for a share that hardly varies, such as sparsity.
-    mean, low, high = estimator.amount(values)
-    return Estimate(mean, low, 1.0 if high > 1 else high)
+    return estimator.share(values) if _is_share(counter, decisions) else estimator.amount(values)
 
 
 def _is_share(counter: CostCounter, decisions: pd.DataFrame) -> bool:

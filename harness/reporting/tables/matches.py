@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import permutations
 from typing import Any
@@ -11,9 +11,10 @@ from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
 from harness.analysis.scoring import Shares
-from harness.reporting.tables.measures import OTHER
-from harness.reporting.tables.table import ENGINE, Column, Row, Table, column, per_engine
+from harness.reporting.tables.table import ENGINE, OTHER, Column, Row, Table, column, per_engine
 from scenarios.oracle import Ids
+
+NEVER_LOSES, NO_DEFEAT_SEEN = "never loses", "no loss seen"
 
 
 class Matches:
@@ -56,29 +57,32 @@ class Matches:
             rows.append({"engine": first, "other": second, **_endings(games, "")})
         columns = [column(end, "share") for end in Chances._fields]
         caption = "Exact chances for the engine as x, against the other as o. A failure forfeits."
-        return Table("head_to_head", "Head to head", caption, [ENGINE, OTHER, *columns], rows)
+        return self._table("head_to_head", "Head to head", caption, [OTHER, *columns], rows)
 
     def defeats(self) -> Table:
         rows = [
             {"engine": label}
-            | {f"defeat_as_{side}": _shortest(self._defeats(label, side)) for side in "xo"}
+            | {
+                f"defeat_as_{side}": _shortest(self._defeats(label, side), self._is_noisy(label))
+                for side in "xo"
+            }
             for label in self._labels
         ]
         columns = [Column(f"defeat_as_{side}", f"As {side}", "text") for side in "xo"]
         caption = "The cells of a shortest game that the engine can lose, x first."
-        return Table("defeats", "Can it be beaten?", caption, [ENGINE, *columns], rows)
+        return self._table("defeats", "Can it be beaten?", caption, columns, rows)
 
     def symmetry(self) -> Table:
         rows = []
         for label, policies in self._policies.items():
             shares = [self._graph.consistency(policy) for policy in policies.values()]
             rows.append({"engine": label, "symmetry": over_seeds(shares)})
-        columns = [ENGINE, Column("symmetry", "Consistent", "share")]
+        columns = [Column("symmetry", "Consistent", "share")]
         caption = (
             "Positions whose answer follows every rotation and reflection of the board. "
             "A failure is never consistent."
         )
-        return Table("symmetry", "Symmetry", caption, columns, rows)
+        return self._table("symmetry", "Symmetry", caption, columns, rows)
 
     def seeds(self) -> Table:
         """What a mean over seeds hides. It has no rows where every engine has one seed."""
@@ -94,6 +98,19 @@ class Matches:
         if all(engine.seeds == 1 for engine in results.run.engines):
             return Table("seeds", "Seeds", caption, [ENGINE, *columns], [])
         return per_engine(results, "seeds", "Seeds", caption, columns, self._seeds_row)
+
+    def _table(
+        self, name: str, title: str, caption: str, columns: Sequence[Column], rows: Sequence[Row]
+    ) -> Table:
+        if noisy := [label for label in self._labels if self._is_noisy(label)]:
+            caption += (
+                f" The answers of {'; '.join(noisy)} do not repeat: these figures hold for the "
+                "recorded answers alone, and another run would give others."
+            )
+        return Table(name, title, caption, [ENGINE, *columns], rows).about(self._results)
+
+    def _is_noisy(self, label: str) -> bool:
+        return not self._results.engine(label).is_deterministic
 
     def _seeds_row(self, label: str) -> Row:
         results = self._results
@@ -146,7 +163,7 @@ class Matches:
             for end in Chances._fields
         ]
         caption = f"Exact chances from the empty board. The opponent picks {picks} at random."
-        return Table(f"vs_{name}", f"Against {name} play", caption, [ENGINE, *columns], rows)
+        return self._table(f"vs_{name}", f"Against {name} play", caption, columns, rows)
 
     def _defeats(self, label: str, side: str) -> list[Defeat | None]:
         """A shortest one under each seed."""
@@ -163,9 +180,9 @@ def _endings(games: list[Chances], suffix: str) -> dict[str, Any]:
     }
 
 
-def _shortest(defeats: list[Defeat | None]) -> str:
+def _shortest(defeats: list[Defeat | None], is_noisy: bool) -> str:
     shortest = min(filter(None, defeats), key=lambda defeat: len(defeat.moves), default=None)
     if shortest is None:
-        return "never loses"
+        return NO_DEFEAT_SEEN if is_noisy else NEVER_LOSES
     words = [str(cell) for cell in shortest.moves]
     return " ".join([*words, "forfeits"] if shortest.is_forfeit else words)

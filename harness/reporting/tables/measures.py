@@ -1,18 +1,17 @@
-"""The tables of how well engines play: accuracy, its breakdowns, failures, and pairs."""
+"""The tables of how well engines play: accuracy, depth, their breakdowns, and failures."""
 
 from __future__ import annotations
 
-from functools import cache
-from itertools import combinations
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from harness.analysis.demands import DEMANDS, demands
-from harness.analysis.depths import horizon
-from harness.analysis.pairs import disagreement, is_right
+from harness.analysis.depths import Horizon, Reach, horizon, reach
 from harness.analysis.results import Results
-from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import MISTAKES, mistakes, wasted_mass
 from harness.model.outcome import FAILURES
 from harness.reporting.tables.table import (
@@ -23,39 +22,43 @@ from harness.reporting.tables.table import (
     Row,
     Table,
     column,
-    number,
     per_engine,
-    percentage,
 )
 from harness.storage.decisions import has_weights
-from scenarios.errors import InputError
-from scenarios.game import cells_of
 from scenarios.tactics import DEEP
 
-OTHER = Column("other", "Other", "engine")
+DEEP_MEANS = f"Deep is the accuracy on positions that need {DEEP} or more plies of lookahead."
+REACH_MEANS = (
+    "Reach is about how many plies an engine sees: the depth to which it keeps half of the lead "
+    'over chance that perfect play has; "≥" means that it keeps that to the run\'s greatest depth.'
+)
+HORIZON_MEANS = (
+    'Horizon is the depth up to which it never errs, so one slip can make it 0; "≤" means that '
+    "other positions, or asking again, could show a lower one."
+)
 
 _DECISIVE = slice(1, None)  # depths
-_HORIZON_TEXTS = {"exact": "{}", "at_most": "≤ {}", "unrefuted": "no miss to {}"}
-_BY_CLASS = "For p, a board and its rotations and reflections count as one."
 
 
 def accuracy(results: Results) -> Table:
     def row(label: str) -> Row:
         positions, estimator = results.positions_of(label), results.estimator_of(label)
+        sampling = results.sampling_of(label)
         return {
             "accuracy": estimator.share(positions["score"]),
             "deep_accuracy": estimator.share(positions["score"], depths=slice(DEEP, None)),
-            "horizon": horizons[label],
+            "reach": _written_reach(reach(positions, sampling)),
+            "horizon": _written_horizon(horizon(positions, sampling)),
             "decisive_accuracy": estimator.share(positions["score"], depths=_DECISIVE),
             "positions": len(results.ids_of(label)),
             "failed": results.decisions_of(label)["status"].isin(FAILURES).sum(),
             "runs_on": results.runs_on(label),
         }
 
-    horizons = {label: _horizon(results, label) for label in results.labels}
     columns = [
         column("accuracy", "share"),
         Column("deep_accuracy", "Deep", "share"),
+        column("reach", "number"),
         column("horizon", "count"),
         Column("decisive_accuracy", "Decisive", "share"),
         column("positions", "count"),
@@ -63,13 +66,40 @@ def accuracy(results: Results) -> Table:
         RUNS_ON,
     ]
     caption = (
-        "The chance that an engine's move is optimal, averaged over positions. Deep positions "
-        f"need {DEEP} or more plies of lookahead. The horizon is the depth up to which it never "
-        "errs."
+        "The chance that an engine's move is optimal, averaged over positions. "
+        f"{DEEP_MEANS} {REACH_MEANS} {HORIZON_MEANS}"
     )
-    if any(found and found.qualifier != "exact" for found in horizons.values()):
-        caption += " A position that this run lacks could show a lower one."
-    return per_engine(results, "accuracy", "Accuracy", caption, columns, row)
+    table = per_engine(results, "accuracy", "Accuracy", caption, columns, row)
+    has_idle_positions = any(0 in results.levels_of(label) for label in results.labels)
+    return table if has_idle_positions else table.hiding(["decisive_accuracy"])
+
+
+def learning(results: Results, accuracy: Table) -> Table:
+    """The engines that were given examples. A sweep of their number makes a learning curve."""
+    rows = []
+    for row in accuracy.rows:
+        engine = results.engine(row["engine"])
+        if "examples_digest" in engine.options:
+            times = [setup.fit_seconds for setup in engine.setups if setup.fit_seconds is not None]
+            facts = {
+                "examples": int(engine.options["examples"]),
+                "train_game": engine.options.get("train_game", str(results.game)),
+                "fit_seconds": min(times, default=None),
+            }
+            rows.append({**row, **facts})
+    columns = [
+        ENGINE,
+        column("examples", "count"),
+        Column("train_game", "From game", "text"),
+        column("reach", "number"),
+        Column("deep_accuracy", "Deep", "share"),
+        Column("fit_seconds", "Fit s"),
+    ]
+    caption = (
+        "What an engine does after it has been shown so many solved positions, none of them in a "
+        f"symmetry class of the run's. {REACH_MEANS} {DEEP_MEANS}"
+    )
+    return Table("learning", "Learning", caption, columns, rows).about(results)
 
 
 def failures(results: Results) -> Table:
@@ -99,18 +129,28 @@ def failures(results: Results) -> Table:
 def by_depth(results: Results) -> Table:
     def row(label: str) -> Row:
         scores, estimator = results.positions_of(label)["score"], results.estimator_of(label)
-        return {
-            f"accuracy_depth_{depth}": estimator.share(scores, depths=slice(depth, depth + 1))
-            for depth in chances
-        }
+        figures: dict[str, Any] = {}
+        for depth, level in results.levels_of(label).items():
+            figures[f"accuracy_depth_{depth}"] = estimator.share(
+                scores, depths=slice(depth, depth + 1)
+            )
+            figures[f"chance_depth_{depth}"] = level.chance
+            figures[f"positions_depth_{depth}"] = level.positions
+        return figures
 
-    chances = results.chance_by_depth
-    columns = [Column(f"accuracy_depth_{depth}", f"Depth {depth}", "share") for depth in chances]
+    depths = sorted({depth for label in results.labels for depth in results.levels_of(label)})
+    columns = [Column(f"accuracy_depth_{depth}", f"Depth {depth}", "share") for depth in depths]
+    keys = [Column(f"chance_depth_{d}", f"Chance at {d}", "share") for d in depths]
+    keys += [Column(f"positions_depth_{d}", f"Positions at {d}", "count") for d in depths]
+    needs = "1 to take a win, 2 to block, 3 to fork"
+    if results.game.line_value != 1:
+        needs = "1 to keep from holding a line, 2 to leave the opponent no other move"
     caption = (
-        "Accuracy by the plies of lookahead that a position needs: 1 to take a win, 2 to block, "
-        f"3 to fork. In turn, chance scores {', '.join(map(percentage, chances.values()))}."
+        f"Accuracy by the plies of lookahead that a position needs: {needs}. At depth 0 no move "
+        "is wrong. Chance is what a random legal move scores on the same positions."
     )
-    return per_engine(results, "depths", "Accuracy by depth", caption, columns, row)
+    table = per_engine(results, "depths", "Accuracy by depth", caption, [*columns, *keys], row)
+    return replace(table.hiding(column.key for column in keys), footer=list(_yardsticks(results)))
 
 
 def by_ply(results: Results) -> Table:
@@ -154,73 +194,34 @@ def by_mistake(results: Results) -> Table:
     return per_engine(results, "mistakes", "Mistakes by kind", caption, columns, row)
 
 
-def side_by_side(results: Results) -> Table:
-    right = cache(lambda label: is_right(results.positions_of(label)))
-    samplings = [results.sampling_of(label) for label in results.labels]
-    rows = []
-    for first, second in combinations(results.labels, 2):
-        found = disagreement(right(first), right(second))
-        sampling = _sampling_of_pair(results, first, second)
-        if found.shared:
-            rows.append(
-                {
-                    "engine": first,
-                    "other": second,
-                    "shared": found.shared,
-                    "only_engine_right": len(found.only_first),
-                    "only_other_right": len(found.only_second),
-                    "p_value": found.p_value(sampling) if sampling.is_estimate else None,
-                }
-            )
-    counts = ("shared", "only_engine_right", "only_other_right")
-    columns = [ENGINE, OTHER, *(column(key, "count") for key in counts)]
-    caption = "Positions where all the candidates of only one engine are optimal."
-    if any(sampling.is_estimate for sampling in samplings):
-        columns.append(Column("p_value", "p"))
-        caption += " p is from McNemar's exact test, not corrected for the number of pairs."
-    if any(sampling.by_class for sampling in samplings):
-        caption += f" {_BY_CLASS}"
-    return Table("pairs", "Side by side", caption, columns, rows, results.incomplete)
+def _yardsticks(results: Results) -> Iterator[Row]:
+    """Chance and the positions at each depth: once, or for each set that engines have answered."""
+    answered = [label for label in results.labels if results.levels_of(label)]
+    labels_by_levels: dict[object, list[str]] = {}
+    for label in answered:
+        levels = results.levels_of(label).items()
+        key = tuple((depth, count, round(chance, 9)) for depth, (count, chance) in levels)
+        labels_by_levels.setdefault(key, []).append(label)
+    for first, *others in labels_by_levels.values():
+        whose = f" ({first}{', …' if others else ''})" if len(labels_by_levels) > 1 else ""
+        chances: dict[str, Any] = {"engine": f"chance{whose}"}
+        counts: dict[str, Any] = {"engine": f"positions{whose}"}
+        for depth, (count, chance) in results.levels_of(first).items():
+            chances[f"accuracy_depth_{depth}"] = chance
+            counts[f"accuracy_depth_{depth}"] = Qualified(count, f"{count:,}", None)
+        yield from (chances, counts)
 
 
-def versus(results: Results, first: str, second: str) -> Table:
-    """The positions behind one row of `side_by_side`."""
-    for label in (first, second):
-        if label not in results.labels:
-            raise InputError(f'This run has no "{label}". It has {"; ".join(results.labels)}.')
-    found = disagreement(*(is_right(results.positions_of(label)) for label in (first, second)))
-    rows = [
-        {"board": board, "right": right, "optimal_moves": " ".join(map(str, cells_of(optimal)))}
-        for right, ids in ((first, found.only_first), (second, found.only_second))
-        for board, optimal in zip(
-            results.oracle.boards(ids),
-            results.oracle.optimal_moves(ids).tolist(),
-            strict=True,
-        )
-    ]
-    caption = (
-        f"Of {found.shared:,} shared positions, only the first engine is right on "
-        f"{len(found.only_first):,}, and only the second on {len(found.only_second):,}."
-    )
-    sampling = _sampling_of_pair(results, first, second)
-    if sampling.is_estimate:
-        caption += f" McNemar's exact test gives p = {number(found.p_value(sampling))}."
-    if sampling.by_class:
-        caption += f" {_BY_CLASS}"
-    columns = [column("board", "text"), column("right", "engine"), column("optimal_moves", "text")]
-    return Table("versus", "Where only one is right", caption, columns, rows)
+def _written_horizon(found: Horizon | None) -> Qualified | None:
+    return None if found is None else Qualified(found.depth, str(found), found.standing)
 
 
-def _horizon(results: Results, label: str) -> Qualified | None:
-    positions = results.positions_of(label)
-    if positions.empty:
+def _written_reach(found: Reach | None) -> Qualified | None:
+    if found is None:
         return None
-    depth, standing = horizon(positions, results.oracle, results.engine(label).seeds)
-    text = "none" if depth is None else _HORIZON_TEXTS[standing].format(depth)
-    return Qualified(depth, text, standing)
-
-
-def _sampling_of_pair(results: Results, first: str, second: str) -> Sampling:
-    """In a join, the one that leaves more room for doubt."""
-    samplings = results.sampling_of(first), results.sampling_of(second)
-    return max(samplings, key=lambda sampling: (sampling.is_estimate, sampling.by_class))
+    mean, low, high = found.estimate
+    written = Qualified(mean, str(found), found.qualifier)
+    if math.isnan(low):
+        return written
+    interval = "" if low == found.deepest else f"({found.text(low)} to {found.text(high)})"
+    return written._replace(interval=interval, bounds=(low, high))

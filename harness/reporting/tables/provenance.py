@@ -18,11 +18,13 @@ _COLUMNS = [
         "noughts_commit": "noughts commit",
         "command": "Command",
         "hardware": "Hardware",
+        "lines": "Lines",
         "positions": "Positions",
         "positions_hash": "Positions hash",
         "spec": "Spec",
         "source_hash": "Source hash",
         "files": "Files read",
+        "ignored_changes": "Changes ignored",
         "options": "Options",
         "limits": "Limits",
         "software": "Software",
@@ -57,6 +59,7 @@ def for_reading(wide: Table) -> Table:
 
 def _facts(results: Results, label: str) -> dict[str, Any]:
     engine, header = results.engine(label), results.header_of(label)
+    game = results.game
     commands = engine.commands or results.run.commands
     machines = [setup.machine for setup in engine.setups]
     versions = [{**setup.versions, "Python": setup.machine.python} for setup in engine.setups]
@@ -67,11 +70,13 @@ def _facts(results: Results, label: str) -> dict[str, Any]:
         "noughts_commit": _lines(command.revision for command in commands),
         "command": _lines(command.command for command in commands),
         "hardware": _lines(f"{m.cpu}, {m.cores} cores, {m.system}" for m in machines),
+        "lines": None if game.has_straight_lines else str(list(map(list, game.lines))),
         "positions": f"{header.positions:,} of game {header.game} ({header.suite})",
         "positions_hash": header.digest,
         "spec": None if engine.spec == label else engine.spec,
         "source_hash": engine.fingerprint,
         "files": _listed(engine.files, " "),
+        "ignored_changes": _lines(engine.ignored_changes),
         "options": _listed(engine.options, "="),
         "limits": _listed(engine.limits, "="),
         "software": _lines(_listed(found, " ") for found in versions),

@@ -6,12 +6,15 @@ from typing import Any
 
 from harness.model.outcome import FAULTS, Status
 from harness.reporting.report import Report
+from harness.reporting.tables.matches import NEVER_LOSES, NO_DEFEAT_SEEN
+from harness.reporting.tables.measures import DEEP_MEANS, HORIZON_MEANS, REACH_MEANS
 from harness.reporting.tables.table import ENGINE, Column, Qualified, Table, as_estimate, is_missing
 from harness.storage.decisions import COST
 
 _COLUMNS = (
     Column("accuracy", "Accuracy", "share"),
     Column("deep_accuracy", "Deep accuracy", "share"),
+    Column("reach", "Reach"),
     Column("horizon", "Horizon", "count"),
     Column("beaten", "Can be beaten", "text"),
     Column("failed", "Failed", "count"),
@@ -29,13 +32,13 @@ def summary(report: Report) -> Table:
         for row in table.rows:
             rows[row["engine"]] |= row
     for label, games in losing_games(report).items():
-        rows[label]["beaten"] = " or ".join(f"as {side}" for side in games) or "no"
+        unbeaten = "no" if report.results.engine(label).is_deterministic else "not seen"
+        rows[label]["beaten"] = " or ".join(f"as {side}" for side in games) or unbeaten
     for label, row in rows.items():
         row["headline_cost"] = _headline_cost(report, label)
     columns = [column for column in _COLUMNS if _is_worth_showing(column, list(rows.values()))]
     caption = (
-        "Accuracy is the chance of an optimal move. Deep positions need 3 or more plies of "
-        "lookahead, and the horizon is the depth up to which an engine never errs."
+        f"Accuracy is the chance of an optimal move. {DEEP_MEANS} {REACH_MEANS} {HORIZON_MEANS}"
     )
     if any(column.key in ("latency_median_ms", "headline_cost") for column in columns):
         caption += " Time and cost are for one decision."
@@ -45,16 +48,12 @@ def summary(report: Report) -> Table:
         " ".join([caption, *caveats(report)]),
         [ENGINE, *columns],
         list(rows.values()),
-        report.results.incomplete,
-    )
+    ).about(report.results)
 
 
 def caveats(report: Report) -> list[str]:
     """What the fuller tables say about the figures that the summary takes from them."""
     results, found = report.results, []
-    horizons = [row["horizon"] for row in report.table("accuracy").rows if row["horizon"]]
-    if any(horizon.qualifier != "exact" for horizon in horizons):
-        found.append("A position that this run lacks could show a lower horizon.")
     if results.latencies["machine"].nunique() > 1:
         found.append("The times come from more than one machine, so they do not compare.")
     if not results.latencies["is_alone"].all():
@@ -75,7 +74,7 @@ def losing_games(report: Report) -> dict[str, dict[str, list[int]]]:
         games[row["engine"]] = {
             side: [int(word) for word in row[f"defeat_as_{side}"].split() if word.isdigit()]
             for side in "xo"
-            if row[f"defeat_as_{side}"] != "never loses"
+            if row[f"defeat_as_{side}"] not in (NEVER_LOSES, NO_DEFEAT_SEEN)
         }
     return games
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ from harness.analysis.estimates import Estimate
 from harness.analysis.results import Results
 
 MISSING = "–"
+FOOTNOTE_MARK = "†"
 _ROUNDING_ERROR = 1e-12  # a sum of chances may miss 0 or 1 by this much
 
 
@@ -24,7 +25,7 @@ class Column:
 
     key: str  # its name in CSV, JSON and data frames
     title: str
-    kind: Literal["engine", "text", "count", "share", "number"] = "number"
+    kind: Literal["engine", "text", "count", "share", "points", "number"] = "number"
 
     @property
     def is_text(self) -> bool:
@@ -32,6 +33,7 @@ class Column:
 
 
 ENGINE = Column("engine", "Engine", "engine")
+OTHER = Column("other", "Other", "engine")
 RUNS_ON = Column("runs_on", "Runs on", "text")
 
 Row = Mapping[str, Any]
@@ -42,8 +44,9 @@ class Qualified(NamedTuple):
 
     value: float | None  # what it sorts by, and its value in records
     text: str  # what a cell shows, such as "≤ 2" or "none"
-    qualifier: str  # `KEY_qualifier` in records
+    qualifier: str | None  # `KEY_qualifier` in records
     interval: str = ""  # as in `Cell`
+    bounds: tuple[float, float] | None = None  # `KEY_low` and `KEY_high` in records
 
 
 class Cell(NamedTuple):
@@ -74,6 +77,21 @@ class Table:
     rows: Sequence[Mapping[str, Any]]  # a figure may be an `Estimate`, `Qualified` or missing
     incomplete: frozenset[str] = field(default_factory=frozenset)  # engines to mark as such
     is_sparse: bool = False  # engines fill different columns, so show like with like
+    footnotes: Mapping[str, str] = field(default_factory=dict)  # by engine
+    footer: Sequence[Row] = ()  # rows to read the others by; records have their figures as keys
+    hidden: frozenset[str] = frozenset()  # the keys of columns that only records have
+
+    def about(self, results: Results) -> Table:
+        """With the marks that a run's engines must carry in every table."""
+        return replace(self, incomplete=results.incomplete, footnotes=results.footnotes)
+
+    def hiding(self, keys: Iterable[str]) -> Table:
+        return replace(self, hidden=self.hidden.union(keys))
+
+    @property
+    def legend(self) -> str:
+        """The caption, and the footnotes of the engines that the table names."""
+        return " ".join([self.caption, *footnote_lines(self.footnotes, self.labels)])
 
     @property
     def keys(self) -> Sequence[Column]:
@@ -90,7 +108,10 @@ class Table:
     @property
     def records(self) -> list[dict[str, Any]]:
         """Plain values. An interval is in `KEY_low` and `KEY_high`; what is missing is None."""
-        return [dict(_flatten(self.columns, row)) for row in self.rows]
+        records = [dict(_flatten(self.columns, row)) for row in self.rows]
+        if self.footnotes.keys() & set(self.labels) and self.keys[0] == ENGINE:
+            return [row | {"footnote": self.footnotes.get(row["engine"])} for row in records]
+        return records
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -101,8 +122,9 @@ class Table:
     def groups(self) -> dict[tuple[Column, ...], list[Mapping[str, Any]]]:
         """The rows that are shown together: all or, if sparse, those that fill the same columns."""
         groups: dict[tuple[Column, ...], list[Mapping[str, Any]]] = {}
+        visible = tuple(column for column in self.columns if column.key not in self.hidden)
         for row in self.rows:
-            columns = tuple(self.columns)
+            columns = visible
             if self.is_sparse:
                 columns = tuple(column for column in columns if not is_missing(row.get(column.key)))
             if len(columns) > len(self.keys):
@@ -112,9 +134,17 @@ class Table:
     def blocks(self, shown: Callable[[str], str] = str) -> list[Block]:
         """Each group of rows, written out. `shown` gives the text that stands for a label."""
         return [
-            Block(columns, [[self.cell(row, column, shown) for column in columns] for row in rows])
+            Block(
+                columns,
+                [[self.cell(row, c, shown) for c in columns] for row in (*rows, *self.footer)],
+            )
             for columns, rows in self.groups().items()
         ]
+
+    def mark(self, label: str) -> str:
+        """What follows an engine's label."""
+        footnote = f" {FOOTNOTE_MARK}" if label in self.footnotes else ""
+        return f"{footnote} (incomplete)" if label in self.incomplete else footnote
 
     def cell(
         self, row: Mapping[str, Any], column: Column, shown: Callable[[str], str] = str
@@ -123,8 +153,7 @@ class Table:
         if is_missing(value):
             return Cell(MISSING)
         if column.kind == "engine":
-            mark = " (incomplete)" if value in self.incomplete else ""
-            return Cell(shown(str(value)) + mark)
+            return Cell(shown(str(value)) + self.mark(str(value)))
         if isinstance(value, Qualified):
             return Cell(value.text, value.interval)
         if column.kind == "text":
@@ -143,12 +172,20 @@ def per_engine(
 ) -> Table:
     """`row` gives an engine's figures from its label."""
     rows = [{"engine": label, **row(label)} for label in results.labels]
-    return Table(name, title, caption, [ENGINE, *columns], rows, results.incomplete, is_sparse)
+    return Table(name, title, caption, [ENGINE, *columns], rows, is_sparse=is_sparse).about(results)
 
 
 def column(key: str, kind: Any) -> Column:
     """A column whose title is its key in words."""
     return Column(key, key.replace("_", " ").capitalize(), kind)
+
+
+def footnote_lines(footnotes: Mapping[str, str], labels: Iterable[str]) -> list[str]:
+    """A sentence for each footnote that any of these engines has."""
+    labels_by_note: dict[str, list[str]] = {}
+    for label in filter(footnotes.__contains__, labels):
+        labels_by_note.setdefault(footnotes[label].rstrip("."), []).append(label)
+    return [f"{FOOTNOTE_MARK} {'; '.join(own)}: {note}." for note, own in labels_by_note.items()]
 
 
 def labels_in(tables: Iterable[Table]) -> list[str]:
@@ -160,6 +197,8 @@ def write_figure(value: Any, kind: str) -> Cell:
     mean, low, high = as_estimate(value)
     if kind == "share":
         text, bounds = percentage(mean), (f"{100 * low:.2f}", f"{100 * high:.2f}")
+    elif kind == "points":
+        text, bounds = f"{100 * mean:+z.2f}", (f"{100 * low:+z.2f}", f"{100 * high:+z.2f}")
     elif kind == "count":
         text, bounds = f"{mean:,.0f}", (f"{low:,.0f}", f"{high:,.0f}")
     else:
@@ -212,6 +251,10 @@ def _flatten(columns: Sequence[Column], row: Mapping[str, Any]) -> Iterable[tupl
         elif isinstance(value, Qualified):
             yield column.key, value.value
             yield f"{column.key}_qualifier", value.qualifier
+            if value.bounds:
+                yield from zip(
+                    (f"{column.key}_low", f"{column.key}_high"), value.bounds, strict=True
+                )
         elif isinstance(value, Estimate):
             yield column.key, value.mean
             if math.isfinite(value.high - value.low):

@@ -69,12 +69,12 @@ def _assembled(rows: ExportRows, path: Path) -> Export:
     if header.digest == UNKNOWN_DIGEST:
         fault = "holds more than one run, and " if records and not is_one_run else ""
         notes.append(
-            f"{path} {fault}does not say what its run was meant to hold, so its rows are taken "
-            "for all of it."
+            f"{path.name} {fault}does not say what its run was meant to hold, so its rows are "
+            "taken for all of it."
         )
     commands = tuple(command for record in records for command in record.invocations)
     run = StoredRun(header, rows.oracle, _in_order(engines, rows, records), commands, tuple(notes))
-    return Export(run, tuple(f"{path} {gap}." for gap in _gaps(rows, records, header)))
+    return Export(run, tuple(f"{path.name} {gap}." for gap in _gaps(rows, records, header)))
 
 
 def _engine(label: str, rows: EngineRows) -> StoredEngine:

@@ -43,7 +43,7 @@ def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: 
         floats=[
             part for table in tables for part in _parts(table, labels, scope, run_name or "noughts")
         ],
-        notes=map(escaping.latex_prose, notes),
+        notes=list(map(escaping.latex_prose, notes)),
         half_gap=GAP // 2,
     )
 
@@ -85,7 +85,7 @@ def _pieces(table: Table, most_rows: int) -> list[Table]:
 def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
     arrangement, fitted = best_arrangement(table, labels)
     title = table.title if table.title.endswith("?") else f"{table.title}."
-    caption = f"{title} {table.caption} {scope}"
+    caption = f"{title} {table.legend} {scope}"
     caption_lines = line_count(caption, min(arrangement.room, PAGE_WIDTH) / _CAPTION_SCALE)
     tabulars = arrangement.tabulars(fitted) if fitted.blocks else []
     return Float(
