@@ -1,6 +1,7 @@
 % Win if you can, else block, else play anywhere.  Try it:  noughts run -e examples/bot.pl
 %
 % Board is a list of x, o and empty. Each solution is a candidate. noughts supplies line/1.
+% These tactics assume that a line wins. line_value(-1) would say that it loses.
 
 best_move(Board, Player, Cell) :-
     opponent(Player, Opponent),

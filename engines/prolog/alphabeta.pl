@@ -6,6 +6,7 @@
 :- use_module(library(apply)).
 :- use_module(library(lists)).
 :- include(board).
+:- include(tables).
 
 :- if(tabling).
 :- table value/5.
@@ -13,6 +14,15 @@
 
 % No score reaches these, since no game has as many cells.
 widest_bounds(-100, 100).
+
+% Where soonest_win/3 fails, a win is at least so many plies away. The number is filled in as this
+% file loads, so that looking it up costs no inference.
+:- discontiguous goal_expansion/2.
+goal_expansion(next_win(Plies), Plies = Least) :-
+    (   line_value(1)
+    ->  Least = 3
+    ;   Least = 2
+    ).
 
 %!  best_move(+Board, +Player, -Cell) is multi.
 best_move(Board, Player, Cell) :-
@@ -41,15 +51,16 @@ bounded_score(Board, Player, Cell, Alpha, Beta, Score) :-
     ).
 
 %!  value(+Board, +Player, +Alpha, +Beta, -Score) is det.
-%   The best score that Player, who is to move, can force. No move can beat a win on the spot.
+%   The best score that Player, who is to move, can force.
 value(Board, Player, Alpha, Beta, Score) :-
-    (   play(Board, Player, Next),
-        win_score(Next, Player, Win)
+    make_room,
+    (   soonest_win(Board, Player, Win)
     ->  Score = Win
     ;   findall(Next, play(Board, Player, Next), Boards),
         Boards \== []
     ->  length(Boards, Empty),
-        Reachable is min(Beta, max(0, Empty - 2)),  % a win is at least three plies away
+        next_win(Plies),
+        Reachable is min(Beta, max(0, Empty - Plies + 1)),
         (   Alpha >= Reachable
         ->  Score = Alpha
         ;   best_score(Boards, Player, Alpha, Reachable, Score)

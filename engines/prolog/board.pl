@@ -17,6 +17,28 @@ play(Board, Player, Next) :-
 opponent(x, o).
 opponent(o, x).
 
+%!  winner(?Holder, ?Winner) is nondet.
+%   Winner wins the game in which Holder completes a line.
+%!  soonest_win(+Board, +Player, -Score) is nondet.
+%   Player, who is to move, wins as soon as the rules allow, so nothing else can score more.
+:- if(line_value(1)).
+
+winner(Player, Player).
+
+soonest_win(Board, Player, Score) :-
+    select(empty, Board, Player, Next),
+    win_score(Next, Player, Score).
+
+:- else.
+
+winner(Holder, Winner) :-
+    opponent(Holder, Winner).
+
+soonest_win(Board, Player, Score) :-  % the opponent has just completed a line
+    win_score(Board, Player, Score).
+
+:- endif.
+
 %!  won(?Player, +Board) is nondet.
 %   One pattern for each line of the game, such as won(P, [P,P,P,_,_,_,_,_,_]).
 :- dynamic won/2.
@@ -27,5 +49,5 @@ holds(Player, Board, Cell) :-
 :- game(Rows, Columns, _),
    Size is Rows * Columns,
    length(Board, Size),
-   forall(( line(Cells), maplist(holds(Player, Board), Cells) ),
-          assertz(won(Player, Board))).
+   forall(( line(Cells), winner(Holder, Winner), maplist(holds(Holder, Board), Cells) ),
+          assertz(won(Winner, Board))).

@@ -3,6 +3,7 @@
 :- use_module(library(aggregate)).
 :- use_module(library(lists)).
 :- include(board).
+:- include(tables).
 
 :- if(tabling).
 :- table value/3.
@@ -24,10 +25,10 @@ move_score(Board, Player, Cell, Score) :-
     ).
 
 %!  value(+Board, +Player, -Score) is det.
-%   The best score that Player, who is to move, can force. No move can beat a win on the spot.
+%   The best score that Player, who is to move, can force.
 value(Board, Player, Score) :-
-    (   play(Board, Player, Next),
-        win_score(Next, Player, Win)
+    make_room,
+    (   soonest_win(Board, Player, Win)
     ->  Score = Win
     ;   aggregate_all(max(S), (play(Board, Player, Next), reply_score(Next, Player, S)), Best)
     ->  Score = Best

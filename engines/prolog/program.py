@@ -72,10 +72,14 @@ class Program:
         query(f"unload({self._module})")
 
     def _load(self, game: Game, tabling: bool) -> None:
-        lines = [list(line) for line in game.lines]
-        path = to_codes(self.path.absolute())
+        facts = [
+            f"game({game.rows}, {game.columns}, {game.k})",
+            f"line_value({game.line_value})",
+            *(f"line({list(line)})" for line in game.lines),
+            f"(tabling :- {str(tabling).lower()})",
+        ]
         try:
-            query(f"load({self._module}, {path}, game({game}), {lines}, {str(tabling).lower()})")
+            query(f"load({self._module}, {to_codes(self.path.absolute())}, [{', '.join(facts)}])")
         except QueryError as error:
             errors = self._take_messages()[0] or [f"{self.path}: {error}"]
             raise InputError(_first_few(errors)) from None

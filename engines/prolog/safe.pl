@@ -6,6 +6,7 @@
 :- use_module(library(apply)).
 :- use_module(library(lists)).
 :- use_module(library(ordsets)).
+:- include(tables).
 
 :- if(tabling).
 :- table cannot_lose/2.
@@ -33,18 +34,21 @@ move_score(Board, Player, Cell, Score) :-
 %!  cannot_lose(+ToMove, +Game) is semidet.
 %   The robot needs one safe move of its own, and must survive every move of the rival's.
 cannot_lose(rival, Game) :-
-    (   has_won(robot, Game)
-    ->  true
+    make_room,
+    (   holds_line(robot, Game)
+    ->  line_value(1)
     ;   forall(play(rival, _, Game, Next), cannot_lose(robot, Next))
     ).
 cannot_lose(robot, Game) :-
-    \+ has_won(rival, Game),
-    (   free(_, Game)
+    make_room,
+    (   holds_line(rival, Game)
+    ->  line_value(-1)
+    ;   free(_, Game)
     ->  once(( play(robot, _, Game, Next), cannot_lose(rival, Next) ))
     ;   true
     ).
 
-has_won(Side, Game) :-
+holds_line(Side, Game) :-
     line(Cells),
     maplist(taken(Side, Game), Cells).
 

@@ -1,6 +1,6 @@
 % Loads each copy of a program into a module of its own, and collects what Prolog says of it.
 
-:- module(noughts_loader, [load/5, load_messages/1, unload/1]).
+:- module(noughts_loader, [load/3, load_messages/1, unload/1]).
 
 :- use_module(library(lists)).
 :- use_module(files).
@@ -13,20 +13,18 @@
 % Left to itself, Prolog would take the encoding from the locale.
 :- set_prolog_flag(encoding, utf8).
 
-%!  load(+Module, +PathCodes, +Game, +Lines, +Tabling) is det.
-load(Module, PathCodes, Game, Lines, Tabling) :-
+%!  load(+Module, +PathCodes, +Facts) is det.
+load(Module, PathCodes, Facts) :-
     atom_codes(Path, PathCodes),
     % The facts are inherited, so a program is free to define a line/1 of its own.
-    atom_concat(Module, '_game', Facts),
-    assertz(Facts:Game),
-    forall(member(Line, Lines), assertz(Facts:line(Line))),
-    assertz(Facts:(tabling :- Tabling)),
-    add_import_module(Module, Facts, start),
+    atom_concat(Module, '_game', Game),
+    forall(member(Fact, Facts), assertz(Game:Fact)),
+    add_import_module(Module, Game, start),
     setup_call_cleanup(
         nb_setval(noughts, loading),
         catch(load_copy(Module, Path), Error, print_message(error, Error)),
         nb_setval(noughts, idle)),
-    add_import_module(Module, Facts, start),  % a module header resets the inheritance
+    add_import_module(Module, Game, start),  % a module header resets the inheritance
     link_inherited(Module).
 
 % Prolog loads a file into one module only, so each copy is included from a file of its own.

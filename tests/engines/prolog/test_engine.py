@@ -4,17 +4,20 @@ import csv
 import json
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import pytest
 
-from engines.prolog.engine import Prolog, PrologSafe
+from engines.prolog.engine import HERE, Prolog, PrologFile, PrologSafe
+from engines.prolog.runtime import query
 from scenarios import oracle
 from scenarios.board import Board
-from scenarios.game import STANDARD, Game
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 MIDGAME = Board("o...x.x..")
+DISGUISE = str(Path(__file__).parents[3] / "examples/disguise.toml")
 
 built_in = pytest.mark.parametrize(
     "kind", [Prolog, partial(Prolog, pruning=True), PrologSafe], ids=["plain", "pruning", "safe"]
@@ -23,6 +26,18 @@ built_in = pytest.mark.parametrize(
 
 def total_cost(decisions):
     return sum(decision.costs["inferences"] for decision in decisions)
+
+
+def late_boards(game, count):
+    """From random play, with at most seven free cells."""
+    random = Random(0)
+    for _ in range(count):
+        board, free = Board.empty(game), random.randint(4, 7)
+        while len(board.legal_moves) > free:
+            board = board.play(random.choice(board.legal_moves))
+            if board.is_finished:
+                board = Board.empty(game)
+        yield board
 
 
 def test_prolog_takes_the_quickest_win_and_the_slowest_loss(shared, ready):
@@ -59,19 +74,14 @@ def test_pruning_keeps_the_candidates_of_every_position_and_costs_less(ready):
         assert total_cost(decisions) < 0.8 * total_cost(expected)
 
 
-@pytest.mark.parametrize("game", [STANDARD, Game(3, 4, 3), Game(4, 4, 4)], ids=str)
-def test_pruning_gives_the_exact_score_of_every_move(game, ready):
-    random = Random(0)
+@pytest.mark.parametrize("name", ["3,3,3", "3,4,3", "4,4,4", "3,3,3,misere", "cubes,misere"])
+def test_pruning_gives_the_exact_score_of_every_move(name, ready):
+    game = Game.parse(name)
     with (
         ready(Prolog(tabling=True), game) as exhaustive,
         ready(Prolog(pruning=True), game) as pruning,
     ):
-        for _ in range(15):
-            board = Board.empty(game)
-            while len(board.legal_moves) > 7:
-                board = board.play(random.choice(board.legal_moves))
-                if board.is_finished:
-                    board = Board.empty(game)
+        for board in late_boards(game, 15):
             expected, found = exhaustive.explain(board), pruning.explain(board)
             assert (found.scores, found.evidence) == (expected.scores, expected.evidence)
             assert found.decision.candidates == expected.decision.candidates
@@ -86,16 +96,50 @@ def test_tabling_changes_the_cost_and_not_the_answer(kind, ready):
     assert quick < slow / 3
 
 
-@pytest.mark.parametrize("game", [Game(3, 4, 3), Game(2, 3, 2), Game(1, 5, 3)], ids=str)
-def test_other_games_are_played_from_their_lines(game, ready):
-    boards = [board for board in Suite.named("sample:25", game) if len(board.legal_moves) <= 8]
+@pytest.mark.parametrize(
+    "name",
+    ["3,4,3", "2,3,2", "1,5,3", "cubes", "3,3,3,misere", "2,3,2,misere", "cubes,misere", DISGUISE],
+    ids=lambda name: Path(name).name,
+)
+def test_other_games_are_played_by_their_lines_and_rule(name, ready):
+    game = Game.parse(name)
     with ready(Prolog(), game) as exact, ready(PrologSafe(tabling=True), game) as safe:
-        for board in boards:
+        for board in late_boards(game, 25):
             values = oracle.move_values(board)
-            assert {values[c] for c in exact.decide(board).candidates} == {oracle.value(board)}
-            assert min(values[c] for c in safe.decide(board).candidates) >= min(
-                oracle.value(board), 0
-            )
+            scores = exact.explain(board).scores
+            assert {cell: (score > 0) - (score < 0) for cell, score in scores.items()} == values
+            cannot_lose = tuple(cell for cell in values if values[cell] >= 0)
+            assert safe.decide(board).candidates == (cannot_lose or board.legal_moves)
+
+
+def test_in_misere_a_loss_is_put_off(ready):
+    with ready(Prolog(), Game(misere=True)) as engine:
+        explanation = engine.explain(Board("xx.oo.x.o", Game(misere=True)))
+    # Cell 2 completes x's row. After 5, o takes 2 or 7, and x must complete a line with the other.
+    assert explanation.scores == {2: -3, 5: -1, 7: 0}
+
+
+@built_in
+def test_a_late_board_of_64_cells_is_solved(kind, ready):
+    # Two columns of x and two of o, shifted in each row, hold no five in a line.
+    rows = ["xxooxxoo", "ooxxooxx"] * 3 + ["o.oxoox.", "xxxx.oo."]
+    board = Board("".join(rows), Game(8, 8, 5))
+    with ready(kind(), board.game) as engine:
+        assert engine.explain(board).scores[60] == (0 if kind is PrologSafe else 4)
+
+
+def test_tables_are_emptied_as_they_fill_on_a_large_board(ready, tmp_path):
+    for name in ("minimax.pl", "board.pl", "tables.pl"):
+        (tmp_path / name).write_text((HERE / name).read_text().replace("100000", "50"))
+    board = Board("xxooxooxxoxxooxo" + "." * 9, Game(5, 5, 5))
+    results = []
+    for engine in (Prolog(tabling=True), PrologFile(tmp_path / "minimax.pl", tabling=True)):
+        with ready(engine, board.game):
+            cells = engine.decide(board.play(16).play(17)).candidates
+            results.append((cells, query("flag(positions_tabled, Held, Held)")["Held"]))
+    [(cells, all_held), (bounded_cells, held)] = results
+    assert bounded_cells == cells
+    assert held <= 51 < all_held
 
 
 @built_in

@@ -8,7 +8,7 @@ from engines.base import EngineError
 from engines.prolog.engine import PrologFile
 from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.game import STANDARD
+from scenarios.game import STANDARD, Game
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 FIRST_EMPTY = "best_move(Board, _, Cell) :- once(nth0(Cell, Board, empty)).\n"
@@ -31,6 +31,17 @@ def test_the_example_wins_else_blocks_else_plays_anywhere(ready):
         assert engine.decide(MIDGAME).candidates == (2,)
         assert engine.decide(Board("x........")).candidates == tuple(range(1, 9))
         assert "o takes 2" in engine.explain(MIDGAME).evidence
+
+
+def test_a_program_is_told_the_game(prolog_file, ready):
+    engine = prolog_file("""
+        best_move(_, _, Told) :-
+            game(Rows, Columns, K), line_value(Value), aggregate_all(count, line(_), Lines),
+            member(Told, [Rows, Columns, K, Value, Lines]).
+    """)
+    game = Game(2, 5, 3, lines=[[0, 1, 9]], misere=True)
+    with ready(engine, game):
+        assert engine.decide(Board.empty(game)).candidates == (-1, 1, 2, 3, 5)
 
 
 @pytest.mark.parametrize("name", ["it's a bot.pl", "Übung \\ %p ~ $HOME.pl", "a'), halt('.pl"])
