@@ -1,14 +1,14 @@
 """OpenSpiel's own alpha-beta and Monte Carlo tree search, as outside yardsticks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import cycle, islice
 from typing import Any, Literal
 from zlib import crc32
 
-from engines.base import Decision, Engine, Explanation, Traits, Unavailable
+from engines.base import Decision, Engine, Explanation, Traits, Unavailable, UnsupportedGame
 from engines.counters import CostCounter
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
@@ -23,6 +23,8 @@ class _OpenSpiel(Engine):
     """What both searches share: OpenSpiel's game, and its state for a board."""
 
     def check(self, game: Game) -> None:
+        if not game.has_straight_lines:
+            raise UnsupportedGame(f"OpenSpiel knows only straight lines, and {game} has its own.")
         if not find_spec("pyspiel"):
             raise Unavailable(
                 'OpenSpiel is not installed. In the checkout, run: pip install ".[openspiel]"'
@@ -33,10 +35,10 @@ class _OpenSpiel(Engine):
         import pyspiel
 
         self._seed = seed
-        if game == STANDARD:
-            self._game = pyspiel.load_game("tic_tac_toe")
-        else:
-            self._game = pyspiel.load_game("mnk", {"m": game.columns, "n": game.rows, "k": game.k})
+        name = f"mnk(m={game.columns},n={game.rows},k={game.k})"
+        if replace(game, misere=False) == STANDARD:
+            name = "tic_tac_toe()"
+        self._game = pyspiel.load_game(f"misere(game={name})" if game.misere else name)
 
     def runs_on(self) -> str:
         return "OpenSpiel"

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 from engines import openspiel
-from engines.base import Unavailable
+from engines.base import Unavailable, UnsupportedGame
 from engines.openspiel import AlphaBeta, Mcts
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
@@ -38,6 +38,27 @@ def test_oblong_games_are_the_right_way_round(engine, game):
     boards = [board for board in Suite.named("decisive:40", game) if board.ply >= 5]
     assert len(boards) > 20
     assert mistakes(ready(engine, game), boards) == []
+
+
+@needs_openspiel
+@pytest.mark.parametrize("engine", [AlphaBeta(), Mcts()], ids=["alpha-beta", "mcts"])
+@pytest.mark.parametrize("game", [Game(misere=True), Game(2, 4, 3, misere=True)], ids=str)
+def test_misere_is_played_to_avoid_a_line(engine, game):
+    boards = [board for board in Suite.named("decisive:40", game) if board.ply >= 4]
+    assert len(boards) > 20
+    assert mistakes(ready(engine, game), boards) == []
+
+
+@needs_openspiel
+@pytest.mark.parametrize("engine", [AlphaBeta(), Mcts()], ids=["alpha-beta", "mcts"])
+def test_the_one_winning_move_of_a_large_board_is_found(engine):
+    board = Board("xxoxoxoo.xxo..oo.x..xx.oo", Game(5, 5, 4))
+    assert ready(engine, board.game).decide(board).candidates == (13,)
+
+
+def test_a_game_with_its_own_lines_is_refused():
+    with pytest.raises(UnsupportedGame, match="only straight lines, and cubes has its own"):
+        Mcts().check(Game.parse("cubes"))
 
 
 @needs_openspiel
