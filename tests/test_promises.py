@@ -71,8 +71,8 @@ def test_an_engine_keeps_its_options(name):
 
 
 def test_reports_keep_their_keys_and_exports_their_columns(cli, write):
-    timing = ("--latency-sample", 3)
-    cli("run", "-e", "random", "-e", "rules", "--seeds", 2, *timing, "--no-html", "--out", "out")
+    options = ("--latency-sample", 3, "--jobs", 1)
+    cli("run", "-e", "random", "-e", "rules", "--seeds", 2, *options, "--no-html", "--out", "out")
     record = cli("report", "out", "--format", "json").by_engine["rules"]
     assert [key for key in RELEASED["report_keys"].split() if record.get(key) is None] == []
     for command, key in [
@@ -87,9 +87,11 @@ def test_reports_keep_their_keys_and_exports_their_columns(cli, write):
 
 def test_reports_keep_the_costs_of_each_kind_of_engine(cli, write):
     engines = [word for name in RELEASED["cost_keys"] for word in ("-e", name)]
-    cli("run", *engines, "--suite", "sample:4", "--latency-sample", 0, "--no-html", "--out", "out")
-    for name, record in cli("report", "out", "--format", "json").by_engine.items():
-        assert [key for key in RELEASED["cost_keys"][name].split() if record.get(key) is None] == []
+    quick = ("--suite", "sample:4", "--latency-sample", 0, "--no-html", "--jobs", 1)
+    cli("run", *engines, *quick, "--out", "out")
+    records = cli("report", "out", "--format", "json").by_engine
+    for name, keys in RELEASED["cost_keys"].items():
+        assert [key for key in keys.split() if records[name].get(key) is None] == []
 
 
 def test_the_gate_keeps_its_keys(cli, write):
