@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shlex
@@ -10,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engines.base import Answer, ConfirmingEngine, OutOfStep, Traits, Unavailable
-from engines.conversation import Conversation, Ended
+from engines.conversation import Conversation, Ended, Surplus, quoted
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import Game
@@ -36,19 +37,31 @@ class Command(ConfirmingEngine):
         self._program = Path(program)
         self._environment: dict[str, str] = {}
         self._running: Conversation | None = None
+        self._has_answered = False
 
     def setup(self, game: Game, seed: int) -> None:
-        self._environment = {**os.environ, "NOUGHTS_GAME": str(game), "NOUGHTS_SEED": str(seed)}
+        self._environment = {
+            **os.environ,
+            "NOUGHTS_GAME": str(game),
+            "NOUGHTS_ROWS": str(game.rows),
+            "NOUGHTS_COLUMNS": str(game.columns),
+            "NOUGHTS_LINES": json.dumps(game.lines, separators=(",", ":")),
+            "NOUGHTS_LINE_VALUE": str(game.line_value),
+            "NOUGHTS_SEED": str(seed),
+        }
         self._conversation()
 
     def decide(self, board: Board) -> Answer:
         board.require_playable()
         line = self._ask(board)
         cells = _cells(line)
-        if cells is not None:
-            return cells
-        self._require_own(line, board)
-        return line  # type: ignore[return-value]  # the harness records what was said
+        if not cells and not self._has_answered:
+            self._require_no_banner(line)
+        elif cells is None:
+            self._require_own(line, board)
+        self._has_answered = True
+        # The harness records a line that holds no cells as what was said.
+        return line if cells is None else cells  # type: ignore[return-value]
 
     def confirm(self) -> None:
         if self._running:
@@ -85,6 +98,13 @@ class Command(ConfirmingEngine):
         self.close()  # it ended after its last answer, and never saw this board
         return self._conversation().ask(board.cells)
 
+    def _require_no_banner(self, line: str) -> None:
+        """A first line with no cells is an answer only if it is all that the program has to say."""
+        is_banner = self._conversation().has_more_to_say()
+        self.close()
+        if is_banner:
+            raise Surplus(f"{quoted(line)}, before its first answer")
+
     def _require_own(self, line: str, board: Board) -> None:
         """Make sure that a line with no cells is this board's, and did not trail the last one's."""
         program = self._conversation()
@@ -95,10 +115,7 @@ class Command(ConfirmingEngine):
             if not is_first:
                 self.close()
                 if _cells(self._ask(board)) is not None:
-                    raise OutOfStep(
-                        f'the program wrote surplus output after an answer: "{line[:60]}". It must '
-                        "write one line for each board, and all else to standard error."
-                    ) from None
+                    raise Surplus(f"{quoted(line)}, after an answer") from None
         finally:
             self.close()  # its real answer may still follow
 

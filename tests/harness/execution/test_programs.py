@@ -1,13 +1,20 @@
 """`cmd:` engines: a line of output is never credited to the wrong board."""
 
+import json
 import os
 import shlex
 import signal
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
+
+from engines.base import OutOfStep
+from engines.command import Command
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 
 BOT = f"cmd:{shlex.quote(sys.executable)} bot.py"
 SUITE = ("--suite", "sample:30")  # with one board of ply 1
@@ -46,7 +53,7 @@ def is_own_answer(row):
 )
 def test_a_fault_costs_one_board(run, program_with, exported, act, status, message):
     program_with(before=f"if is_special: {act}")
-    run("-e", BOT, *SUITE, "--timeout", 3)
+    run("-e", BOT, *SUITE, "--timeout", 3, "--jobs", 1)
     [failed] = [row for row in exported() if not is_own_answer(row)]
     assert (failed["board"].count("."), failed["status"], len(exported())) == (8, status, 30)
     assert message in failed["message"]
@@ -76,9 +83,84 @@ def test_a_surplus_line_is_reported_and_credited_to_no_board(run, program_with, 
     assert [row for row in exported() if row["board"]] == []
 
 
+def answers(command=BOT, game=STANDARD):
+    """To three boards, with no harness around the engine, and confirmed after each."""
+    with closing(Command(command.removeprefix("cmd:"))) as engine:
+        engine.setup(game, 7)
+        found = []
+        for cells in ("", "x", "xo"):
+            found.append(engine.decide(Board(cells.ljust(game.size, "."), game)))
+            engine.confirm()
+        return found
+
+
+BANNER = "print({!r}, flush=True)"
+READ_AHEAD = """
+import queue
+boards, stdin = queue.Queue(), sys.stdin
+def read():
+    for board in stdin: boards.put(board)
+    boards.put(None)
+threading.Thread(target=read, daemon=True).start()
+sys.stdin = iter(boards.get, None)
+"""
+
+
+@pytest.mark.parametrize("banner", ["player ready", "4"])
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"start": "{}"},
+        {"start": "{}; time.sleep(600)"},
+        {"start": "time.sleep(0.2); {}", "before": "time.sleep(0.4)"},
+        {"start": "{}", "before": "time.sleep(0.3)", "after": "break"},
+        {"before": "if 'x' not in board: {}; time.sleep(0.5)"},
+        {"start": READ_AHEAD, "before": "'x' in board or {}; time.sleep(0.3)"},
+    ],
+    ids=["at once", "slow start", "slow answers", "one answer", "on reading", "reading ahead"],
+)
+def test_a_banner_is_named_whatever_the_timing(program_with, banner, parts):
+    program_with(**{name: code.format(BANNER.format(banner)) for name, code in parts.items()})
+    with pytest.raises(OutOfStep, match=f'"{banner}"'):
+        answers()
+
+
+def test_a_banner_may_begin_with_an_empty_line(program_with):
+    program_with(before="print(flush=True); time.sleep(0.2)")
+    with pytest.raises(OutOfStep, match="an empty line, before its first answer"):
+        answers()
+
+
+def test_a_banner_fails_the_run(run, program_with, exported):
+    program_with(start=BANNER.format("player ready"))
+    ran = run("-e", BOT, *SUITE, "--jobs", 1)
+    assert (ran.status, 'surplus output: "player ready"' in ran.err) == (1, True)
+    assert [row for row in exported() if row["board"]] == []
+
+
+@pytest.mark.parametrize(("line", "answer"), [("pass", "pass"), ("", [])])
+def test_a_first_answer_with_no_cell_is_no_banner(program_with, line, answer):
+    program_with(before=f"if 'x' not in board: print({line!r}, flush=True); continue")
+    assert answers() == [answer, [1], [2]]
+
+
+def test_a_program_that_always_says_the_same_need_not_read():
+    assert answers("echo 4") == [[4]] * 3
+
+
+def test_a_program_is_told_the_game(program_with):
+    program_with(start="os.system('env | grep ^NOUGHTS_ > told')")
+    game = Game.parse("cubes,misere")
+    answers(game=game)
+    told = dict(line.split("=", 1) for line in Path("told").read_text().splitlines())
+    names = ("GAME", "ROWS", "COLUMNS", "LINE_VALUE", "SEED")
+    assert [told[f"NOUGHTS_{name}"] for name in names] == ["cubes,misere", "4", "3", "-1", "7"]
+    assert json.loads(told["NOUGHTS_LINES"]) == list(map(list, game.lines))
+
+
 def test_a_program_may_end_after_each_answer(run, program_with, exported):
     program_with(after="break")
-    assert run("-e", BOT, "--suite", "sample:10").status == 0
+    assert run("-e", BOT, "--suite", "sample:10", "--jobs", 1).status == 0
     assert list(map(is_own_answer, exported())) == [True] * 10
 
 
@@ -107,7 +189,7 @@ def test_set_up_includes_the_programs_start(cli, run, program_with):
 
 def test_there_is_no_shell(run, program_with):
     program_with()
-    assert run("-e", f"{BOT} ; touch a $(touch b) > c", *SUITE).status == 0
+    assert run("-e", f"{BOT} ; touch a $(touch b) > c", *SUITE, "--jobs", 1).status == 0
     assert sorted(path.name for path in Path().iterdir()) == ["bot.py", "out"]
 
 
