@@ -38,8 +38,8 @@ class Deciding:
         self, jobs: Sequence[Job], order: Order, pool: Pool, store: Store, progress: Progress
     ) -> None:
         self._order, self._pool, self._store, self._progress = order, pool, store, progress
-        self._pooled = deque(job for job in jobs if not job.participant.traits.concurrency)
-        self._concurrent = deque(job for job in jobs if job.participant.traits.concurrency)
+        self._pooled = deque(job for job in jobs if not job.entrant.traits.concurrency)
+        self._concurrent = deque(job for job in jobs if job.entrant.traits.concurrency)
         self._concurrent_worker: ConcurrentWorker | None = None
         self._running: dict[Future[Reply], _Claim] = {}
 
@@ -62,21 +62,21 @@ class Deciding:
     def _feed_pool(self) -> None:
         while self._pooled and self._pooled[0].is_finished:
             self._pooled.popleft()
-        busy = sum(not claim.job.participant.traits.concurrency for claim in self._running.values())
+        busy = sum(not claim.job.entrant.traits.concurrency for claim in self._running.values())
         for _ in range(self._pool.slots - busy):
             if job := least_served(self._pooled):
                 self._submit(job, self._pool)
 
     def _feed_concurrent_worker(self) -> None:
         while self._concurrent and self._concurrent[0].is_finished:
-            participant = self._concurrent.popleft().participant
+            entrant = self._concurrent.popleft().entrant
             if self._concurrent_worker:
-                participant.note_written_files(self._concurrent_worker.close())
+                entrant.note_written_files(self._concurrent_worker.close())
                 self._concurrent_worker = None
         if self._concurrent:
             job = self._concurrent[0]
             self._concurrent_worker = self._concurrent_worker or ConcurrentWorker(job.launch)
-            while job.is_ready and job.requests_out < (job.participant.traits.concurrency or 1):
+            while job.is_ready and job.requests_out < (job.entrant.traits.concurrency or 1):
                 self._submit(job, self._concurrent_worker)
 
     def _submit(self, job: Job, to: Pool | ConcurrentWorker) -> None:
@@ -90,16 +90,16 @@ class Deciding:
         for future in wait(self._running, within, FIRST_COMPLETED).done:
             job, turns, sent = self._running.pop(future)
             count = self._record(job, turns, future.result())
-            job.participant.note_pace(future.result(), monotonic() - sent)
-            self._progress.advance(count, job.participant.label, self._pool.slots)
+            job.entrant.note_pace(future.result(), monotonic() - sent)
+            self._progress.advance(count, job.entrant.label, self._pool.slots)
             job.requests_out -= 1
-            is_paid_for |= job.participant.traits.costly
+            is_paid_for |= job.entrant.traits.costly
         if is_paid_for:
             self._store.commit()
 
     def _record(self, job: Job, turns: range, reply: Reply) -> int:
         """Store a reply, and return how many decisions it held."""
-        if not job.participant.accepts(reply):
+        if not job.entrant.accepts(reply):
             return 0
         answered, rest = turns[: len(reply.outcomes)], turns[len(reply.outcomes) :]
         if answered:
@@ -113,29 +113,29 @@ class Deciding:
 
     def _store_decisions(self, job: Job, turns: range, reply: Reply) -> None:
         assert reply.setup
-        participant, outcomes = job.participant, list(reply.outcomes)
+        entrant, outcomes = job.entrant, list(reply.outcomes)
         if failures := job.retries.answered(turns[0]):  # a retry always goes out alone
             outcomes[0] = outcomes[0]._replace(attempts=1 + failures)
         positions, boards = self._order.positions(turns), self._order.boards(turns)
         rows = list(map(DecisionRow, turns, positions, boards, outcomes))
-        participant.add_decisions(job.seed, rows, reply.setup.batch_size)
+        entrant.add_decisions(job.seed, rows, reply.setup.batch_size)
         # A costly engine gets no latency pass. Only a whole, first attempt shows its latency.
-        is_first_seed = job.seed == participant.launch.seed
-        if participant.traits.costly and is_first_seed and len(rows) == 1 and not failures:
+        is_first_seed = job.seed == entrant.launch.seed
+        if entrant.traits.costly and is_first_seed and len(rows) == 1 and not failures:
             board, outcome = boards[0], outcomes[0]
-            self._store.add_latency(participant.id, board, outcome, reply.machine, is_alone=False)
+            self._store.add_latency(entrant.id, board, outcome, reply.machine, is_alone=False)
 
     def _postpone(self, job: Job, turn: int, refusal: Refusal) -> None:
-        participant, retries = job.participant, job.retries
+        entrant, retries = job.entrant, job.retries
         if not (retries or retries.given_up):
-            participant.warn(f"a board will be asked again, after: {refusal.message}")
+            entrant.warn(f"a board will be asked again, after: {refusal.message}")
         given_up = retries.given_up
         retries.failed(turn, refusal)
         advice = f"The same command asks for the rest. The last failure: {refusal.message}"
         if (refusal.retry_after or 0) > LONGEST_PAUSE:
-            participant.stop(f"was told to wait {refusal.retry_after:,.0f} s. {advice}")
+            entrant.stop(f"was told to wait {refusal.retry_after:,.0f} s. {advice}")
         elif retries.is_hopeless:
-            participant.stop(f"was stopped, as no board gets through. {advice}")
-        elif retries.given_up > given_up and not participant.is_stopped:
+            entrant.stop(f"was stopped, as no board gets through. {advice}")
+        elif retries.given_up > given_up and not entrant.is_stopped:
             note = f"is not scored on boards that failed {MOST_ATTEMPTS} times. {advice}"
-            self._store.note(participant.id, note)
+            self._store.note(entrant.id, note)

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 from time import monotonic
 
-from harness.execution.participant import Participant
+from harness.execution.entrant import Entrant
 from harness.execution.schedule import Job
 
 logger = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ _EVERY = 0.2  # seconds
 class Progress:
     """Logs records with the attribute `progress`, the share of the stage that is done."""
 
-    def __init__(self, jobs: Sequence[Job], boards_to_time: dict[Participant, int]) -> None:
+    def __init__(self, jobs: Sequence[Job], boards_to_time: dict[Entrant, int]) -> None:
         self._jobs = jobs
         self.boards_to_time = boards_to_time  # kept up to date by whoever times them
         self._stage, self._done, self._total = "", 0, 0
@@ -41,7 +41,7 @@ class Progress:
         """Deciding, which the workers share, and then timing, which one does alone."""
         seconds, unseen = 0.0, set()
         for job in self._jobs:
-            engine, turns = job.participant, job.turns_left
+            engine, turns = job.entrant, job.turns_left
             if turns and engine.seconds_per_board is None:
                 unseen.add(engine)
             elif turns:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness.execution.participant import Participant
+from harness.execution.entrant import Entrant
 from harness.execution.workers.messages import Launch, Request
 from harness.execution.workers.pool import Pool
 from harness.model.outcome import FAULTS, Outcome
@@ -15,22 +15,22 @@ from harness.storage.writer import DecisionRow, Store
 BOARDS_ASKED_AGAIN = 8
 
 
-def require_same_answers(participant: Participant, pool: Pool, store: Store) -> None:
+def require_same_answers(entrant: Entrant, pool: Pool, store: Store) -> None:
     """Ask a few stored boards again. That shows a change that no file does."""
-    traits, label = participant.traits, participant.label
-    if participant.is_stopped or traits.costly or not traits.deterministic:
+    traits, label = entrant.traits, entrant.label
+    if entrant.is_stopped or traits.costly or not traits.deterministic:
         return
-    stored = store.first_answers(participant.id, participant.launch.seed, BOARDS_ASKED_AGAIN)
-    launch = replace(participant.launch, watches_files=True)
-    answers = _ask(launch, stored, participant, pool, store)
+    stored = store.first_answers(entrant.id, entrant.launch.seed, BOARDS_ASKED_AGAIN)
+    launch = replace(entrant.launch, watches_files=True)
+    answers = _ask(launch, stored, entrant, pool, store)
     differing = [
         (row, now) for row, now in zip(stored, answers, strict=False) if _differ(row.outcome, now)
     ]
     if not differing:
         return
     pool.close_idle()
-    if any(map(_differ, answers, _ask(launch, stored, participant, pool, store))):
-        participant.warn(
+    if any(map(_differ, answers, _ask(launch, stored, entrant, pool, store))):
+        entrant.warn(
             "its answers vary from one process to the next, so nothing shows whether it has "
             "changed since its stored ones."
         )
@@ -43,15 +43,15 @@ def require_same_answers(participant: Participant, pool: Pool, store: Store) -> 
 
 
 def _ask(
-    launch: Launch, rows: Sequence[DecisionRow], participant: Participant, pool: Pool, store: Store
+    launch: Launch, rows: Sequence[DecisionRow], entrant: Entrant, pool: Pool, store: Store
 ) -> list[Outcome]:
     """Outcomes for the rows, or for as many as the engine will give."""
     outcomes: list[Outcome] = []
     while boards := [row.board for row in rows[len(outcomes) :]]:
         reply = pool.submit(Request(launch, boards)).result()
-        if added := participant.dependencies.added(reply.files):
-            raise store.conflict(f"{participant.label} did not read {added[0]}, as it does now")
-        if not participant.accepts(reply) or reply.refusal:
+        if added := entrant.dependencies.added(reply.files):
+            raise store.conflict(f"{entrant.label} did not read {added[0]}, as it does now")
+        if not entrant.accepts(reply) or reply.refusal:
             break
         outcomes += reply.outcomes
     return outcomes

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from harness.execution.deciding import Deciding
 from harness.execution.diagnoses import hint
-from harness.execution.entrants import Entrant, entrants
-from harness.execution.participant import Participant
+from harness.execution.entrant import Entrant
+from harness.execution.loading import load_entrants
 from harness.execution.plan import Plan
 from harness.execution.progress import Progress
 from harness.execution.resuming import require_same_answers
@@ -37,47 +37,45 @@ def execute(
     if jobs is not None:
         require_whole("jobs", jobs, 1, MAX_JOBS)
     with ClusterPool(scheduler) if scheduler else LocalPool(jobs or usable_cores()) as pool:
-        described = entrants(plan, pool)
+        entrants = load_entrants(plan, pool)
         with database.writing(folder) as connection:
             store = Store(connection, folder)
             store.begin(plan.header, plan.suite, command)
-            participants = _enrol(described, plan, pool, store)
+            _enrol(entrants, plan, pool, store)
             try:
-                _decide_and_time(participants, plan, pool, store)
+                _decide_and_time(entrants, plan, pool, store)
             except KeyboardInterrupt:
-                _finish(participants, pool, store)
+                _finish(entrants, pool, store)
                 raise
-            _finish(participants, pool, store)
-            _give_hints(participants, plan, store)
+            _finish(entrants, pool, store)
+            _give_hints(entrants, plan, store)
 
 
-def _enrol(described: Sequence[Entrant], plan: Plan, pool: Pool, store: Store) -> list[Participant]:
+def _enrol(entrants: Sequence[Entrant], plan: Plan, pool: Pool, store: Store) -> None:
     """Enter the engines in the store: all of them, or none if one conflicts with it."""
-    participants = [Participant(entrant, plan, store) for entrant in described]
-    for participant in participants:
-        require_same_answers(participant, pool, store)
-        if plan.retry_faults and not participant.is_stopped:
-            store.forget_failed_timings(participant.id)
+    for entrant in entrants:
+        entrant.enrol(store)
+    for entrant in entrants:
+        require_same_answers(entrant, pool, store)
+        if plan.retry_faults and not entrant.is_stopped:
+            store.forget_failed_timings(entrant.id)
     store.commit()
-    return participants
 
 
-def _decide_and_time(
-    participants: Sequence[Participant], plan: Plan, pool: Pool, store: Store
-) -> None:
+def _decide_and_time(entrants: Sequence[Entrant], plan: Plan, pool: Pool, store: Store) -> None:
     size, order = len(plan.suite), Order(plan.suite)
     jobs = [
-        Job(participant, seed, store.missing_turns(participant.id, seed, size, plan.retry_faults))
-        for participant in participants
-        if not participant.is_stopped
+        Job(entrant, seed, store.missing_turns(entrant.id, seed, size, plan.retry_faults))
+        for entrant in entrants
+        if not entrant.is_stopped
         for seed in range(plan.seed, plan.seed + plan.seeds)
     ]
     _announce(jobs, size)
     timing = Timing(plan, order, pool, store)
-    progress = Progress(jobs, {engine: len(timing.untimed(engine)) for engine in participants})
+    progress = Progress(jobs, {engine: len(timing.untimed(engine)) for engine in entrants})
     progress.begin("Deciding", sum(job.turns_left for job in jobs))
     Deciding(jobs, order, pool, store, progress).run()
-    timing.run(participants, progress)
+    timing.run(entrants, progress)
 
 
 def _announce(jobs: Sequence[Job], positions: int) -> None:
@@ -90,23 +88,23 @@ def _announce(jobs: Sequence[Job], positions: int) -> None:
             f"{missing * _BYTES_A_DECISION / 1e9:.1f} GB on disk. Ctrl-C stops it and loses "
             "nothing; --suite sample:N is smaller."
         )
-    for engine in dict.fromkeys(job.participant for job in jobs if job.participant.traits.costly):
-        boards = sum(job.turns_left for job in jobs if job.participant is engine)
+    for engine in dict.fromkeys(job.entrant for job in jobs if job.entrant.traits.costly):
+        boards = sum(job.turns_left for job in jobs if job.entrant is engine)
         count = boards * engine.traits.requests
         logger.warning(f"{engine.label} will make {count:,} request{'' if count == 1 else 's'}.")
 
 
-def _finish(participants: Sequence[Participant], pool: Pool, store: Store) -> None:
+def _finish(entrants: Sequence[Entrant], pool: Pool, store: Store) -> None:
     store.commit()
     written = pool.written_files()
     pool.kill_all()
-    for participant in participants:
-        participant.note_written_files(written.get(participant.label, set()))
+    for entrant in entrants:
+        entrant.note_written_files(written.get(entrant.label, set()))
     store.commit()
 
 
-def _give_hints(participants: Sequence[Participant], plan: Plan, store: Store) -> None:
-    for participant in participants:
-        rows = store.first_answers(participant.id, plan.seed, _BOARDS_TO_DIAGNOSE)
+def _give_hints(entrants: Sequence[Entrant], plan: Plan, store: Store) -> None:
+    for entrant in entrants:
+        rows = store.first_answers(entrant.id, plan.seed, _BOARDS_TO_DIAGNOSE)
         if text := hint({Board(row.board, plan.suite.game): row.outcome for row in rows}):
-            logger.warning("%s: %s", participant.label, text)
+            logger.warning("%s: %s", entrant.label, text)

@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from harness.execution.participant import Participant
+from harness.execution.entrant import Entrant
 from harness.execution.retries import Retries
 from scenarios.suites import Suite
 
@@ -44,29 +44,27 @@ class Order:
 class Job:
     """The turns that one engine has yet to take with one seed."""
 
-    def __init__(self, participant: Participant, seed: int, turns: Iterable[range]) -> None:
-        self.participant, self.seed = participant, seed
-        self.launch = replace(participant.launch, seed=seed, watches_files=True)
-        self.retries = Retries(participant.traits.concurrency or 1)
+    def __init__(self, entrant: Entrant, seed: int, turns: Iterable[range]) -> None:
+        self.entrant, self.seed = entrant, seed
+        self.launch = replace(entrant.launch, seed=seed, watches_files=True)
+        self.retries = Retries(entrant.traits.concurrency or 1)
         self.requests_out = 0
         self._pending = deque(turns)
 
     @property
     def turns_left(self) -> int:
         """Not counting those that are being asked for the first time."""
-        return (
-            0 if self.participant.is_stopped else sum(map(len, self._pending)) + len(self.retries)
-        )
+        return 0 if self.entrant.is_stopped else sum(map(len, self._pending)) + len(self.retries)
 
     @property
     def is_finished(self) -> bool:
-        has_turns = bool(self._pending or self.retries) and not self.participant.is_stopped
+        has_turns = bool(self._pending or self.retries) and not self.entrant.is_stopped
         return not (has_turns or self.requests_out)
 
     @property
     def is_ready(self) -> bool:
         """Whether `claim` has something to give now."""
-        if self.participant.is_stopped or self.retries.is_paused:
+        if self.entrant.is_stopped or self.retries.is_paused:
             return False
         return self.retries.next_due() is not None or (
             bool(self._pending) and not self.retries.is_full
@@ -76,7 +74,7 @@ class Job:
         if (turn := self.retries.next_due()) is not None:
             self.retries.take(turn)
             return range(turn, turn + 1)
-        turns, size = self._pending.popleft(), self.participant.boards_per_request
+        turns, size = self._pending.popleft(), self.entrant.boards_per_request
         self.put_back(turns[size:])
         return turns[:size]
 

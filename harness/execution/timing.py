@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness.execution.participant import Participant
+from harness.execution.entrant import Entrant
 from harness.execution.plan import Plan
 from harness.execution.progress import Progress
 from harness.execution.schedule import Order
@@ -26,48 +26,48 @@ class Timing:
         self._turns = {board.cells: order.turn(board.cells) for board in sample}
         self._seed, self._pool, self._store = plan.seed, pool, store
 
-    def untimed(self, participant: Participant) -> list[str]:
-        if participant.is_stopped or participant.traits.costly:
+    def untimed(self, entrant: Entrant) -> list[str]:
+        if entrant.is_stopped or entrant.traits.costly:
             return []
-        timed = self._store.timed_boards(participant.id)
+        timed = self._store.timed_boards(entrant.id)
         return [board for board in self._turns if board not in timed]
 
-    def run(self, participants: Sequence[Participant], progress: Progress) -> None:
-        queues = {participant: self._worth_timing(participant) for participant in participants}
+    def run(self, entrants: Sequence[Entrant], progress: Progress) -> None:
+        queues = {entrant: self._worth_timing(entrant) for entrant in entrants}
         progress.begin("Timing", sum(map(len, queues.values())))
-        for participant, boards in queues.items():
-            self._time(participant, boards, progress)
+        for entrant, boards in queues.items():
+            self._time(entrant, boards, progress)
             self._pool.close_idle()
 
-    def _worth_timing(self, participant: Participant) -> list[str]:
+    def _worth_timing(self, entrant: Entrant) -> list[str]:
         """A board that has had a fault keeps it, and is not tried again."""
         boards = []
-        for board in self.untimed(participant):
-            outcome = self._store.outcome(participant.id, self._seed, self._turns[board])
+        for board in self.untimed(entrant):
+            outcome = self._store.outcome(entrant.id, self._seed, self._turns[board])
             if outcome and outcome.status in FAULTS:
-                self._store.add_latency(participant.id, board, outcome, None)
+                self._store.add_latency(entrant.id, board, outcome, None)
             else:
                 boards.append(board)
         return boards
 
-    def _time(self, participant: Participant, boards: list[str], progress: Progress) -> None:
+    def _time(self, entrant: Entrant, boards: list[str], progress: Progress) -> None:
         # The sample runs from early to late, so the warm-up board is cheap and is timed last.
-        launch = replace(participant.launch, warm_up=boards[-1] if boards else None)
+        launch = replace(entrant.launch, warm_up=boards[-1] if boards else None)
         tries: Counter[str] = Counter()
-        while boards and not participant.is_stopped:
+        while boards and not entrant.is_stopped:
             reply = self._pool.submit(Request(launch, boards, one_by_one=True)).result()
-            if not participant.accepts(reply, is_alone=True):
+            if not entrant.accepts(reply, is_alone=True):
                 return
             timed = set()
             for board, outcome in zip(boards, reply.outcomes, strict=False):
                 if outcome.seconds is not None or outcome.status in FAULTS:
-                    self._store.add_latency(participant.id, board, outcome, reply.machine)
+                    self._store.add_latency(entrant.id, board, outcome, reply.machine)
                     timed.add(board)
             self._store.commit()
             tries.update(boards[: len(reply.outcomes) + bool(reply.refusal)])
             left = [board for board in boards if board not in timed and tries[board] < _MOST_TRIES]
-            progress.boards_to_time[participant] = len(left)
-            progress.advance(len(boards) - len(left), participant.label, slots=1)
+            progress.boards_to_time[entrant] = len(left)
+            progress.advance(len(boards) - len(left), entrant.label, slots=1)
             boards = left
-        if spoiled := not participant.is_stopped and len(self.untimed(participant)):
-            participant.warn(f"its latency leaves out {spoiled:,} boards that could not be timed.")
+        if spoiled := not entrant.is_stopped and len(self.untimed(entrant)):
+            entrant.warn(f"its latency leaves out {spoiled:,} boards that could not be timed.")

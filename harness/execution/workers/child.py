@@ -16,9 +16,8 @@ from typing import NoReturn
 
 from engines.base import EngineError, OutOfStep, TransientError, Unavailable
 from harness.execution.verdict import as_message
-from harness.execution.workers.channel import Channel
-from harness.execution.workers.host import Host
-from harness.execution.workers.messages import Cause, Notice, Refusal
+from harness.execution.workers.handler import Handler
+from harness.execution.workers.messages import Cause, Channel, Notice, Refusal
 from scenarios.errors import InputError
 
 _LIBRARY_FOLDERS = ("<", sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
@@ -31,7 +30,7 @@ _CAUSES = {
 
 
 def serve(descriptor: int) -> None:
-    """A request is a tag, the name of a method of `Host`, and its arguments.
+    """A request is a tag, the name of a method of `Handler`, and its arguments.
 
     Each reply carries the request's tag. One with a tag other than None gets a thread of its own.
     """
@@ -41,11 +40,11 @@ def serve(descriptor: int) -> None:
 
 
 class _Server:
-    """Calls the host, and sends what it yields or raises."""
+    """Calls the handler, and sends what it yields or raises."""
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._host = Host()
+        self._handler = Handler()
         self._pid = os.getpid()
 
     def run(self) -> None:
@@ -64,7 +63,7 @@ class _Server:
 
     def _answer(self, tag: int | None, method: str, arguments: tuple[object, ...]) -> None:
         try:
-            for reply in getattr(self._host, method)(*arguments):
+            for reply in getattr(self._handler, method)(*arguments):
                 self._send(tag, reply)
         except BaseException as error:  # `sys.exit` too
             if os.getpid() != self._pid:

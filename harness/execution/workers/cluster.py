@@ -12,9 +12,9 @@ from time import monotonic
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from harness.execution.workers.crew import Crew
 from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
-from harness.execution.workers.pool import Pool
+from harness.execution.workers.pool import LocalPool, Pool
+from harness.model.limits import MAX_JOBS
 from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
@@ -53,25 +53,25 @@ class ClusterPool(Pool):
         return max(1, sum(self._workers().values()))
 
     def describe(self, launch: Launch) -> Future[Description]:
-        return self._submit(Crew.describe, launch, [])
+        return self._submit(LocalPool.describe, launch, [])
 
     def submit(self, request: Request) -> Future[Reply]:
         # Timed boards all go to one worker while it lives, so that engines meet the same machine.
         workers = sorted(self._workers())[:1] if request.one_by_one else []
-        return self._submit(Crew.decide, request, workers)
+        return self._submit(LocalPool.submit, request, workers)
 
     def close_idle(self) -> None:
-        self._on_every_worker(Crew.close_idle, timeout=10)
+        self._on_every_worker(LocalPool.close_idle, timeout=10)
 
     def written_files(self) -> dict[str, set[str]]:
         written: dict[str, set[str]] = {}
-        for report in filter(None, self._on_every_worker(Crew.written_files, timeout=1)):
+        for report in filter(None, self._on_every_worker(LocalPool.written_files, timeout=1)):
             for label, paths in report.items():
                 written.setdefault(label, set()).update(paths)
         return written
 
     def kill_all(self) -> None:
-        self._on_every_worker(Crew.kill_all, timeout=1)
+        self._on_every_worker(LocalPool.kill_all, timeout=1)
         with suppress(Exception):
             self._client.close(timeout=1)
 
@@ -89,13 +89,16 @@ class ClusterPool(Pool):
         return self._threads
 
     def _submit(
-        self, method: Callable[[Crew, Any], Result], argument: object, workers: list[str]
+        self,
+        method: Callable[[LocalPool, Any], Future[Result]],
+        argument: object,
+        workers: list[str],
     ) -> Future[Result]:
         self._workers()
         placement = {"workers": workers, "allow_other_workers": True} if workers else {}
         try:
             remote = self._client.submit(
-                _call_crew, self._run, method, _Opaque(argument), pure=False, **placement
+                _call_pool, self._run, method, _Opaque(argument), pure=False, **placement
             )
         except Exception as error:
             raise _lost(error) from None
@@ -104,11 +107,11 @@ class ClusterPool(Pool):
         return asyncio.run_coroutine_threadsafe(_fetch(remote), self._client.loop.asyncio_loop)
 
     def _on_every_worker(
-        self, method: Callable[[Crew], Result], timeout: float
+        self, method: Callable[[LocalPool], Result], timeout: float
     ) -> list[Result | None]:
         with suppress(Exception):  # a worker that cannot be told closes its engines once idle
             by_worker = self._client.run(
-                _tell_crew, self._run, method, on_error="ignore", callback_timeout=timeout
+                _tell_pool, self._run, method, on_error="ignore", callback_timeout=timeout
             )
             return list(by_worker.values())
         return []
@@ -135,29 +138,31 @@ def _lost(error: BaseException) -> RunStopped:
     return RunStopped(f"The Dask cluster failed: {type(error).__name__}: {error}")
 
 
-# The rest runs on the Dask workers, each of which keeps one crew for each run.
+# The rest runs on the Dask workers, each of which keeps a local pool for each run.
 
-_crews: dict[str, Crew] = {}
+_pools: dict[str, LocalPool] = {}
 _idle_timers: dict[str, Timer] = {}
 _lock = Lock()
 
 
-def _call_crew(run: str, method: Callable[[Crew, Any], Result], argument: _Opaque) -> object:
+def _call_pool(
+    run: str, method: Callable[[LocalPool, Any], Future[Result]], argument: _Opaque
+) -> object:
     with _lock:
-        crew = _crews.setdefault(run, Crew())
+        pool = _pools.setdefault(run, LocalPool(MAX_JOBS))  # Dask's threads are the limit
     try:
-        return method(crew, argument.value)
+        return method(pool, argument.value).result()
     except (CannotStart, InputError) as error:
         return error  # a result, so that the worker does not log it as its own failure
     finally:
         with _lock:
             if timer := _idle_timers.get(run):
                 timer.cancel()
-            timer = _idle_timers[run] = Timer(_IDLE, crew.close_idle)
+            timer = _idle_timers[run] = Timer(_IDLE, pool.close_idle)
             timer.daemon = True
             timer.start()
 
 
-def _tell_crew(run: str, method: Callable[[Crew], Result]) -> Result | None:
-    crew = _crews.get(run)
-    return method(crew) if crew else None
+def _tell_pool(run: str, method: Callable[[LocalPool], Result]) -> Result | None:
+    pool = _pools.get(run)
+    return method(pool) if pool else None

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import pickle
+import select
+import socket
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from threading import Lock
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engines.base import Traits
 from engines.spec import Spec
@@ -19,6 +23,8 @@ from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_HEADER = 8  # bytes that give a message's length
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +46,13 @@ class Launch:
 class Description:
     """What can be told of an engine without setting it up."""
 
-    summary: str
-    usage: tuple[str, ...]  # each option as `name=default`
-    options: Mapping[str, str]  # the value of each option, defaults included
-    traits: Traits
-    fingerprint: str
-    unsupported: str | None  # why it cannot play this game
-    unavailable: str | None  # why it cannot run on this machine
+    summary: str = ""
+    usage: tuple[str, ...] = ()  # each option as `name=default`
+    options: Mapping[str, str] = field(default_factory=dict)  # their values, defaults included
+    traits: Traits = field(default_factory=Traits)
+    fingerprint: str | None = None  # None if it could not be loaded
+    unsupported: str | None = None  # why it cannot play this game
+    unavailable: str | None = None  # why it cannot run on this machine
 
 
 class Access(Enum):
@@ -130,3 +136,35 @@ class Evidence:
 
 class CannotStart(Exception):
     """An engine could not be loaded or set up. The message says why."""
+
+
+class Channel:
+    """One end of the socket to an engine's process. Any thread may send, and one may receive."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
+        self._poll = select.poll()
+        self._poll.register(connection, select.POLLIN)
+        self._received = bytearray()
+        self._sending = Lock()
+
+    def send(self, message: object) -> None:
+        data = pickle.dumps(message)
+        with self._sending:
+            self._socket.sendall(len(data).to_bytes(_HEADER) + data)
+
+    def receive(self, timeout: float | None = None) -> Any:
+        """The next message. After a `TimeoutError` it can be called again; not after `EOFError`."""
+        while len(self._received) < (end := _HEADER + int.from_bytes(self._received[:_HEADER])):
+            if timeout is not None and not self._poll.poll(1000 * timeout):
+                raise TimeoutError
+            data = self._socket.recv(1 << 16)
+            if not data:
+                raise EOFError
+            self._received += data
+        message = self._received[_HEADER:end]
+        del self._received[:end]
+        return pickle.loads(message)
+
+    def close(self) -> None:
+        self._socket.close()

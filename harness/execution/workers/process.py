@@ -12,9 +12,8 @@ from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
-from harness.execution.workers.channel import Channel
 from harness.execution.workers.clock import TICK, clock
-from harness.execution.workers.messages import Cause, Launch, Notice, Refusal
+from harness.execution.workers.messages import Cause, Channel, Launch, Notice, Refusal
 from harness.execution.workers.output import Relay
 
 GRACE = 1.0  # seconds that an idle engine gets to close
@@ -34,7 +33,7 @@ class Refused(Exception):
 
 
 class EngineProcess:
-    """A keeper, and the channel to the engine's process under it."""
+    """A supervisor, and the channel to the engine's process under it."""
 
     def __init__(self, launch: Launch, relay: Relay, warnings: list[str]) -> None:
         self._warnings = warnings
@@ -43,9 +42,9 @@ class EngineProcess:
         self._channel = Channel(ours)
         # A new interpreter, not a fork: SWI-Prolog's alarms and the JVM do not survive forking.
         # -P keeps a user's `engines.py` from shadowing ours; -B leaves no bytecode in their folder.
-        command = [sys.executable, "-P", "-B", "-u", "-m", "harness.execution.workers.keeper"]
+        command = [sys.executable, "-P", "-B", "-u", "-m", "harness.execution.workers.supervisor"]
         with theirs:
-            self._keeper = subprocess.Popen(
+            self._supervisor = subprocess.Popen(
                 [*command, str(theirs.fileno()), str(launch.limits.memory or 0)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -55,8 +54,8 @@ class EngineProcess:
                 env=_DEFAULTS | dict(os.environ) | _FIXED | {_MARK: self._mark},
                 start_new_session=True,  # Ctrl-C is the harness's to handle
             )
-        assert self._keeper.stderr
-        self._relaying = relay.follow(self._keeper.stderr)
+        assert self._supervisor.stderr
+        self._relaying = relay.follow(self._supervisor.stderr)
 
     def send(self, method: str, *arguments: object, tag: int | None = None) -> None:
         with suppress(OSError):  # receiving reports that it has ended
@@ -89,9 +88,9 @@ class EngineProcess:
                 raise Refused(Refusal(Cause.TIMEOUT))
 
     def cut_lifeline(self) -> None:
-        """From any thread: make the keeper kill everything now."""
-        assert self._keeper.stdin
-        self._keeper.stdin.close()
+        """From any thread: make the supervisor kill everything now."""
+        assert self._supervisor.stdin
+        self._supervisor.stdin.close()
 
     def end(self, grace: float) -> None:
         self._channel.close()
@@ -101,10 +100,10 @@ class EngineProcess:
 
     @cached_property
     def _ending(self) -> str:
-        """Why the engine's process ended, in the keeper's words."""
+        """Why the engine's process ended, in the supervisor's words."""
         self._wait(GRACE)
-        assert self._keeper.stdout
-        with self._keeper.stdout as words:
+        assert self._supervisor.stdout
+        with self._supervisor.stdout as words:
             if ending := words.read().decode():
                 return ending
         self._kill_orphans()
@@ -113,21 +112,21 @@ class EngineProcess:
     def _wait(self, grace: float) -> None:
         try:
             with suppress(subprocess.TimeoutExpired):
-                self._keeper.wait(grace)
+                self._supervisor.wait(grace)
         finally:
             self.cut_lifeline()
         try:
-            self._keeper.wait(5 * GRACE)
+            self._supervisor.wait(5 * GRACE)
         except subprocess.TimeoutExpired:  # the engine has stopped its whole process group
-            os.killpg(self._keeper.pid, signal.SIGKILL)
-            self._keeper.wait()
+            os.killpg(self._supervisor.pid, signal.SIGKILL)
+            self._supervisor.wait()
 
     def _kill_orphans(self) -> None:
-        """Do the work of a keeper that was itself killed."""
+        """Do the work of a supervisor that was itself killed."""
         import psutil
 
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._keeper.pid, signal.SIGKILL)
+            os.killpg(self._supervisor.pid, signal.SIGKILL)
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if process.environ().get(_MARK) == self._mark:

@@ -108,7 +108,7 @@ def test_a_label_names_the_engine_before_it(cli, run):
 
 
 def test_an_engine_that_cannot_play_is_left_out_of_a_default_run(cli, run, monkeypatch):
-    monkeypatch.setattr("harness.execution.entrants.DEFAULT", ["rules", "nengo-pe"])
+    monkeypatch.setattr("harness.execution.loading.DEFAULT", ["rules", "nengo-pe"])
     ran = run("--game", "3,4,4", "--suite", "sample:5")
     assert ran.status == 0
     assert "Left out: nengo-pe cannot play game 3,4,4" in ran.err

@@ -193,13 +193,13 @@ def test_there_is_no_shell(run, program_with):
     assert sorted(path.name for path in Path().iterdir()) == ["bot.py", "out"]
 
 
-def test_a_program_ends_when_its_keeper_is_killed(program, spawn, program_with, until, is_gone):
+def test_a_program_ends_when_its_supervisor_is_killed(program, spawn, program_with, until, is_gone):
     stall = "pathlib.Path(f'stalled-{os.getpid()}').touch(); time.sleep(600)"
     program_with(start="os.setsid()", before=f"if is_special: {stall}")
     run = spawn(program, "run", "-e", BOT, *SUITE, "--no-html", "--latency-sample", 0)
     stalled = int(until(lambda: next(Path().glob("stalled-*"), None)).name.removeprefix("stalled-"))
-    keeper = psutil.Process(stalled).parent().parent()
-    assert keeper.ppid() == run.pid
-    os.kill(keeper.pid, signal.SIGKILL)
+    supervisor = psutil.Process(stalled).parent().parent()
+    assert supervisor.ppid() == run.pid
+    os.kill(supervisor.pid, signal.SIGKILL)
     run.communicate()
     until(lambda: is_gone(stalled))

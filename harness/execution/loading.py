@@ -3,67 +3,27 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
-from engines.base import Traits
 from engines.registry import DEFAULT
 from engines.spec import Spec
+from harness.execution.entrant import Entrant
 from harness.execution.plan import Plan
 from harness.execution.workers.messages import CannotStart, Description, Launch
 from harness.execution.workers.pool import Pool
-from harness.model.run import Identity
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Entrant:
-    """An engine of the run."""
-
-    spec: Spec
-    description: Description | None  # None if it could not be loaded
-    problem: str | None  # why it cannot start
-
-    @property
-    def traits(self) -> Traits:
-        return self.description.traits if self.description else Traits()
-
-    @property
-    def options(self) -> Mapping[str, str]:
-        return self.description.options if self.description else {}
-
-    @property
-    def label(self) -> str:
-        return self._essential_spec.label
-
-    def identity(self, plan: Plan) -> Identity:
-        incidental = self.traits.incidental_options
-        return Identity(
-            spec=str(self._essential_spec),
-            fingerprint=self.description.fingerprint if self.description else None,
-            options={name: v for name, v in self.options.items() if name not in incidental},
-            limits=plan.limits.settled(self.traits.timeout),
-        )
-
-    def launch(self, plan: Plan) -> Launch:
-        spec = replace(self.spec, given_label=self.label)
-        fingerprint = self.identity(plan).fingerprint
-        return Launch(spec, plan.suite.game, plan.seed, plan.limits, fingerprint)
-
-    @property
-    def _essential_spec(self) -> Spec:
-        return self.spec.without_options(self.traits.incidental_options)
-
-
-def entrants(plan: Plan, pool: Pool) -> list[Entrant]:
+def load_entrants(plan: Plan, pool: Pool) -> list[Entrant]:
     """Load each engine in a worker. Raises `InputError` for anything that the user must mend."""
     found = _able_to_play(_describe(plan.specs or list(map(Spec, DEFAULT)), plan, pool), plan)
     for name in plan.sweeps:
-        if not any(name in entrant.options for entrant in found):
+        if not any(name in entrant.description.options for entrant in found):
             raise InputError(
                 f'No engine of this run has an option "{name}" to sweep. '
                 "`noughts engines` lists their options."
@@ -79,7 +39,7 @@ def entrants(plan: Plan, pool: Pool) -> list[Entrant]:
 def _able_to_play(described: Sequence[Entrant], plan: Plan) -> list[Entrant]:
     able = []
     for entrant in described:
-        if entrant.description and (reason := entrant.description.unsupported):
+        if reason := entrant.description.unsupported:
             refusal = f"{entrant.label} cannot play game {plan.suite.game}: {reason}"
             if plan.specs:
                 raise InputError(refusal)
@@ -91,7 +51,9 @@ def _able_to_play(described: Sequence[Entrant], plan: Plan) -> list[Entrant]:
 
 def _swept(entrant: Entrant, plan: Plan) -> list[Spec]:
     """One spec for each combination of the swept options that this engine has."""
-    sweeps = {name: values for name, values in plan.sweeps.items() if name in entrant.options}
+    sweeps = {
+        name: values for name, values in plan.sweeps.items() if name in entrant.description.options
+    }
     if both := sorted(sweeps.keys() & entrant.spec.options.keys()):
         raise InputError(f'{entrant.spec} sets "{both[0]}", which --sweep sets too.')
     base = entrant.spec
@@ -111,12 +73,11 @@ def _describe(specs: Sequence[Spec], plan: Plan, pool: Pool) -> list[Entrant]:
         spec: pool.describe(Launch(spec, plan.suite.game, plan.seed, plan.limits))
         for spec in dict.fromkeys(specs)
     }
-    return [_entrant(spec, future) for spec, future in futures.items()]
+    return [Entrant(spec, _description(future), plan) for spec, future in futures.items()]
 
 
-def _entrant(spec: Spec, future: Future[Description]) -> Entrant:
+def _description(future: Future[Description]) -> Description:
     try:
-        description = future.result()
+        return future.result()
     except CannotStart as error:
-        return Entrant(spec, None, str(error))
-    return Entrant(spec, description, description.unavailable)
+        return Description(unavailable=str(error))

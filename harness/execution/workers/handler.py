@@ -29,7 +29,7 @@ from scenarios.board import Board
 _SLICE = 1.0  # seconds after which a request is cut short, so that its results get stored
 
 
-class Host:
+class Handler:
     """`load` comes first, then `setup`. A method yields each of its replies."""
 
     _launch: Launch
@@ -126,7 +126,7 @@ class Host:
         return [judge(a, board, seed, seconds) for a, board in zip(answers, batch, strict=True)]
 
     def _check_memory(self) -> None:
-        """The keeper only looks now and then. The peak catches what came and went in between."""
+        """The supervisor only looks now and then. The peak catches what came and went."""
         if limit := self._launch.limits.memory:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             if peak * (1 if sys.platform == "darwin" else 1024) > limit << 20:

@@ -1,15 +1,17 @@
-"""How one engine is faring in a run, over all its seeds."""
+"""One engine of a run: what it is, and how it is faring over all its seeds."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
+from engines.spec import Spec
 from harness.execution.dependencies import Dependencies
-from harness.execution.entrants import Entrant
 from harness.execution.plan import Plan
-from harness.execution.workers.messages import WRITTEN, Cause, Reply
+from harness.execution.workers.messages import WRITTEN, Cause, Description, Launch, Reply
 from harness.model.outcome import FAULTS, Outcome
+from harness.model.run import Identity
 from harness.storage.writer import DecisionRow, Store
 
 logger = logging.getLogger(__name__)
@@ -19,28 +21,48 @@ _MOST_BOARDS = 1024  # in one request
 _MOST_WARNINGS = 20
 
 
-class Participant:
-    """An engine that is enrolled in a store. Everything that it sends passes through `accepts`."""
+class Entrant:
+    """An engine of the run. Once it is enrolled, all that it sends passes through `accepts`."""
 
-    def __init__(self, entrant: Entrant, plan: Plan, store: Store) -> None:
-        self.label, self.traits, self.launch = entrant.label, entrant.traits, entrant.launch(plan)
-        changed = Dependencies(store.files(self.label)).changed_on_disk()
-        identity = entrant.identity(plan)
-        self.id = store.enrol(self.label, identity, plan.seeds, self.traits, changed)
-        # Read again, since enrolling forgets the files of an engine that has no decisions yet.
-        self.dependencies = Dependencies(store.files(self.label))
+    id: int  # in the store
+    dependencies: Dependencies
+    _store: Store
+
+    def __init__(self, spec: Spec, description: Description, plan: Plan) -> None:
+        self.spec, self.description, self.traits = spec, description, description.traits
+        self._plan = plan
+        self._essential_spec = spec.without_options(self.traits.incidental_options)
+        self.label = self._essential_spec.label
+        labelled = replace(spec, given_label=self.label)
+        self.launch = Launch(
+            labelled, plan.suite.game, plan.seed, plan.limits, description.fingerprint
+        )
         self.is_stopped = False
         self.boards_per_request = 1
         self.setup_seconds = 0.0
-        self._store, self._max_failures = store, plan.max_failures
         self._added: list[tuple[int, range]] = []  # the seeds and turns that this command stored
         self._is_withdrawn = False
         self._faults_in_a_row = 0
         self._boards, self._seconds = 0, 0.0  # so far, for the time left
         self._setups_seen: set[float | None] = set()  # by their seconds
         self._warnings: set[str] = set()
-        if entrant.problem:
-            self.stop(f"could not start: {entrant.problem}")
+
+    def enrol(self, store: Store) -> None:
+        """Raises `InputError` if the store holds another engine's decisions under its label."""
+        options, incidental = self.description.options, self.traits.incidental_options
+        identity = Identity(
+            spec=str(self._essential_spec),
+            fingerprint=self.description.fingerprint,
+            options={name: value for name, value in options.items() if name not in incidental},
+            limits=self._plan.limits.settled(self.traits.timeout),
+        )
+        changed = Dependencies(store.files(self.label)).changed_on_disk()
+        self._store = store
+        self.id = store.enrol(self.label, identity, self._plan.seeds, self.traits, changed)
+        # Read again, since enrolling forgets the files of an engine that has no decisions yet.
+        self.dependencies = Dependencies(store.files(self.label))
+        if problem := self.description.unavailable:
+            self.stop(f"could not start: {problem}")
 
     @property
     def seconds_per_board(self) -> float | None:
@@ -115,8 +137,8 @@ class Participant:
         message = rows[-1].outcome.message
         if self._faults_in_a_row == self._boards + len(rows) == 1:  # it may be a long wait
             self.warn(f'failed on its first board, "{rows[-1].board}": {message}')
-        if 0 < self._max_failures <= self._faults_in_a_row:
-            reason = f"was stopped after {self._max_failures} failures in a row"
+        if 0 < self._plan.max_failures <= self._faults_in_a_row:
+            reason = f"was stopped after {self._plan.max_failures} failures in a row"
             self.stop(f"{reason} (see --max-failures): {message}")
 
     def _adapt_request_size(self, outcomes: Sequence[Outcome], batch_size: int) -> None:

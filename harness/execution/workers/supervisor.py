@@ -1,8 +1,8 @@
 """The entry point of a worker process: fork the engine's process, and see to its end.
 
-An engine stuck in foreign code notices nothing, so a separate process watches for it. The keeper's
-standard input is a pipe from the harness, which closes however that ends, `kill -9` included.
-The keeper then kills every descendant. On standard output it says why the engine process ended.
+An engine stuck in foreign code notices nothing, so a separate process watches for it. Its standard
+input is a pipe from the harness, which closes however that ends, `kill -9` included. The supervisor
+then kills every descendant. On standard output it says why the engine's process ended.
 """
 
 import ctypes
@@ -37,7 +37,7 @@ def main(channel: int, memory_limit: int) -> None:
 def _become_engine(channel: int) -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # standard output is kept for the keeper's last word
+    os.dup2(2, 1)  # standard output is kept for the supervisor's last word
     os.set_inheritable(channel, False)
     try:
         from harness.execution.workers.child import serve
