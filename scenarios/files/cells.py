@@ -56,17 +56,17 @@ def board_signs(fields: Sequence[str], game: Game) -> Signs | None:
 
 def plane_bits(fields: Sequence[str], game: Game) -> str:
     """The 0s and 1s of two or three planes, however they are nested; or the empty string."""
-    bits = []
-    for field in fields:
-        if len(field) > 3 * _LONGEST_CELL * game.size:
-            return ""
-        text = plain(field).strip()
-        is_run = text.isdecimal() and len(text) >= game.size
-        for item in text if is_run else list_items(text):
-            if sign(item) not in BITS:
-                return ""
-            bits.append(BITS[sign(item)])
-    return "".join(bits) if len(bits) in (2 * game.size, 3 * game.size) else ""
+    size = game.size
+    bits = "".join([_bits(field, size) for field in fields])
+    return bits if "?" not in bits and len(bits) in (2 * size, 3 * size) else ""
+
+
+@lru_cache(maxsize=256)
+def _bits(field: str, size: int) -> str:
+    """With a `?` for anything else."""
+    text = plain(field).strip()
+    is_run = text.isdecimal() and len(text) >= size
+    return "".join(BITS.get(sign(item), "?") for item in (text if is_run else list_items(text)))
 
 
 def list_items(text: str) -> list[str]:

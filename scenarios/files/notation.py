@@ -110,6 +110,10 @@ class Notation:
         meaning = self.marks.meaning
         return "".join(meaning[each] for each in signs) if meaning.keys() >= set(signs) else None
 
+    def board_in(self, fields: tuple[str, ...]) -> str | None:
+        signs = self.signs(fields)
+        return self.cells(signs) if signs else None
+
     @property
     def sides(self) -> dict[str, str]:
         """The side, x or o, that each sign names in a column of movers."""

@@ -11,8 +11,9 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -66,7 +67,7 @@ def read_chunks(path: Path, size: int | None = None) -> Generator[pd.DataFrame]:
             yield from _parquet(file, size)
             return
         text = stack.enter_context(streamed(file))
-        lines = iter(lambda: text.readline(_LONGEST_LINE), "")
+        lines = iter(partial(text.readline, _LONGEST_LINE), "")
         head = [line.removeprefix("\ufeff") for line in islice(lines, _HEADER_WITHIN)]
         if first := "".join(head).lstrip()[:2]:
             require_text(first, "it")
@@ -127,13 +128,13 @@ def _record(number: int, line: str) -> dict[str, object]:
     raise ValueError(f"{_CUT_SHORT}, in line {number:,}")
 
 
-def _frame(table: pa.Table, lines: Iterable[int]) -> pd.DataFrame:
+def _frame(table: pa.Table, lines: Sequence[int]) -> pd.DataFrame:
     """Lists of cells become text here, where that is far faster than in Python."""
     columns = dict(zip(table.schema.names, table.columns, strict=True))
     for name, column in columns.items():
         if pa.types.is_list(column.type) and pa.types.is_integer(column.type.value_type):
             columns[name] = pc.binary_join(column.cast(pa.list_(pa.string())), " ")
-    frame: pd.DataFrame = pa.table(columns).to_pandas().set_axis(lines)
+    frame: pd.DataFrame = pa.table(columns).to_pandas().set_axis(np.array(lines))
     return frame
 
 
@@ -177,7 +178,7 @@ def _csv(lines: Iterator[str], size: int) -> Iterator[pd.DataFrame]:
         yield rows.drop(columns=numeric).join(numbers.read(rows[numeric]))
 
 
-def _names(header: list[str]) -> list[str]:
+def _names(header: Sequence[str]) -> list[str]:
     """`latency_seconds` for "Latency seconds". A counter's name is the engine's, and is kept."""
     if any(name.endswith(" ") and COST not in name for name in header):  # the columns are padded
         header = [name.strip() for name in header]
@@ -193,7 +194,7 @@ def _fitted(fields: list[str], width: int, line: int) -> list[str]:
 
 def _csv_records(
     header: str, lines: Iterator[str], separator: str, above: int
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[tuple[int, tuple[str, ...]]]:
     """The header and each row that is not blank, all as wide, after the line on which it ends.
 
     pandas's and Arrow's readers give no line for a row, and cannot tell a row that a spreadsheet
@@ -224,7 +225,8 @@ def _csv_records(
             width = width or len(fields)
             if len(fields) < width and not line.endswith(("\n", "\r")):
                 raise ValueError(f"{_CUT_SHORT}, in line {number:,}")
-            yield number, fields if len(fields) == width else _fitted(fields, width, number)
+            # A list for each row would keep the garbage collector busy.
+            yield number, tuple(fields if len(fields) == width else _fitted(fields, width, number))
     except csv.Error as error:
         finding = _CUT_SHORT if "end of data" in str(error) else f"it is not CSV ({error})"
         raise ValueError(f"{finding}, in line {above + reader.line_num:,}") from None

@@ -8,7 +8,7 @@ from itertools import permutations
 from scenarios.board import EMPTY
 from scenarios.files import names
 from scenarios.files.cells import EMPTY_SIGNS, sign
-from scenarios.files.guessing.fits import Fit
+from scenarios.files.guessing.fits import Fit, is_next
 from scenarios.files.guessing.planes import plane_columns, plane_fits
 from scenarios.files.notation import Notation
 from scenarios.files.rows import Columns, FileError, Row, Sheet, quoted, runs, sampled
@@ -119,14 +119,14 @@ def _best(sheet: Sheet, sample: Sequence[Row], fits: list[Fit], planes: list[Fit
         fit.is_mask or (fit.possible, fit.mark_count) < (planes[0].possible, planes[0].mark_count)
         for fit in fits
     ):
-        return _clear_best(sheet, planes)
+        return _clear_best(sheet, sample, planes)
     fits = [fit for fit in fits if not _starts_late(fit.columns, sample)] or fits
     if not fits:
         return None
     # A mask of moves or a run of blank columns also reads as boards, but with hardly a mark.
     most = max(fit.mark_count for fit in fits)
     fits = [fit for fit in fits if 2 * fit.mark_count >= most]
-    return _clear_best(sheet, [fit for fit in fits if not fit.is_mask] or fits)
+    return _clear_best(sheet, sample, [fit for fit in fits if not fit.is_mask] or fits)
 
 
 def _starts_late(columns: Columns, rows: Sequence[Row]) -> bool:
@@ -138,7 +138,7 @@ def _starts_late(columns: Columns, rows: Sequence[Row]) -> bool:
     return before <= EMPTY_SIGNS | {"x", "o"} and bool(spelled_out)
 
 
-def _clear_best(sheet: Sheet, fits: list[Fit]) -> Fit:
+def _clear_best(sheet: Sheet, sample: Sequence[Row], fits: list[Fit]) -> Fit:
     best = max(fits, key=lambda fit: (fit.possible, fit.readable))
     rivals = [fit for fit in fits if _is_rival(fit, best)]
     if not rivals:
@@ -146,7 +146,7 @@ def _clear_best(sheet: Sheet, fits: list[Fit]) -> Fit:
     # Beside a move, either might be the board on which it was made.
     if len(rivals) == 1 and not names.find(sheet.header, names.ANY_MOVE):
         for before, after in permutations([best, *rivals]):
-            if before.leads_to(after):
+            if is_next(sample, before.notation, before.columns, after.columns):
                 return replace(before, next_columns=after.columns)
     raise FileError(
         f"the board could be in {best.label(sheet)} or in {rivals[0].label(sheet)}. "

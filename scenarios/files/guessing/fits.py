@@ -9,6 +9,16 @@ from scenarios.files.notation import Notation, reachable
 from scenarios.files.rows import Columns, Row, Sheet
 
 
+def is_next(sample: Sequence[Row], notation: Notation, before: Columns, after: Columns) -> bool:
+    """Whether the board in `after` is, on most rows, that in `before` with one more mark."""
+    steps = 0
+    for row in sample:
+        one, other = (notation.board_in(row.at(columns)) for columns in (before, after))
+        if one and other:
+            steps += [old for old, new in zip(one, other, strict=True) if old != new] == [EMPTY]
+    return steps > 0.75 * len(sample)
+
+
 @dataclass(frozen=True, slots=True)
 class Fit:
     """What some columns give over a sample of rows, in one notation."""
@@ -45,15 +55,6 @@ class Fit:
     @property
     def is_convincing(self) -> bool:
         return self.playable > 0 and 2 * self.possible > self.rows
-
-    def leads_to(self, other: Self) -> bool:
-        """Whether the other's boards are mostly these with one more mark."""
-        pairs = list(zip(self.boards, other.boards, strict=False))
-        steps = sum(
-            [before for before, after in zip(*pair, strict=True) if before != after] == [EMPTY]
-            for pair in pairs
-        )
-        return len(self.boards) == len(other.boards) and steps > 0.75 * len(pairs)
 
     def label(self, sheet: Sheet) -> str:
         label, planes = sheet.label(self.columns), self.notation.planes

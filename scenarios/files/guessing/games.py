@@ -30,7 +30,7 @@ class _Trial:
     legal_moves: int
     faults: int  # games that have a bad move
     overruns: int  # games that go on after their end
-    is_varied: bool  # if not, the numbers are more likely marks, lists of cells, or places
+    is_varied: bool  # if not, the numbers are more likely marks, counts, lists of cells or places
 
     @classmethod
     def of(cls, rows: Sequence[Row], layout: GameLayout) -> Self:
@@ -44,7 +44,8 @@ class _Trial:
             faults += len(legal) < len(played)
             overruns += len(legal) == len(played) < len(moves)
         is_beyond_marks = any(cell > 2 for cells in games for cell in cells)
-        is_unsorted = layout.is_move_by_move or any(cells != sorted(cells) for cells in games)
+        is_by_place = layout.is_move_by_move and len(layout.columns) == 2
+        is_unsorted = is_by_place or any(cells != sorted(cells) for cells in games)
         is_varied = is_beyond_marks and is_unsorted and 2 * places <= len(games)
         return cls(layout, len(games), sum(map(len, games)), faults, overruns, is_varied)
 
@@ -148,8 +149,10 @@ def _move_by_move(
     # Any few moves replay as one game. So they must be all there is, or be said to take turns.
     others = [c for c in range(sheet.width) if c not in columns]
     is_alone = all(is_row_number(sheet.rows, column, least=2) for column in others)
-    is_one = len(turns) < game.size and not _best_trial(sheet, layout).overruns
-    return [layout] if is_one and (sides or is_alone) else []
+    if not (sides or is_alone) or not 2 <= len(turns) < game.size:
+        return []
+    trial = _best_trial(sheet, layout)
+    return [layout] if trial.legal_moves >= len(turns) and not trial.overruns else []
 
 
 def _numbered_columns(header: list[str]) -> list[Columns]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from scenarios.files import names
 from scenarios.files.cells import BITS, plain, sign
-from scenarios.files.guessing.fits import Fit
+from scenarios.files.guessing.fits import Fit, is_next
 from scenarios.files.guessing.values import find_value_column, holds_values, value_columns
 from scenarios.files.layout import BoardLayout, MoveForm, MoveLayout
 from scenarios.files.moves import NO_MOVE, could_be_place, whole_numbers
@@ -56,12 +56,12 @@ def find_moves(
 
 def _holds_next(positions: Sequence[Position], boards: BoardLayout, columns: Columns) -> bool:
     """Whether the columns hold each board after its move. On an empty board, so does a mask."""
-    if len(columns) != len(boards.columns):
-        return False
-    notation = boards.notation
-    rows = [each.row for each in sampled(positions) if notation.signs(each.row.at(columns))]
-    before, after = (Fit.of(rows, each, notation) for each in (boards.columns, columns))
-    return 2 * len(rows) > len(sampled(positions)) and before.leads_to(after) and not after.is_mask
+    rows, notation = [position.row for position in sampled(positions)], boards.notation
+    return (
+        len(columns) == len(boards.columns)
+        and is_next(rows, notation, boards.columns, columns)
+        and not Fit.of(rows, columns, notation).is_mask
+    )
 
 
 def _require_one_plain_player(sheet: Sheet, positions: Sequence[Position]) -> None:

@@ -37,8 +37,7 @@ def _is_board_or_cells(fields: tuple[str, ...], values: Sequence[float], usual: 
     size = usual.game.size
     if sorted(values) in (list(range(size)), list(range(1, size + 1))):
         return True
-    signs = usual.signs(fields)
-    return bool(signs and reachable(usual.cells(signs), usual.game))
+    return bool(reachable(usual.board_in(fields), usual.game))
 
 
 def find_value_column(

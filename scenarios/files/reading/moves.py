@@ -96,8 +96,7 @@ def _move_to_next(position: Position, layout: MoveLayout) -> Move:
     """A mark of the wrong side is no move, unless it is our idea of the side that is wrong."""
     assert layout.notation is not None
     before, fields = position.written.cells, position.row.at(layout.columns)
-    signs = layout.notation.signs(fields)
-    after = layout.notation.cells(signs) if signs else None
+    after = layout.notation.board_in(fields)
     move = changed_cell(before, after, " ".join(fields))
     board = position.board
     mover = board.to_move if board.cells == before else board.opponent

@@ -63,7 +63,7 @@ def read_sheet(source: Path | pd.DataFrame, notation: Notation, has_replies: boo
     text, encoding = decode(data)
     del data
     text = text.rstrip("\0\x1a")
-    require_text(text, source)
+    require_text(text[:2] if has_replies else text, source)  # a reply may hold anything
     if max(text.count("\n"), text.count("\r") // 2) > room * MAX_LINES:
         raise FileError(f"the file is over the limit of {room * MAX_LINES:,} lines. Split it.")
     if not has_replies:

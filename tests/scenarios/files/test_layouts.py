@@ -368,7 +368,7 @@ class TestNextBoards:
         assert decisions(save(text)) == expected(TURNS)
 
     def test_any_other_change_is_a_fault(self, save):
-        faults = [("x........", after) for after in ("x........", "xoo......", "xx.......")]
+        faults = [("x........", after) for after in ("", "xoo......", "xx.......")]
         records = read_moves(save(as_csv(STEPS + faults)), STANDARD).records[-3:]
         assert [(each.moves, each.unreadable) for each in records] == [
             ((), None),
@@ -487,6 +487,12 @@ class TestGames:
         rows = [(row + 1, column + 1) for pairs in PAIRS for row, column in pairs]
         with pytest.raises(InputError, match='need a column "game"'):
             decisions(save(as_csv(rows, header)), move_column="1,2", move_base=1)
+
+    @pytest.mark.parametrize("games", [1, 3])
+    def test_a_count_of_the_moves_is_no_game(self, games, save):
+        rows = [[n, "xo"[turn % 2], turn + 1] for n in range(games) for turn in range(6)]
+        with pytest.raises(InputError, match="nor do the rows replay"):
+            decisions(save(as_csv(rows, ["game" if games > 1 else "id", "player", "move"])))
 
     def test_the_moves_beside_unknown_boards_are_no_game(self, save):
         with pytest.raises(InputError, match="found no board"):

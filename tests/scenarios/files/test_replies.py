@@ -18,7 +18,7 @@ REPLIES = [
     " board,move\nx...o....,2\n\n",
     "NaN",
     "Board: xoxoxo...\n" * 10_000,
-    "'=4",
+    "'=\0 4",
     "4",
 ]
 WRITERS = {
