@@ -1,12 +1,15 @@
 from functools import cache
 from random import Random
+from statistics import fmean
 
 import nengo
 import pytest
 
+from engines import Example
 from engines.spiking import NetworkEngine
 from scenarios.board import Board
-from scenarios.game import STANDARD
+from scenarios.game import STANDARD, cells_of
+from scenarios.suites import Suite
 
 
 @pytest.fixture
@@ -52,6 +55,39 @@ def from_random_games():
         return boards
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def solved():
+    """A suite as examples, by depth. The oracle is far quicker for all its boards at once."""
+
+    @cache
+    def solve(name, game=STANDARD):
+        suite, by_depth = Suite.named(name, game), {}
+        labels = suite.oracle.labels(suite.ids)
+        for board in suite:
+            depth, winning, drawing = labels[board.cells]
+            moves = tuple(cells_of(winning or drawing)) or board.legal_moves
+            value = 1 if winning else 0 if drawing else -1
+            by_depth.setdefault(depth, []).append(Example(board, moves, value))
+        return by_depth
+
+    return solve
+
+
+@pytest.fixture(scope="session")
+def accuracy():
+    """The mean share of candidates that are optimal. No move, or any illegal one, scores 0."""
+
+    def score(engine, examples):
+        decisions, shares = engine.decide_many([example.board for example in examples]), []
+        for example, decision in zip(examples, decisions, strict=True):
+            cells = set(decision.candidates)
+            is_legal = cells and all(example.board[cell] == "." for cell in cells)
+            shares.append(len(cells & set(example.optimal_moves)) / len(cells) if is_legal else 0)
+        return fmean(shares)
+
+    return score
 
 
 @pytest.fixture

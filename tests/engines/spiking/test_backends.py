@@ -350,8 +350,8 @@ def test_working_memory_does_not_grow_with_the_number_of_boards(ready):
 
 
 PLAY = """
-from engines.spiking.executor import kernel
 from engines.spiking.engine import NengoPE
+from engines.spiking.executor import kernel
 from scenarios.board import Board
 from scenarios.game import STANDARD
 engine = NengoPE()
@@ -360,17 +360,10 @@ print(engine.decide(Board("o...x.x..")))
 print(kernel.__file__, sum(kernel.run.stats.cache_hits.values()))
 """
 
-
-def play_in(folder, **environment):
-    done = subprocess.run(
-        [sys.executable, "-c", PLAY],
-        cwd=folder,
-        env={**os.environ, **environment},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    return done.stdout.splitlines()
+UNCACHED = """
+from engines.spiking.executor import kernel
+print(kernel.run.stats.cache_path, kernel._compiled(kernel._leaked.py_func)(0.0, 2.0, 0.0, 0.5))
+"""
 
 
 @pytest.fixture
@@ -382,26 +375,24 @@ def unwritable_install(tmp_path):
     return tmp_path
 
 
-def test_a_read_only_install_caches_the_kernel_for_the_user(unwritable_install):
-    home = str(unwritable_install / "home")
-    source = unwritable_install / "engines/spiking/executor/kernel.py"
-    runs = [
-        play_in(unwritable_install, HOME=home, XDG_CACHE_HOME=home, NUMBA_CACHE_DIR="")
-        for _ in range(2)
-    ]
-    assert [run[1] for run in runs] == [f"{source} 0", f"{source} 1"]
+def run_in(folder, script, home, **environment):
+    homes = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+    environment = {**os.environ, **homes, **environment}
+    command = [sys.executable, "-c", script]
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True).splitlines()
 
 
-def test_with_no_cache_and_no_simd_the_decision_and_its_costs_are_the_same(
+def test_a_read_only_install_caches_the_kernel_for_the_user_and_no_simd_changes_nothing(
     unwritable_install, built_in
 ):
-    nowhere = str(unwritable_install / "engines/spiking/executor/__pycache__")
-    decision, _ = play_in(
-        unwritable_install,
-        HOME=nowhere,
-        XDG_CACHE_HOME=nowhere,
-        NUMBA_CACHE_DIR="",
-        NUMBA_CPU_NAME="generic",
-        NUMBA_LOOP_VECTORIZE="0",
-    )
-    assert decision == str(built_in(NengoPE).decide(BLOCK))
+    """One test for both, as each needs the kernel compiled afresh."""
+    source = unwritable_install / "engines/spiking/executor/kernel.py"
+    no_simd = {"NUMBA_CPU_NAME": "generic", "NUMBA_LOOP_VECTORIZE": "0"}
+    for cache_hits in (0, 1):
+        printed = run_in(unwritable_install, PLAY, unwritable_install / "home", **no_simd)
+        assert printed == [str(built_in(NengoPE).decide(BLOCK)), f"{source} {cache_hits}"]
+
+
+def test_with_nowhere_to_write_the_kernels_code_is_compiled_without_a_cache(unwritable_install):
+    nowhere = unwritable_install / "engines/spiking/executor/__pycache__"
+    assert run_in(unwritable_install, UNCACHED, nowhere) == ["None (1.0, 0.5)"]

@@ -114,6 +114,12 @@ def test_the_basal_ganglia_tells_seven_to_ten_actions_apart(
     assert off_policy(ready(NengoFull(), game), boards) == []
 
 
+@pytest.mark.parametrize("kind", [NengoFull, NengoPE, NengoRace])
+def test_a_cell_on_no_line_is_played_when_no_other_is_left(ready, kind):
+    board = Board("xoxo.", Game(1, 5, 3, lines=[(0, 1, 2), (1, 2, 3)]))
+    assert ready(kind(), board.game).decide(board).candidates == (4,)
+
+
 def test_the_cycle_of_the_processing_element_is_as_documented():
     cycle = phases(Game(), slot=40)
     assert sum(phase.ms for phase in cycle) == 760

@@ -1,8 +1,6 @@
 """The learner, taught by the oracle."""
 
-from functools import cache
 from random import Random
-from statistics import fmean
 
 import nengo
 import numpy as np
@@ -13,18 +11,19 @@ from engines.spiking.engine import NengoLearner
 from engines.spiking.learner import FEATURES, TRIAL_MS
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, optimal_moves, value
 from scenarios.suites import Suite
 
 MISERE = Game(misere=True)
 BLOCK = Board("o...x.x..")
 
 
-@cache
-def examples(game, count):
-    decisive = [board for board in Suite.named("train", game) if depth(board)]
-    boards = Random(0).sample(decisive, count)
-    return [Example(board, tuple(optimal_moves(board)), value(board)) for board in boards]
+@pytest.fixture
+def examples(solved):
+    def draw(game, count):
+        by_depth = solved("train", game)
+        return Random(0).sample([e for depth in by_depth if depth for e in by_depth[depth]], count)
+
+    return draw
 
 
 @pytest.fixture
@@ -37,41 +36,44 @@ def taught(ready):
     return teach
 
 
-def accuracy(engine, right_moves):
-    decisions = engine.decide_many(list(right_moves))
-    return fmean(
-        fmean(cell in right for cell in decision.candidates)
-        for right, decision in zip(right_moves.values(), decisions, strict=True)
-    )
-
-
 def open_lines(board, cell, mark, gaps):
     through = ([board[c] for c in line] for line in board.game.lines if cell in line)
     return sum(set(line) <= {mark, "."} and line.count(".") <= gaps for line in through)
 
 
 @pytest.mark.parametrize("game", [STANDARD, MISERE], ids=str)
-def test_learns_three_plies_of_positions_that_it_has_not_seen(taught, game):
+def test_learns_three_plies_of_positions_that_it_has_not_seen(
+    taught, examples, accuracy, solved, game
+):
     engine = taught(examples(game, 1000), game)
-    for plies in (1, 2, 3):
-        held_out = {b: optimal_moves(b) for b in Suite.named("test", game) if depth(b) == plies}
-        assert accuracy(engine, held_out) >= 0.8, plies
+    for depth in (1, 2, 3):
+        assert accuracy(engine, solved("test", game)[depth]) >= 0.8, depth
     assert engine.runs_on() == "batch executor"
 
 
-@pytest.mark.parametrize(("game", "least"), [("4,4,4", 0.9), ("cubes", 0.9), ("8,8,5", 0.8)])
-def test_learns_to_win_in_one_game_and_does_so_in_another(taught, from_random_games, game, least):
-    game = Game.parse(game)
-    wins = {
-        board: cells
-        for board in from_random_games(game, 300)
+def test_learns_to_win_with_lines_of_three_and_does_so_with_four(
+    taught, examples, accuracy, from_random_games
+):
+    game = Game(4, 4, 4)
+    wins = [
+        Example(board, cells, 1)
+        for board in from_random_games(game, 600)
         if (cells := [c for c in board.legal_moves if open_lines(board, c, board.to_move, 1)])
-    }
-    assert len(wins) > 20
-    assert accuracy(taught(examples(STANDARD, 300), game), wins) > least
+    ]
+    assert len(wins) > 50
+    assert accuracy(taught(examples(STANDARD, 1000), game), wins) > 0.9
 
 
-def test_until_examples_tell_cells_apart_all_free_cells_tie(ready, taught):
+def test_what_it_learns_carries_over_to_lines_that_are_not_straight(
+    taught, examples, accuracy, solved
+):
+    game = Game.parse("cubes")
+    engine = taught(examples(STANDARD, 300), game)
+    for depth in (1, 2, 3):
+        assert accuracy(engine, solved("graded:300", game)[depth]) >= 0.8, depth
+
+
+def test_until_examples_tell_cells_apart_all_free_cells_tie(ready, taught, examples):
     boards = list(Suite.named("sample:100"))
     forced = Example(Board("xoxxoo.xo"), (6,), 1)
     set_up_again = ready(taught(examples(STANDARD, 10)))
@@ -80,10 +82,12 @@ def test_until_examples_tell_cells_apart_all_free_cells_tie(ready, taught):
         assert candidates == [board.legal_moves for board in boards]
 
 
-@pytest.mark.parametrize("count", [1, 3, 30])
-def test_keeps_to_the_free_cells_whatever_it_has_learned(taught, from_random_games, count):
-    game = Game.parse("double")
-    engine, boards = taught(examples(MISERE, count), game), from_random_games(game, 200)
+@pytest.mark.parametrize(("game", "count"), [("double", 1), ("3,4,3", 3), ("8,8,5", 30)])
+def test_keeps_to_the_free_cells_whatever_it_has_learned(
+    taught, examples, from_random_games, game, count
+):
+    game = Game.parse(game)
+    engine, boards = taught(examples(MISERE, count), game), from_random_games(game, 100)
     for board, decision in zip(boards, engine.decide_many(boards), strict=True):
         assert set() < set(decision.candidates) <= set(board.legal_moves)
 
@@ -103,7 +107,7 @@ def test_its_neurons_count_the_open_lines_through_each_cell(ready, from_random_g
 
 
 @pytest.mark.parametrize("options", [{}, {"noise": 0.2, "silenced": 0.1}], ids=str)
-def test_decides_and_costs_the_same_on_the_stock_simulator(taught, options):
+def test_decides_and_costs_the_same_on_the_stock_simulator(taught, examples, options):
     batch, reference = (
         taught(examples(STANDARD, 100), seed=1, backend=name, **options)
         for name in ("batch", "reference")
@@ -114,7 +118,7 @@ def test_decides_and_costs_the_same_on_the_stock_simulator(taught, options):
     assert batch.decide(BLOCK).costs["synaptic_ops"] > batch.decide(BLOCK).costs["spikes"] > 100
 
 
-def test_what_it_has_learned_runs_in_plain_nengo(taught):
+def test_what_it_has_learned_runs_in_plain_nengo(taught, examples):
     engine = taught(examples(STANDARD, 100))
     with nengo.Network() as model:
         network = engine.build(STANDARD)

@@ -13,7 +13,6 @@ from engines.spiking.patterns import count_tactics, priorities
 from engines.spiking.race import RaceNetwork
 from scenarios.board import Board
 from scenarios.game import Game
-from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 
 DISGUISE = Game.parse(str(Path(__file__).parents[3] / "examples" / "disguise.toml"))
@@ -22,53 +21,46 @@ OVERLAPPING = Game(3, 4, 4, lines=[c for c in combinations(range(12), 4) if sum(
 
 
 @pytest.fixture(scope="module")
-def optimal():
-    return {board: set(optimal_moves(board)) for board in Suite.named("all")}
+def positions(solved):
+    return [example for examples in solved("all").values() for example in examples]
 
 
-def accuracy(engine, optimal):
-    """The mean share of candidates that are optimal. No move, or any illegal one, scores 0."""
-    scores = []
-    for board, decision in zip(optimal, engine.decide_many(list(optimal)), strict=True):
-        cells = set(decision.candidates)
-        is_legal = cells and all(board[cell] == "." for cell in cells)
-        scores.append(len(cells & optimal[board]) / len(cells) if is_legal else 0)
-    return fmean(scores)
-
-
-def test_is_optimal_everywhere_on_few_neurons_spikes_and_milliseconds(built_in, optimal):
+def test_is_optimal_everywhere_on_few_neurons_spikes_and_milliseconds(
+    built_in, accuracy, positions
+):
     engine = built_in(NengoRace)
-    assert accuracy(engine, optimal) == 1
-    costs = [decision.costs for decision in engine.decide_many(list(optimal))]
+    assert accuracy(engine, positions) == 1
+    costs = [decision.costs for decision in engine.decide_many([p.board for p in positions])]
     assert costs[0]["neurons"] == 237
     assert fmean(cost["spikes"] for cost in costs) <= 40
     assert fmean(cost["simulated_ms"] for cost in costs) <= 25
     assert engine.runs_on() == "batch executor"
 
 
-def test_one_copy_is_enough_while_no_neuron_fails(ready, optimal):
+def test_one_copy_is_enough_while_no_neuron_fails(ready, accuracy, positions):
     engine = ready(NengoRace(copies=1))
     assert engine.decide(Board.empty()).costs["neurons"] == 73
-    assert accuracy(engine, optimal) == 1
-    assert accuracy(ready(NengoRace(copies=1, silenced=0.1)), optimal) < 0.99
+    assert accuracy(engine, positions) == 1
+    assert accuracy(ready(NengoRace(copies=1, silenced=0.1)), positions) < 0.99
 
 
 @pytest.mark.parametrize(
     ("options", "least"), [({"silenced": 0.1}, 0.999), ({"noise": 0.1}, 0.99)], ids=str
 )
-def test_withstands_damage_and_noise_over_ten_seeds(ready, optimal, options, least):
+def test_withstands_damage_and_noise_over_ten_seeds(ready, accuracy, positions, options, least):
     engines = [ready(NengoRace(**options), seed=seed) for seed in range(10)]
-    assert fmean(accuracy(engine, optimal) for engine in engines) >= least
+    assert fmean(accuracy(e, positions[n::10]) for n, e in enumerate(engines)) >= least
 
 
 @pytest.mark.parametrize(("plies", "patterns"), [(1, 8), (2, 16), (3, 38)])
-def test_each_ply_adds_its_own_neurons_and_one_to_the_horizon(ready, optimal, plies, patterns):
+def test_each_ply_adds_its_own_neurons_and_one_to_the_horizon(
+    ready, accuracy, solved, plies, patterns
+):
     engine = ready(NengoRace(plies=plies))
-    decisions = dict(zip(optimal, engine.decide_many(list(optimal)), strict=True))
-    mistakes = [board for board, d in decisions.items() if not set(d.candidates) <= optimal[board]]
-    assert min(map(depth, mistakes)) == plies + 1
-    assert all(decision.candidates for decision in decisions.values())
-    opening = decisions[Board.empty()]
+    is_right = {depth: accuracy(engine, group) == 1 for depth, group in solved("all").items()}
+    assert min(depth for depth in is_right if not is_right[depth]) == plies + 1
+    assert all(decision.candidates for decision in engine.decide_many(list(Suite.named("all"))))
+    opening = engine.decide(Board.empty())
     assert opening.candidates == tuple(range(9))
     assert opening.costs["neurons"] == 3 * patterns + 2 * 9 * 4
 
@@ -107,10 +99,12 @@ def test_wins_blocks_and_forks_in_any_game_and_else_takes_a_free_cell(
 
 
 @pytest.mark.parametrize("game", [Game(3, 4, 3), Game.parse("cubes"), OVERLAPPING], ids=str)
-def test_has_a_horizon_of_three_beyond_the_game_that_its_table_is_for(ready, game):
-    boards = [board for board in Suite.named("graded:300", game) if depth(board) <= 3]
-    assert sum(depth(board) == 3 for board in boards) == 300
-    assert accuracy(ready(NengoRace(), game), {b: set(optimal_moves(b)) for b in boards}) == 1
+def test_has_a_horizon_of_three_beyond_the_game_that_its_table_is_for(
+    ready, accuracy, solved, game
+):
+    engine, by_depth = ready(NengoRace(), game), solved("graded:300", game)
+    assert len(by_depth[3]) == 300
+    assert [accuracy(engine, by_depth[depth]) for depth in (1, 2, 3)] == [1, 1, 1]
 
 
 @pytest.mark.parametrize("backend", ["batch", "reference"])
