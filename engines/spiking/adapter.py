@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from engines.spiking.rig import Floats, Recording
 
 BATCH_SIZE = 64
-MAX_NOISE = 2**22  # random numbers held at once; a long trial on a large board needs as many
+MAX_NOISE = 2**22  # random numbers drawn at once, which bounds the memory of long trials
 
 # docs/spiking.md defines each.
 COUNTERS = (

@@ -122,8 +122,7 @@ class NengoRace(NetworkEngine):
             raise ValueError(f"copies must be from 1 to 30, not {self.copies}.")
         if self.plies not in (None, 1, 2, 3):
             raise ValueError(f"plies must be 1, 2, 3 or none, not {self.plies}.")
-        if self.plies is not None:
-            self._drop_note()
+        self._set_note(STANDARD)
 
     def check(self, game: Game) -> None:
         _require_that_lines_win(game)
@@ -132,8 +131,7 @@ class NengoRace(NetworkEngine):
                 f"The patterns of game {game} need {neurons:,} neurons, and the limit is "
                 f"{MAX_PATTERN_NEURONS:,}. Give fewer copies, or plies=2 to leave out the forks."
             )
-        if game != STANDARD:
-            self._drop_note()
+        self._set_note(game)
 
     def build(self, game: Game) -> "RaceNetwork":
         from engines.spiking.race import RaceNetwork
@@ -150,10 +148,11 @@ class NengoRace(NetworkEngine):
         network: RaceNetwork = self._rig.network
         return network.winner(self._rig.by_ensemble(recording))
 
-    def _drop_note(self) -> None:
-        """The fitted patterns do not play. A subclass's own traits stay."""
-        if self.traits is NengoRace.traits:
-            self.traits = NetworkEngine.traits
+    def _set_note(self, game: Game) -> None:
+        """Carry the note only where the fitted patterns play. A subclass's own traits stay."""
+        if self.traits in (NengoRace.traits, NetworkEngine.traits):
+            is_fitted = self.plies is None and game == STANDARD
+            self.traits = NengoRace.traits if is_fitted else NetworkEngine.traits
 
 
 @dataclass(kw_only=True)

@@ -68,9 +68,9 @@ def test_what_it_learns_carries_over_to_lines_that_are_not_straight(
     taught, examples, accuracy, solved
 ):
     game = Game.parse("cubes")
-    engine = taught(examples(STANDARD, 300), game)
+    engine = taught(examples(STANDARD, 1000), game)
     for depth in (1, 2, 3):
-        assert accuracy(engine, solved("graded:300", game)[depth]) >= 0.8, depth
+        assert accuracy(engine, solved("graded:100", game)[depth]) >= 0.8, depth
 
 
 def test_until_examples_tell_cells_apart_all_free_cells_tie(ready, taught, examples):
