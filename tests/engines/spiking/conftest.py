@@ -1,3 +1,4 @@
+import gc
 from functools import cache
 from random import Random
 from statistics import fmean
@@ -10,6 +11,14 @@ from engines.spiking import NetworkEngine
 from scenarios.board import Board
 from scenarios.game import STANDARD, cells_of
 from scenarios.suites import Suite
+
+
+@pytest.fixture(autouse=True)
+def _frozen_survivors():
+    """Nengo's objects outlive their tests. Unless frozen, every later collection walks them all."""
+    yield
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture
