@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from scenarios.errors import InputError
 
 if TYPE_CHECKING:
-    from harness.api import export, report, run
+    from harness.api import export, positions, report, run, score
 
-__all__ = ["InputError", "export", "report", "run"]
+__all__ = ["InputError", "export", "positions", "report", "run", "score"]
 
 
 def __getattr__(name: str) -> object:

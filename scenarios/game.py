@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 import tomllib
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -232,7 +232,7 @@ def _require_fields(fields: Mapping[str, Any]) -> None:
 
 
 def _is_list_of_cells(line: object) -> bool:
-    return isinstance(line, Sequence) and all(type(cell) is int for cell in line)
+    return isinstance(line, list) and all(type(cell) is int for cell in line)
 
 
 STANDARD = Game()

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scenarios import solution
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
-from scenarios.game import MAX_SOLVED_CELLS, Game, cells_of
+from scenarios.game import MAX_SOLVED_CELLS, Game
 from scenarios.search import BUDGET, Label
 from scenarios.solution import Solution, solve
 from scenarios.tactics import Masks
@@ -268,13 +268,9 @@ def value(board: Board) -> int:
     return max(move_values(board).values())
 
 
-def move_values(board: Board, budget: int = BUDGET) -> dict[int, int]:
+def move_values(board: Board) -> dict[int, int]:
     """The value of each legal move, for the side that makes it."""
-    if board.is_finished:
-        return {}
-    _, winning, drawing = label(board, budget)
-    worth = dict.fromkeys(cells_of(winning), 1) | dict.fromkeys(cells_of(drawing), 0)
-    return {cell: worth.get(cell, -1) for cell in board.legal_moves}
+    return {} if board.is_finished else label(board).move_values(board)
 
 
 def optimal_moves(board: Board) -> tuple[int, ...]:

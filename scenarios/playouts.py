@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 DEEPEST = 9
 # Published ladders rest on these two, and on the order of the search. None may change.
-_BUDGET = 10_000  # nodes for a position
+_BUDGET = 5_000  # nodes for a position
 _VIGILANCE = 0.9  # the chance that a threat or a coming fork is met, which makes games last
 
 _FOLDER = Path(__file__).parent

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 from engines.base import Decision
 from engines.counters import CostCounter
-from engines.llm.prompt import standard_prompt
 from engines.llm.replies import ModelReply, NoMove, read_move
-from scenarios.board import Board
 
 USAGE_COUNTERS = (
     CostCounter("output_tokens", "Output tokens", "tokens"),
@@ -24,9 +22,10 @@ NO_MOVE_COUNTERS = {
 COUNTERS = (*USAGE_COUNTERS, *NO_MOVE_COUNTERS.values())
 
 
-def decision_from_text(board: Board, *texts: str) -> Decision:
-    """What `llm` makes of one raw reply to a board's standard prompt, or of several samples."""
-    return decision_from(f"[prompt]\n{standard_prompt(board)}", list(map(ModelReply, texts)))
+def decision_from_text(reply: str, prompt: str | None = None) -> Decision:
+    """What `llm` would make of a reply that was recorded elsewhere."""
+    question = f"[prompt]\n{prompt}" if prompt else "[the prompt was not recorded]"
+    return decision_from(question, [ModelReply(reply)])
 
 
 def decision_from(question: str, replies: Sequence[ModelReply]) -> Decision:

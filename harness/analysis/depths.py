@@ -163,10 +163,11 @@ def _resample(sums: Floats, units: np.ndarray, generator: np.random.Generator) -
     Half an observation that is right and half a one that is wrong are added, as in Jeffreys's
     interval. Without them, a few positions that all score alike would leave no doubt.
     """
-    observations = int(units.max()) + 1
-    groups = generator.permutation(observations)[units] % _MOST_GROUPS
-    grouped = np.column_stack([np.bincount(groups, column) for column in sums.T])
-    mass, _, chance = sums.sum(axis=0) / observations
+    observations = np.column_stack([np.bincount(units, column) for column in sums.T])
+    observations = observations[np.lexsort(observations.T)]  # so that ids have no say
+    groups = generator.permutation(len(observations)) % _MOST_GROUPS
+    grouped = np.column_stack([np.bincount(groups, column) for column in observations.T])
+    mass, _, chance = observations.mean(axis=0)
     added = np.array([[mass, mass, chance], [mass, 0, chance]])
     shapes = np.concatenate([np.ones(len(grouped)), [0.5, 0.5]])
     weights = generator.gamma(shapes, size=(_RESAMPLES, len(shapes)))

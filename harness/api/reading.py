@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from harness.analysis.joining import join
-from harness.api.running import Location
+from harness.api.folders import Location
 from harness.console import showing_log_by_default
 from harness.reporting.document import Choices, write_report
 from harness.reporting.export import export_frame

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _VALUES = {1: "win", 0: "draw", -1: "loss"}
-_DEPTHS = {0: ": no move is wrong", 1: ": a win on the spot", 2: ": a block", 3: ": a fork"}
+_DEPTHS = {  # by what a line is worth
+    1: {0: ": no move is wrong", 1: ": a win on the spot", 2: ": a block", 3: ": a fork"},
+    -1: {0: ": no move is wrong", 1: ": a line to keep out of"},
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,6 +41,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="write a NARS engine's rules and this board as a script for `noughts nal`",
     )
+    arguments.add_search_budget(parser)
     arguments.add_one_engine(parser)
 
 
@@ -52,7 +56,7 @@ def main(args: Namespace) -> int:
     launch = arguments.launch(args)
     with started(launch) as engine:
         evidence = engine.explain(board.cells)
-    print(*_paragraphs(board, launch.spec.label, evidence), sep="\n\n")
+    print(*_paragraphs(board, launch.spec.label, evidence, args.search_budget), sep="\n\n")
     if evidence.figure:
         print(f"\nPicture: {_save(evidence.figure, args.picture or _unused_name(board))}")
     if args.script:
@@ -63,17 +67,28 @@ def main(args: Namespace) -> int:
     return int(evidence.outcome.status in FAULTS)
 
 
-def _paragraphs(board: Board, label: str, evidence: Evidence) -> Iterator[str]:
-    from scenarios.oracle import depth, move_values, value
+def _paragraphs(board: Board, label: str, evidence: Evidence, budget: int) -> Iterator[str]:
+    from scenarios import oracle
 
-    outcome, worth = evidence.outcome, move_values(board)
-    yield (
-        f"{board.to_move} to move; perfect play gives a {_VALUES[value(board)]}. "
-        f"The position has depth {depth(board)}{_DEPTHS.get(depth(board), '')}."
-    )
+    outcome = evidence.outcome
     title, marked = _engines_grid(board, evidence)
-    truth = grid(board, {cell: _VALUES[worth[cell]] for cell in worth})
-    yield side_by_side({"Cells": numbered(board), title: marked, "True values": truth})
+    grids = {"Cells": numbered(board), title: marked}
+    try:
+        truth = oracle.label(board, budget)
+    except oracle.Unsettled as error:
+        worth = {}
+        yield f"{board.to_move} to move. The true values are unknown: {error}"
+    else:
+        worth, meaning = (
+            truth.move_values(board),
+            _DEPTHS[board.game.line_value].get(truth.depth, ""),
+        )
+        yield (
+            f"{board.to_move} to move; perfect play gives a {_VALUES[max(worth.values())]}. "
+            f"The position has depth {truth.depth}{meaning}."
+        )
+        grids["True values"] = grid(board, {cell: _VALUES[worth[cell]] for cell in worth})
+    yield side_by_side(grids)
     verdict = f"{label} {_verdict(outcome, worth)}"
     if outcome.costs:
         costs = (f"{name} {round(count, 3):,.12g}" for name, count in outcome.costs.items())
@@ -100,6 +115,8 @@ def _verdict(outcome: Outcome, worth: Mapping[int, int]) -> str:
     if outcome.status != Status.OK:
         reason = outcome.message or "it has no candidate"
         return f"fails, with status {outcome.status}: {reason.rstrip('.')}."
+    if not worth:
+        return f"answers {outcome.describe()}."
     best = max(worth.values())
     if outcome.move is None:
         play = "forfeits: the draw from its weights fell on no legal move."

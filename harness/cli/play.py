@@ -1,11 +1,13 @@
 """Play a game against an engine in the terminal."""
 
+import textwrap
 from argparse import ArgumentParser, Namespace
 
 from harness.cli import arguments
 from harness.cli.drawing import numbered
 from harness.model.outcome import FAULTS, Status
 from scenarios.board import Board
+from scenarios.game import STANDARD, Game
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,6 +30,8 @@ def main(args: Namespace) -> int:
     launch = arguments.launch(args)
     name = launch.spec.label
     with started(launch) as engine:
+        if args.game != STANDARD:
+            print(_rules(args.game))
         print(f"You are {args.side.upper()}. Type a cell's number, or q to stop.")
         while not board.is_finished:
             if board.to_move == args.side:
@@ -45,6 +49,14 @@ def main(args: Namespace) -> int:
     _show(board)
     print({None: "A draw.", args.side: "You win."}.get(board.winner, f"{name} wins."))
     return 0
+
+
+def _rules(game: Game) -> str:
+    result = "wins" if game.line_value == 1 else "loses"
+    if game.has_straight_lines:
+        return f"The first with {game.k} in a row {result}."
+    lines = "; ".join("-".join(map(str, line)) for line in game.lines)
+    return textwrap.fill(f"The first to hold one of these lines {result}: {lines}.", 100)
 
 
 def _ask(board: Board) -> int | None:

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from engines.base import Traits
+from engines.llm.decisions import COUNTERS, decision_from_text
+from engines.spec import Spec
 from harness.execution.verdict import judge
+from harness.model.limits import MAX_BUDGET, require_whole
 from harness.model.outcome import Outcome
 from harness.model.run import Header, Identity
 from harness.storage import database, decisions
-from harness.storage.exports.reader import UNKNOWN_DIGEST, Export
+from harness.storage.exports.reader import UNKNOWN_DIGEST, Export, is_export, read_export
 from harness.storage.reader import read_run
 from harness.storage.stored import StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
-from scenarios.files import Record
+from scenarios.errors import InputError
+from scenarios.files import Record, read_moves
+from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
 logger = logging.getLogger(__name__)
@@ -39,22 +46,53 @@ class RecordedPlayer:
     note: str | None = None  # what it lacks
 
 
-def store_moves(
-    records: Sequence[Record], name: str, label: str, folder: Path, command: str
+def store_recorded(
+    source: Path | pd.DataFrame,
+    game: Game,
+    label: str | None,
+    layout: Mapping[str, Any],
+    budget: int,
+    folder: Path,
+    command: str,
 ) -> None:
-    """Store a file's moves: as one player, or for games as one for each side."""
+    """Store what a file or a data frame holds. `layout` has the keywords of `read_moves`."""
+    require_whole("search_budget", budget, 1, MAX_BUDGET)
+    name = source.name if isinstance(source, Path) else "DataFrame"
+    label = Spec(name, given_label=label).label if label else None
+    # A flag of the layout asks for an export to be read as any other file would be.
+    if isinstance(source, Path) and not any(layout.values()) and is_export(source):
+        export = read_export(source)
+        if game not in (STANDARD, export.run.oracle.game):
+            raise InputError(f"{source} is an export of game {export.run.oracle.game}, not {game}.")
+        logger.warning(f"{source}: read as an export, with its engines apart.")
+        _store_export(export, label, folder, command)
+        return
+    contents = read_moves(source, game, **layout)
+    for note in contents.notes:
+        logger.warning(note)
     # The suite is the one that `run --positions` would make, so that engines can be added.
-    suite = Suite.of(name, records[0].board.game, (record.board for record in records))
-    stored = _stored_run(folder)
+    suite = Suite.of(name, game, (record.board for record in contents.records), budget)
+    _store_moves(contents.records, suite, label or Spec(name).label, folder, command)
+
+
+def _store_moves(
+    records: Sequence[Record], suite: Suite, label: str, folder: Path, command: str
+) -> None:
+    """As one player, or as one for each side or name that the file has."""
+    stored, settled = _stored_run(folder), _boards(suite)
     header = Header.of(suite, stored.header.seed if stored else 0)
-    players = []
-    for side in dict.fromkeys(record.side for record in records):
-        moves = [record for record in records if record.side == side]
-        players.append(_judged(f"{label} ({side})" if side else label, moves, header.seed))
+    by_side: dict[str | None, list[Record]] = {}
+    for record in records:
+        if record.board.cells in settled:
+            by_side.setdefault(record.side, []).append(record)
+    players = [
+        _judged(f"{label} ({side})" if side else label, own, header.seed)
+        for side, own in by_side.items()
+    ]
     _store(players, _joined(header, suite, stored), suite, stored, folder, command)
 
 
-def store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
+def _store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
     """Store each engine of an export as it was judged, under its own run's positions and seeds."""
     run = export.run
     for note in (*run.notes, *export.gaps):
@@ -83,9 +121,17 @@ def decided_suite(run: StoredRun) -> Suite:
 
 
 def _judged(label: str, records: Sequence[Record], seed: int) -> RecordedPlayer:
-    answers = [(r.board, r.moves if r.unreadable is None else r.unreadable) for r in records]
+    answers = [(record.board, _answer(record)) for record in records]
     outcomes = ((seed, board.cells, judge(answer, board, seed)) for board, answer in answers)
-    return RecordedPlayer(label, sha256(repr(answers).encode()).hexdigest(), outcomes)
+    is_model = records[0].reply is not None
+    traits = Traits(COUNTERS, deterministic=False) if is_model else Traits()
+    return RecordedPlayer(label, sha256(repr(answers).encode()).hexdigest(), outcomes, 1, traits)
+
+
+def _answer(record: Record) -> object:
+    if record.reply is not None:
+        return decision_from_text(record.reply, record.prompt)
+    return record.moves if record.unreadable is None else record.unreadable
 
 
 def _exported(label: str, engine: StoredEngine, run: StoredRun) -> RecordedPlayer:

@@ -5,6 +5,9 @@
 
 from typing import NamedTuple
 
+from scenarios.board import Board
+from scenarios.game import cells_of
+
 BUDGET = 1_000_000  # nodes for a board of the user's, unless the user allows more
 
 
@@ -14,3 +17,8 @@ class Label(NamedTuple):
     depth: int
     winning: int
     drawing: int
+
+    def move_values(self, board: Board) -> dict[int, int]:
+        """The value of each legal move, for the side that makes it."""
+        worth = dict.fromkeys(cells_of(self.winning), 1) | dict.fromkeys(cells_of(self.drawing), 0)
+        return {cell: worth.get(cell, -1) for cell in board.legal_moves}

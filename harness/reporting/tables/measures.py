@@ -16,6 +16,7 @@ from harness.analysis.scoring import MISTAKES, mistakes, wasted_mass
 from harness.model.outcome import FAILURES
 from harness.reporting.tables.table import (
     ENGINE,
+    MISSING,
     RUNS_ON,
     Column,
     Qualified,
@@ -38,6 +39,7 @@ HORIZON_MEANS = (
 )
 
 _DECISIVE = slice(1, None)  # depths
+_UNKNOWN = Qualified(None, MISSING, None)
 
 
 def accuracy(results: Results) -> Table:
@@ -212,13 +214,13 @@ def _yardsticks(results: Results) -> Iterator[Row]:
         yield from (chances, counts)
 
 
-def _written_horizon(found: Horizon | None) -> Qualified | None:
-    return None if found is None else Qualified(found.depth, str(found), found.standing)
+def _written_horizon(found: Horizon | None) -> Qualified:
+    return _UNKNOWN if found is None else Qualified(found.depth, str(found), found.standing)
 
 
-def _written_reach(found: Reach | None) -> Qualified | None:
+def _written_reach(found: Reach | None) -> Qualified:
     if found is None:
-        return None
+        return _UNKNOWN
     mean, low, high = found.estimate
     written = Qualified(mean, str(found), found.qualifier)
     if math.isnan(low):

@@ -239,22 +239,22 @@ def percentage(share: float, decimals: int = 2) -> str:
 
 def is_missing(value: Any) -> bool:
     if isinstance(value, Qualified):
-        return False
+        return value.text == MISSING
     return value == "" or bool(pd.isna(value.mean if isinstance(value, Estimate) else value))
 
 
 def _flatten(columns: Sequence[Column], row: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for column in columns:
         value = row.get(column.key)
-        if is_missing(value):
-            yield column.key, None
-        elif isinstance(value, Qualified):
+        if isinstance(value, Qualified):
             yield column.key, value.value
             yield f"{column.key}_qualifier", value.qualifier
             if value.bounds:
                 yield from zip(
                     (f"{column.key}_low", f"{column.key}_high"), value.bounds, strict=True
                 )
+        elif is_missing(value):
+            yield column.key, None
         elif isinstance(value, Estimate):
             yield column.key, value.mean
             if math.isfinite(value.high - value.low):

@@ -13,6 +13,7 @@ from engines.base import TransientError, Unavailable
 from engines.llm.address import Address
 from engines.llm.decisions import decision_from_text
 from engines.llm.engine import LanguageModel
+from engines.llm.prompt import standard_prompt
 from engines.registry import load
 from engines.spec import Spec
 from scenarios.board import Board
@@ -146,10 +147,10 @@ def test_each_share_of_the_samples_has_its_own_reason(server, connect):
     assert decision.transcript.endswith("reply 4 of 4]\ntoken repeat limit reached")
 
 
-@pytest.mark.parametrize("texts", [["Answer: 2"], [""], ["Hm.", "<think>a</think>Answer: 10"]])
-def test_raw_replies_give_the_decision_that_the_engine_gives(server, connect, texts):
-    server.script = [completion(text, usage={}) for text in texts]
-    assert decision_from_text(MIDGAME, *texts) == connect(samples=len(texts)).decide(MIDGAME)
+@pytest.mark.parametrize("text", ["Answer: 2", "", "Hm.", "<think>a</think>Answer: 10"])
+def test_raw_replies_give_the_decision_that_the_engine_gives(server, connect, text):
+    server.script = [completion(text, usage={})]
+    assert decision_from_text(text, standard_prompt(MIDGAME)) == connect().decide(MIDGAME)
 
 
 def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):

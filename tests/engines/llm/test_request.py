@@ -111,7 +111,7 @@ def test_prompts_and_replies_need_no_client():
         "from engines import Board\n"
         "from engines.llm.decisions import decision_from_text\n"
         "from engines.llm.engine import LanguageModel\n"
-        "assert decision_from_text(Board.empty(), 'Answer: 4').candidates == [4]\n"
+        "assert decision_from_text('Answer: 4').candidates == [4]\n"
         "assert 'You are x' in LanguageModel().request_text(Board.empty())"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

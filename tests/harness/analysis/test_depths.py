@@ -42,9 +42,13 @@ def test_known_deep_accuracies_and_horizons(whole):
 def test_accuracy_by_depth_has_chance_beside_it(whole):
     random, _, three = whole.table("depths").records
     assert [three[f"accuracy_depth_{d}"] == 1 for d in range(7)] == [True] * 4 + [False] * 3
-    assert whole.chance_by_depth == pytest.approx(
-        {d: random[f"accuracy_depth_{d}"] for d in range(7)}
+    chances = [three[f"chance_depth_{d}"] for d in range(7)]
+    assert chances == pytest.approx([random[f"accuracy_depth_{d}"] for d in range(7)])
+    *_, chance_row, positions_row = (
+        list(map(str, row)) for row in whole.table("depths").blocks()[0].rows
     )
+    assert chance_row == ["chance", *(f"{share:.2%}" for share in chances)]
+    assert positions_row == ["positions", "1,329", "1,904", "820", "192", "162", "68", "45"]
 
 
 def test_a_perfect_engine_reaches_the_greatest_depth(report_on):
@@ -60,9 +64,24 @@ def test_one_bad_seed_sets_the_horizon(report_on):
     assert horizon_of(report_on([perfect, rules], "graded:20"))[0] == 2
 
 
-@pytest.mark.parametrize("suite", ["graded:20", "deep", "decisive", "canonical", "test"])
+@pytest.mark.parametrize("suite", ["graded:20", "decisive", "canonical", "test"])
 def test_on_part_of_the_game_a_horizon_is_only_a_bound(report_on, suite):
     assert horizon_of(report_on(rules, suite)) == (2, "at_most", "≤ 2")
+
+
+def test_a_run_without_depth_1_has_no_horizon_and_no_reach(report_on):
+    [row] = report_on(chance, "deep").records
+    assert [row[key] for key in ("horizon", "horizon_qualifier", "reach")] == [None] * 3
+
+
+def test_a_horizon_stops_at_a_depth_that_the_run_lacks(report_on):
+    boards = [board for board in Suite.named("graded:20") if depth(board) not in (3, 4)]
+    for player in (perfect, rules):
+        assert horizon_of(report_on(player, boards=boards)) == (2, "unrefuted", "no miss to 2")
+
+
+def test_a_horizon_is_not_exact_if_the_answers_do_not_repeat(report_on):
+    assert horizon_of(report_on(rules, is_deterministic=False)) == (2, "at_most", "≤ 2")
 
 
 def test_a_run_without_a_miss_claims_no_more(report_on):

@@ -1,11 +1,14 @@
 import json
 from pathlib import Path
+from random import Random
 
 import pandas as pd
 import pytest
 
 from engines.counters import CostCounter
+from engines.lookahead import Lookahead
 from harness.model.outcome import Outcome, Status
+from scenarios.game import STANDARD
 from tests.harness.stored_runs import MACHINE, alter, answer, any_move, rules, store
 
 BOARDS = ["o...x.x..", "xx.oo....", "x...o...x", "........."]  # `rules` errs on the third
@@ -357,3 +360,44 @@ def test_a_changed_bot_fails_against_its_committed_export(cli, run, write):
     run("-e", "bot.py:choose", "--suite", "sample:30", "--out", "new")
     assert cli("compare", "reference.csv.gz", "base", "--min-coverage", 1).status == 0
     assert cli("compare", "reference.csv.gz", "new").status == 1
+
+
+def searching(plies):
+    engine = Lookahead(plies)
+    engine.setup(STANDARD, 0)
+    return lambda board, seed: answer(engine.decide(board).candidates)
+
+
+def test_a_lost_horizon_is_shown_though_accuracy_rose(gate):
+    def careless(board, seed):
+        return answer([8]) if board.cells == "xx.oo...." else searching(4)(board, seed)
+
+    compare = gate(searching(3), careless, "all")
+    ran = compare()
+    assert ran.status == 0
+    for line in ("deep accuracy 68.90% → 86.78%", "horizon 3 → 0", "reach 3.00 → 4.03"):
+        assert line in ran.out
+    assert "3 → 0" in compare("--format", "markdown").out
+    [record] = json.loads(compare("--format", "json").out)["engines"]
+    assert record["horizon"] == {"before": 3, "after": 0}
+    worse = record["worse"]["count"]
+    assert [compare("--max-worse", most).status for most in (0, worse - 1, worse)] == [1, 1, 0]
+
+
+def slipping(rate, salt):
+    def decide(board, seed):
+        draw = Random(f"{salt} {board}")
+        if draw.random() < rate:
+            return draw.choice([Outcome(Status.NO_MOVE), answer([draw.choice(board.legal_moves)])])
+        return rules(board, seed)
+
+    return decide
+
+
+@pytest.mark.parametrize(("rate", "status"), [(0.1, 0), (0.4, 1)])
+def test_with_a_significance_only_a_real_drop_fails(gate, rate, status):
+    compare = gate(slipping(0.1, "a"), slipping(rate, "b"), "graded:40", deterministic=False)
+    assert compare().status == 1
+    assert "--significance" in compare().out
+    assert compare("--significance", 0.05).status == status
+    assert "paired test" in compare("--significance", 0.05).out

@@ -5,14 +5,14 @@ import pytest
 from harness.analysis.joining import join
 from harness.reporting.report import Report
 from scenarios.errors import InputError
-from scenarios.game import Game
 from tests.harness.stored_runs import MACHINE, alter, any_move, rules, store
 
 pytestmark = pytest.mark.usefixtures("write")
 
 
 def joined(*paths, **choices):
-    return Report(join([Path(path) for path in paths], **choices))
+    [results] = join([Path(path) for path in paths], **choices)
+    return Report(results)
 
 
 def figures(report, label):
@@ -148,7 +148,6 @@ def test_latencies_from_unlike_machines_or_positions_are_marked():
 @pytest.mark.parametrize(
     ("paths", "choices", "cause"),
     [
-        ("one large", {}, "different games"),
         ("one apart", {}, "share no position"),
         ("one nowhere", {}, "nowhere holds no run or export"),
         ("one", {"engines": ["bott"]}, 'Did you mean "bot"'),
@@ -161,6 +160,5 @@ def test_latencies_from_unlike_machines_or_positions_are_marked():
 def test_what_cannot_be_joined_is_refused(paths, choices, cause):
     store("one", {"bot": rules, "other": rules}, ["x........"])
     store("apart", {"b": rules}, [".x......."])
-    store("large", {"b": any_move}, ["x..........."], game=Game(3, 4, 3))
     with pytest.raises(InputError, match=cause):
         joined(*paths.split(), **choices)

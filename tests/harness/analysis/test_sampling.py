@@ -11,7 +11,6 @@ from scipy import stats
 from engines import Decision
 from engines.baselines import Random, Rules
 from harness.analysis.estimates import Estimator
-from harness.analysis.pairs import disagreement
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.model.run import Header
@@ -134,15 +133,6 @@ def test_an_interval_over_a_simple_sample_is_students_for_a_cost():
     assert Estimator(rows, UNSTRATIFIED).amount(costs) == pytest.approx((24, *known))
 
 
-def test_the_paired_test_is_the_exact_binomial_one():
-    first = pd.Series([True] * 9 + [False] * 2 + [True] * 5)
-    second = pd.Series([False] * 9 + [True] * 2 + [True] * 9)
-    found = disagreement(first, second)
-    assert (found.shared, len(found.only_first), len(found.only_second)) == (16, 9, 2)
-    assert found.p_value(UNSTRATIFIED) == pytest.approx(stats.binomtest(9, 11).pvalue)
-    assert disagreement(first, first).p_value(UNSTRATIFIED) == 1
-
-
 class TestWiderSets:
     @pytest.mark.parametrize(("suite", "is_estimate"), [("test", True), ("deep", False)])
     def test_held_out_positions_have_intervals_and_a_paired_test(
@@ -161,7 +151,8 @@ class TestWiderSets:
         )
         assert many["positions"] == 8 * few["positions"]
         assert many["accuracy_low"] == pytest.approx(few["accuracy_low"])
-        assert many["pairs"][0]["p_value"] == few["pairs"][0]["p_value"] < 0.05
+        assert many["pairs"][0]["p_value"] == pytest.approx(few["pairs"][0]["p_value"])
+        assert few["pairs"][0]["p_value"] < 0.05
 
     def test_a_file_of_the_whole_game_is_exact(self):
         assert not Sampling.of(

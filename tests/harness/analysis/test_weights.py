@@ -30,10 +30,14 @@ def test_weights_with_no_legal_cell_are_a_failure(report_on):
     assert (row["accuracy"], row["illegal"], row["illegal_mass"]) == (0, 1, 0.75)
 
 
-@pytest.mark.parametrize("stray", [1, 0, 99, None])
+@pytest.mark.parametrize("stray", [8, 0, 99, None])
 def test_any_weight_elsewhere_ends_the_horizon(report_on, stray):
-    assert one_board(report_on, {4: 1})["horizon_qualifier"] == "unrefuted"
-    assert one_board(report_on, {4: 1, stray: 1e-6})["horizon_qualifier"] == "at_most"
+    def horizon(weights):
+        boards = [Board("xx.oo....")]
+        suite = Suite.of("mine", STANDARD, boards)
+        return report_on(lambda _: weights, suite).records[0]["horizon"]
+
+    assert (horizon({2: 1}), horizon({2: 1, stray: 1e-6})) == (1, 0)
 
 
 def test_equal_weights_give_the_figures_of_ties(report_on):

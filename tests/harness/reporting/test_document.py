@@ -32,13 +32,13 @@ def test_several_tables_come_in_the_order_given(cli, whole_game):
 
 def test_the_summary_gives_the_known_figures(cli, whole_game):
     out = cli("report", whole_game, "--table", "summary").out
-    assert re.search(r"^random +57.97% +41.47% +0 +as x or as o ", out, re.M)
-    assert re.search(r"^rules +95.27% +54.18% +2 +as o ", out, re.M)
+    assert re.search(r"^random +57.97% +41.47% +0.00 +0 +as x or as o ", out, re.M)
+    assert re.search(r"^rules +95.27% +54.18% +2.00 +2 +as o ", out, re.M)
 
 
 def test_the_headline_cost_is_the_first_declared_counter(made_up):
     report = made_up({"bot": any_move}, "sample:20", counters=(CostCounter("coins", "Coins", "c"),))
-    assert " 1.70e+308 c " in Document(report, Choices(tables=["summary"])).text
+    assert " 1.70e+308 c " in Document([report], Choices(tables=["summary"])).text
 
 
 def test_columns_come_from_any_table(cli, whole_game):
@@ -51,7 +51,7 @@ def test_columns_come_from_any_table(cli, whole_game):
 
 def test_csv_has_whole_labels_intervals_and_no_formula(made_up):
     label = "=SUM(A1),\r" + "long " * 30
-    text = Document(made_up({label: any_move}, "sample:40"), Choices("csv")).text
+    text = Document([made_up({label: any_move}, "sample:40")], Choices("csv")).text
     [row] = csv.DictReader(io.StringIO(text, newline=""))
     assert row["engine"] == "'" + label
     assert float(row["accuracy_low"]) < float(row["accuracy"]) < float(row["accuracy_high"])

@@ -52,8 +52,8 @@ def typeset(write):
 def floats(cli, awkward, whole_game):
     versus = Choices("latex", versus=(LABEL, "*" + "long " * 30))
     return [
-        Document(awkward, Choices("latex")).text,
-        Document(awkward, versus).text,
+        Document([awkward], Choices("latex")).text,
+        Document([awkward], versus).text,
         cli("report", whole_game, "--format", "latex").out,
     ]
 
@@ -84,7 +84,7 @@ def test_labels_and_captions_are_unique_across_reports(floats):
 
 
 def test_long_labels_leave_a_table_in_one_float_with_a_key(awkward):
-    text = Document(awkward, Choices("latex", tables=["latency"])).text
+    text = Document([awkward], Choices("latex", tables=["latency"])).text
     assert (text.count(r"\caption"), text.count(r"\toprule")) == (1, 1)
     assert "(9) " + SPEC.format(6) in text.replace(r"\allowbreak{}", "")
 
