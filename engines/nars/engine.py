@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
@@ -17,7 +19,7 @@ from engines.nars.reasoner.backward.questions import Question
 from engines.nars.reasoner.beliefs import Belief
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.language.narsese import parse_sentence
-from engines.nars.reasoner.language.terms import Term, compound
+from engines.nars.reasoner.language.terms import Term
 from engines.nars.reasoner.language.variables import canonical
 from engines.nars.reasoner.truth import Truth
 from engines.nars.rulefile import RULES
@@ -34,6 +36,18 @@ COUNTERS = (
 _parsed = lru_cache(maxsize=2**10)(parse_sentence)  # boards are told in the same few sentences
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A board's reasoning leaves no cycles, and looking for them takes a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @dataclass
 class BuiltIn(Player):
     """Loads the rules into the built-in reasoner once, and puts each board to a new copy of it."""
@@ -46,6 +60,7 @@ class BuiltIn(Player):
         if self.steps != "auto" and self.steps < 0:
             raise ValueError(f"steps must be 0 or more, not {self.steps}.")
 
+    @_collector_paused()
     def ask(
         self,
         rules: tuple[str, ...],
@@ -54,7 +69,6 @@ class BuiltIn(Player):
         *,
         explain: bool = False,
     ) -> Answers:
-        compound.cache_clear()  # not even interned terms pass from one board to the next
         reasoner = self._told(facts)
         reasoner.trace = [] if explain else None
         asked = [reasoner.ask(_parsed(question).term) for question in questions]

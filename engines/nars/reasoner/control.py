@@ -51,6 +51,7 @@ class Reasoner:
         self._questions: dict[Term, Question] = {}
         self._question_index: Index[Question] = Index(of_patterns=True)
         self._new_beliefs: list[Belief] = []  # not yet on the forward agenda
+        self._new_questions: list[tuple[Question, float]] = []  # not yet put to the inference rules
         self._combined: set[Belief] = set()  # that forward inference has taken up
         self._forward = Agenda(attention.FORWARD_THRESHOLD, self.room)
         self._backward = Agenda(attention.BACKWARD_THRESHOLD, self.room)
@@ -151,6 +152,9 @@ class Reasoner:
         for belief in self._new_beliefs:
             forward.add(self._transform(belief), interest(belief) * CONCLUSION_FACTOR)
         self._new_beliefs.clear()
+        for question, priority in self._new_questions:
+            backward.add(self._try_rules(question), priority)
+        self._new_questions.clear()
         first, second = (backward, forward) if self.steps % 2 else (forward, backward)
         if first.priority:
             return first
@@ -255,7 +259,7 @@ class Reasoner:
         question.priority = priority
         for law in self.memory.laws_for(question.term):
             self._consult(question, law, priority * attention.promise(law))
-        self._backward.add(self._try_rules(question), priority * URGENT)
+        self._new_questions.append((question, priority * URGENT))
 
     def _consult(self, question: Question, law: Belief, priority: float) -> None:
         self._backward.add(self._try_law(question, law, priority), priority)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import reduce
 from operator import or_
 from typing import Generic, TypeVar
 
-from engines.nars.reasoner.language.terms import COMMUTATIVE, SYMMETRIC, Term
+from engines.nars.reasoner.language.terms import COMMUTATIVE, INHERITANCE, SYMMETRIC, Term
 
 Item = TypeVar("Item")
 
@@ -38,6 +39,8 @@ class Index(Generic[Item]):
 
     A variable in an unordered compound may stand for several components. Those compounds are
     either in the queries or, if `of_patterns`, in the keys.
+
+    Most keys are never looked for. So each waits with those of its relation until a query needs it.
     """
 
     def __init__(self, *, of_patterns: bool = False) -> None:
@@ -45,6 +48,7 @@ class Index(Generic[Item]):
         self._root = _Node()
         self._items: list[Item] = []
         self._present = 0
+        self._waiting: defaultdict[Term, list[tuple[Term, int]]] = defaultdict(list)  # key and bit
 
     def __len__(self) -> int:
         """How many items were ever added."""
@@ -52,6 +56,7 @@ class Index(Generic[Item]):
 
     def copy(self) -> Index[Item]:
         """An index of the same items, which changes apart from this one."""
+        self._file(list(self._waiting))
         other: Index[Item] = Index(of_patterns=self._of_patterns)
         other._root = self._root.copy()
         other._items = self._items.copy()
@@ -64,7 +69,10 @@ class Index(Generic[Item]):
         self._items.append(item)
         self._present |= 1 << number
         for key in keys:
-            self._insert(self._root, key, 1 << number)
+            if relation := _relation(key):
+                self._waiting[relation].append((key, 1 << number))
+            else:
+                self._insert(self._root, key, 1 << number)
         return number
 
     def remove(self, number: int) -> None:
@@ -74,6 +82,11 @@ class Index(Generic[Item]):
         """The items with a key that may unify with one of the queries, oldest first."""
         found = 0
         for query in queries:
+            if relation := _relation(query):
+                if relation in self._waiting:
+                    self._file([relation])
+            elif query.op == INHERITANCE or not query.args:
+                self._file(list(self._waiting))
             found |= self._lookup(self._root, query, self._present)
         items = []
         while found:
@@ -81,6 +94,11 @@ class Index(Generic[Item]):
             items.append(self._items[highest])
             found ^= 1 << highest
         return items[::-1]
+
+    def _file(self, relations: list[Term]) -> None:
+        for relation in relations:
+            for key, bit in self._waiting.pop(relation):
+                self._insert(self._root, key, bit)
 
     def _insert(self, node: _Node, term: Term, bit: int) -> None:
         op, args = term.op, term.args
@@ -115,7 +133,11 @@ class Index(Generic[Item]):
         if places is None:
             return among & node.variables
         if len(args) == 1:
-            found = self._lookup(places[0], args[0], among)
+            (place,), (only,) = places, args
+            if only.op:
+                found = self._lookup(place, only, among)
+            else:  # as in `{a}`, which is so common that the call would show
+                found = among & (place.variables | place.atoms.get(only, 0))
         elif is_unordered:
             found = self._lookup_unordered(places[0], args, among)
         else:
@@ -135,6 +157,13 @@ class Index(Generic[Item]):
         for arg in args:
             among = self._lookup(place, arg, among)
         return among
+
+
+def _relation(term: Term) -> Term | None:
+    """What is to the right of its `-->`, if that is one name, such as `line` or `[empty]`."""
+    if term.op == INHERITANCE and (name := term.args[1]).size <= 2 and not name.variables:
+        return name
+    return None
 
 
 def _definiteness(term: Term) -> int:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import itemgetter
 
 from engines.nars.reasoner.backward.attempts import Attempt
@@ -45,7 +46,7 @@ class Stage:
     instance: Builder  # the condition, from all those values
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Recipe:
     """The way from a law to one form of question."""
 
@@ -62,13 +63,13 @@ class CompiledChain:
 
     recipe: Recipe
     values: Values
+    question: Term  # that its next stage asks
     premises: tuple[Belief, ...]  # the law, and then a belief for each stage passed
     spent: int  # the evidence that these have used up
     priority: float
 
     def wanted(self) -> tuple[Term, float]:
-        stage = self.recipe.stages[len(self.premises) - 1]
-        return stage.question(self.values), self.priority
+        return self.question, self.priority
 
     def worth(self, belief: Belief) -> float:
         return 0.0 if belief.spent & self.spent else self.priority * belief.truth.confidence
@@ -77,20 +78,15 @@ class CompiledChain:
         term, recipe = belief.term, self.recipe
         if term.variables or term.op == CONJUNCTION:  # these need unification after all
             return self._as_chain().advance(belief)
-        stage = recipe.stages[len(self.premises) - 1]
-        values = self.values
-        try:
-            for place in stage.places:
-                values += (_part(term, place),)
-        except IndexError:
+        passed = _past_stage(recipe, len(self.premises) - 1, self.values, term)
+        if passed is None:
             return ()
-        if stage.instance(values) != term:
-            return ()
+        values, following = passed
         premises = (*self.premises, belief)
         if len(premises) <= len(recipe.stages):
             spent = self.spent | belief.spent
-            return (CompiledChain(recipe, values, premises, spent, self.worth(belief)),)
-        conclusion = deduce(recipe.result(values), premises)
+            return (CompiledChain(recipe, values, following, premises, spent, self.worth(belief)),)
+        conclusion = deduce(following, premises)
         return (conclusion,) if conclusion else ()
 
     def _as_chain(self) -> Chain:
@@ -98,6 +94,19 @@ class CompiledChain:
         left = recipe.conditions[len(self.premises) - 1 :]
         known = dict(zip(recipe.slots, self.values, strict=False))
         return Chain(left, recipe.conclusion, known, self.premises, self.spent, self.priority)
+
+
+@lru_cache(maxsize=2**15)  # it depends on terms alone, and the same ones meet again and again
+def _past_stage(recipe: Recipe, n: int, values: Values, answer: Term) -> tuple[Values, Term] | None:
+    """If `answer` fits stage `n`: the values, and the next question or else the conclusion."""
+    stage, *later = recipe.stages[n:]
+    try:
+        values += tuple(_part(answer, place) for place in stage.places)
+    except IndexError:
+        return None
+    if stage.instance(values) != answer:
+        return None
+    return values, later[0].question(values) if later else recipe.result(values)
 
 
 def compile_chain(chain: Chain, parameters: Sequence[Term]) -> Recipe | None:

@@ -20,7 +20,7 @@ from engines.nars.reasoner.memory import Memory
 MAX_FORMS = 10_000  # kept at once
 MAX_PREPARED = 1_000  # questions looked at ahead of time
 
-_Opening = tuple[list[Recipe] | None, Values]
+_Opening = tuple[list[tuple[Recipe, Term]] | None, Values]  # each recipe with its first question
 
 
 class LawCompiler:
@@ -45,8 +45,10 @@ class LawCompiler:
         recipes, values = self._prepared.get((law, question)) or self._opening(question, law)
         if recipes is None:
             return apply_law(question, law, priority)
+        premises, spent = (law,), law.spent_as_law
         return [
-            CompiledChain(recipe, values, (law,), law.spent_as_law, priority) for recipe in recipes
+            CompiledChain(recipe, values, first, premises, spent, priority)
+            for recipe, first in recipes
         ]
 
     def prepare(self, questions: Iterable[Term], memory: Memory) -> None:
@@ -57,7 +59,7 @@ class LawCompiler:
             question = waiting.popleft()
             for law in memory.laws_for(question):
                 recipes, values = self._prepared[law, question] = self._opening(question, law)
-                for recipe in recipes or ():
+                for recipe, _ in recipes or ():
                     for condition in _questions_of(recipe, values):
                         if condition not in seen and condition.size <= MAX_SIZE:
                             seen.add(condition)
@@ -77,7 +79,10 @@ class LawCompiler:
             if len(self._compiled) == MAX_FORMS:
                 self._compiled.clear()
             self._compiled[law, form] = _compile(form, law, parameters)
-        return self._compiled[law, form], values
+        recipes = self._compiled[law, form]
+        if recipes is None:
+            return None, ()
+        return [(recipe, recipe.stages[0].question(values)) for recipe in recipes], values
 
 
 def _compile(form: Term, law: Belief, parameters: list[Term]) -> list[Recipe] | None:

@@ -127,6 +127,7 @@ def subterms(term: Term) -> Iterator[Term]:
         yield from subterms(arg)
 
 
+@lru_cache(maxsize=2**12)
 def is_vacuous(term: Term) -> bool:
     """Whether some part of `term` is true or empty by its form alone, or is malformed."""
     op, args = term.op, term.args
