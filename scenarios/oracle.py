@@ -249,8 +249,7 @@ def label(board: Board, budget: int = BUDGET) -> Label:
     """The truth about one position. In a large game, that may take `budget` nodes."""
     board.require_playable()
     if is_solvable(board.game):
-        oracle = TableOracle(board.game)
-        return oracle.labels(oracle.ids([board.cells]))[board.cells]
+        return Label(*solve(board.game).label(board.cells, board.to_move))
     from scenarios.search.labelling import search_of
 
     own, other = board.mask(board.to_move), board.mask(board.opponent)

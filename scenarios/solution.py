@@ -51,9 +51,7 @@ def decode_all(codes: Codes, game: Game) -> list[str]:
 
 def marked(codes: Codes, game: Game, mark: str) -> Masks:
     """The cells that hold `mark` on each board."""
-    terms = np.zeros((game.size, 3), np.int32)
-    terms[:, _MARKS.index(mark)] = 1 << np.arange(game.size)
-    return _sum_over_cells(codes, terms)
+    return _sum_over_cells(codes, _mask_tables(game.size, mark))
 
 
 def plies_of(codes: Codes, game: Game) -> NDArray[np.int32]:
@@ -69,7 +67,7 @@ def transform(codes: Codes, game: Game, symmetry: tuple[int, ...]) -> Codes:
     """`Board.transformed`, for codes."""
     terms = np.zeros((game.size, 3), np.int32)
     terms[list(symmetry)] = np.outer(places(game), range(3))
-    return _sum_over_cells(codes, terms)
+    return _sum_over_cells(codes, _half_tables(terms))
 
 
 def canonical(codes: Codes, game: Game) -> Codes:
@@ -87,14 +85,25 @@ def _has_line(game: Game) -> NDArray[np.bool_]:
     return np.asarray(np.any([every_mask & line == line for line in game.line_masks], axis=0))
 
 
-def _sum_over_cells(codes: Codes, terms: NDArray[np.int32]) -> NDArray[np.int32]:
-    """For each board, the sum of `terms[cell, digit]`, looked up half a board at a time."""
+@cache
+def _mask_tables(size: int, mark: str) -> list[NDArray[np.int32]]:
+    terms = np.zeros((size, 3), np.int32)
+    terms[:, _MARKS.index(mark)] = 1 << np.arange(size)
+    return _half_tables(terms)
+
+
+def _half_tables(terms: NDArray[np.int32]) -> list[NDArray[np.int32]]:
+    """By the code of each half of a board, the sum of `terms[cell, digit]` over its cells."""
     tables = []
     for half in np.split(terms, [len(terms) // 2]):
         table = np.zeros(1, np.int32)
         for by_digit in half:
             table = np.add.outer(table, by_digit).ravel()
         tables.append(table)
+    return tables
+
+
+def _sum_over_cells(codes: Codes, tables: list[NDArray[np.int32]]) -> NDArray[np.int32]:
     first, second = np.divmod(codes, len(tables[1]))
     return np.asarray(tables[0][first] + tables[1][second])
 
@@ -120,6 +129,14 @@ class Solution:
             for worth, mask in masks.items():
                 mask |= (free & (reply == -worth)).astype(np.int32) << cell
         return masks
+
+    def label(self, cells: str, mover: str) -> tuple[int, int, int]:
+        """The depth, the winning moves and the drawing ones. For one board, arrays are slow."""
+        code, masks = encode(cells), {1: 0, 0: 0, -1: 0}
+        for cell in (cell for cell, mark in enumerate(cells) if mark == "."):
+            place = _MARKS.index(mover) * 3 ** (len(cells) - 1 - cell)
+            masks[-self.values.item(code + place)] |= 1 << cell
+        return self.depths.item(code), masks[1], masks[0]
 
     def after(self, codes: Codes, ply: int, cells: NDArray[np.intp]) -> Codes:
         """The boards that follow a move on each of some positions of one ply."""

@@ -59,15 +59,34 @@ def test_a_file_made_from_a_ladder_is_not_said_to_flatter(cli):
         assert ("flatter" in cli("report", suite[:6]).out) == is_said
 
 
-def test_an_inspect_log_is_scored_into_our_tables():
+def test_an_inspect_log_is_scored_into_our_tables(write):
     pytest.importorskip("inspect_ai", reason="needs inspect-ai")
-    task, inspect = "inspect_task.py", Path(sys.executable).with_name("inspect")
-    Path(task).symlink_to(EXAMPLES / task)
-    choices = ["-T", "game=3,4,3", "-T", "suite=ladder:1", "--epochs", "2", "--display", "none"]
-    subprocess.run([inspect, "eval", task, "--model", "mockllm/model", *choices], check=True)
+    Path("inspect_task.py").symlink_to(EXAMPLES / "inspect_task.py")
+    write(
+        "evaluate.py",
+        """
+        import harness
+        from inspect_ai import eval
+        from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+        rows = harness.positions("ladder:1", game="3,4,3", prompts=True).set_index("prompt")
+
+        def reply(messages, *_):
+            row = rows.loc[messages[0].text]
+            stop = "max_tokens" if row.depth == 3 else "stop"
+            output = ModelOutput.from_content("mock", f"Answer: {row.optimal_moves[0]}", stop)
+            output.usage = ModelUsage()  # or the mock would download a tokenizer
+            return output
+
+        model = get_model("mockllm/model", custom_outputs=reply)
+        settings = {"game": ["3", "4", "3"], "suite": "ladder:1"}  # as from -T game=3,4,3
+        eval("inspect_task.py", model, task_args=settings, epochs=2, display="none")
+        """,
+    )
+    subprocess.run([sys.executable, "evaluate.py"], check=True)
     [log] = Path("logs").glob("*.eval")
-    subprocess.run([sys.executable, task, log, "out"], check=True)
+    subprocess.run([sys.executable, "inspect_task.py", log, "out"], check=True)
     row = harness.report("out").loc["mockllm/model"]
     boards = len(harness.positions("ladder:1", game="3,4,3"))
-    assert (row["game"], row["decisions"], row["cost_unreadable"]) == ("3,4,3", 2 * boards, 1)
-    assert "Default output from mockllm" in harness.export("out")["transcript"][0]
+    assert (row["game"], row["decisions"], row["no_move"]) == ("3,4,3", 2 * boards, 2)
+    assert (row["reach"], row["accuracy_depth_4"]) == (2, 1)

@@ -1,4 +1,6 @@
-"""Serves a small real model on loopback, with llama.cpp:  python tests/real_model/serve.py [PORT]
+"""Serves a small real model on loopback, with llama.cpp.
+
+    python tests/real_model/serve.py [PORT [MODEL]]    MODEL is SmolLM2-360M-Instruct, say
 
 The first start installs llama.cpp from conda-forge and downloads the model from Hugging Face, into
 the user's cache. It needs Linux on x86-64, and the packages gguf, huggingface-hub and safetensors.
@@ -18,18 +20,18 @@ import safetensors
 from huggingface_hub import snapshot_download
 from platformdirs import user_cache_path
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MODEL = REPOSITORY.partition("/")[2]
+PUBLISHER = "HuggingFaceTB"
+MODEL = "SmolLM2-135M-Instruct"
 SLOTS = 4  # requests that the server works on at once
 CONTEXT = 2048  # tokens, for each slot
 CACHE = user_cache_path("noughts") / "real-model"
 
 
-def command(port):
+def command(port=8080, model=MODEL):
     """The server's command line. What it needs is fetched first."""
     return [
         str(llama_server()),
-        *("--model", str(model_file()), "--alias", MODEL),
+        *("--model", str(model_file(model)), "--alias", model),
         *("--host", "127.0.0.1", "--port", str(port)),
         *("--parallel", str(SLOTS), "--ctx-size", str(SLOTS * CONTEXT), "--cache-ram", "0"),
         *("--threads", "1"),  # several spin while they wait for each other on a busy machine
@@ -56,12 +58,12 @@ async def install(package, prefix, downloads):
     await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
 
 
-def model_file():
+def model_file(model):
     """The publisher's weights in llama.cpp's format. Its own converter would need PyTorch."""
-    path = CACHE / f"{MODEL}.gguf"
+    path = CACHE / f"{model}.gguf"
     if not path.exists():
         files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-        folder = Path(snapshot_download(REPOSITORY, allow_patterns=files))
+        folder = Path(snapshot_download(f"{PUBLISHER}/{model}", allow_patterns=files))
         config = json.loads((folder / "config.json").read_text())
         unfinished = path.with_suffix(".part")
         writer = gguf.GGUFWriter(unfinished, "llama")
@@ -123,5 +125,5 @@ def interleaved(weights, heads):
 
 
 if __name__ == "__main__":
-    words = command(sys.argv[1] if len(sys.argv) > 1 else 8080)
+    words = command(*sys.argv[1:])
     os.execv(words[0], words)

@@ -49,7 +49,7 @@ def test_one_copy_is_enough_while_no_neuron_fails(ready, accuracy, positions):
 )
 def test_withstands_damage_and_noise_over_ten_seeds(ready, accuracy, positions, options, least):
     engines = [ready(NengoRace(**options), seed=seed) for seed in range(10)]
-    assert fmean(accuracy(e, positions[n::10]) for n, e in enumerate(engines)) >= least
+    assert fmean(accuracy(engine, positions) for engine in engines) >= least
 
 
 @pytest.mark.parametrize(("plies", "patterns"), [(1, 8), (2, 16), (3, 38)])
