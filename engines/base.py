@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, SupportsIndex
@@ -42,9 +42,7 @@ class TransientError(EngineError):
     """
 
     made_progress = False  # set it if part of the work was kept: the count of failures restarts
-    board_rejected = (
-        False  # set it if this board alone is turned down: it is left at once, unscored
-    )
+    board_rejected = False  # set it if this board alone is turned down: it is left for a resume
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -79,6 +77,7 @@ class Traits:
     timeout_advice: str = ""  # follows the message of a timeout
     incidental_options: Sequence[str] = ()  # no part of its label or identity, such as a port
     note: str = ""  # goes with its figures in every table, as "Fitted with the oracle's help."
+    may_time_out: bool = False  # if so, a timeout scores 0 but never counts towards stopping it
 
     def __post_init__(self) -> None:
         if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
@@ -126,7 +125,7 @@ class Engine(ABC):
     spec has `examples=N`. It raises `UnsupportedGame` if it cannot use examples of their game.
     """
 
-    traits: Traits = Traits()  # the constructor may set its own
+    traits: Traits = Traits()  # the constructor or `check` may set its own
 
     @property
     def batch_size(self) -> int:
@@ -177,3 +176,15 @@ class ConfirmingEngine(Engine):
     @abstractmethod
     def confirm(self) -> None:
         """Raise `OutOfStep` unless the answers so far stand. This is called off the clock."""
+
+
+class RequestingEngine(Engine):
+    """An engine that pays for a decision in parts, such as a model's replies. It is concurrent."""
+
+    @abstractmethod
+    def complete(self, board: Board, parts: Sequence[str], keep: Callable[[str], None]) -> Answer:
+        """Decide, given the parts that were paid for earlier. Each new one goes to `keep`."""
+
+    @abstractmethod
+    def request_text(self, board: Board) -> str:
+        """All that would be sent for a board. Neither this nor `fit` needs `setup`."""

@@ -1,10 +1,12 @@
-"""Engines written as a Python function, and the loading of a user's Python file."""
+"""Engines written as a Python function, and the loading of a user's file or module."""
 
 from __future__ import annotations
 
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -27,6 +29,7 @@ class Function(Engine):
         self._options = dict(options)
         self._takes_seed = takes_seed
         self.traits = getattr(function, "traits", self.traits)
+        self.fit = getattr(function, "fit", None)
 
     def setup(self, game: Game, seed: int) -> None:
         if self._takes_seed:
@@ -50,27 +53,70 @@ def source_file(definition: Any) -> Path | None:
 
 
 def load_from_file(path: Path, name: str | None) -> tuple[Any, list[Path]]:
-    """What a file defines as `name`, and the files in its folder that it imported."""
+    """What a file defines as `name`, and the files of its folder and package that it imported."""
     if not name:
         raise InputError(f"{path}: say which function or class plays, as in {path}:choose.")
     whole_path = path.resolve()  # before the file runs, since it may change folder
-    module = _execute(whole_path)
+    package = _join_package(whole_path)
+    source = _defined(name, _execute(whole_path, package), str(path))
+    return source, [whole_path, *_imported_from(whole_path.parent), *_imported_of(package)]
+
+
+def load_from_module(path: str, name: str) -> tuple[Any, list[Path]]:
+    """The same for a dotted path, which is looked for first in this folder, as by `python -m`."""
+    folder = Path.cwd()
+    _put_first(folder)
+    try:
+        module = import_module(path)
+    except ModuleNotFoundError as error:
+        if not f"{path}.".startswith(f"{error.name}."):
+            raise
+        raise InputError(
+            f'There is no module "{error.name}", in this folder or among those installed.'
+        ) from None
+    except SyntaxError as error:
+        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}.") from None
+    return _defined(name, module, path), [*_imported_from(folder), *_imported_of(path)]
+
+
+def _defined(name: str, module: ModuleType, place: str) -> Any:
     if not hasattr(module, name):
-        raise InputError(f'{path} defines no "{name}".{suggestion(name, vars(module))}')
-    return getattr(module, name), [whole_path, *_imported_from(whole_path.parent)]
+        raise InputError(f'{place} defines no "{name}".{suggestion(name, vars(module))}')
+    return getattr(module, name)
 
 
-def _execute(path: Path) -> ModuleType:
-    """Run a file with its folder first on the import path, as `python FILE` would."""
-    sys.path.insert(0, str(path.parent))
+def _put_first(folder: Path, but: Path | None = None) -> None:
+    """On the import path. A module of the user's there takes the place of ours of that name."""
+    sys.path.insert(0, str(folder))
+    is_ours = (folder / "engines" / "registry.py").is_file()
     for package in _OUR_PACKAGES:
-        sibling = path.with_name(f"{package}.py")
-        is_package = (path.parent / package / "__init__.py").is_file()
-        is_ours = (path.parent / "engines" / "registry.py").is_file()
-        if (sibling.is_file() and sibling != path) or (is_package and not is_ours):
-            sys.modules.pop(package, None)  # let the user's module of that name be found
-    module = ModuleType(f"_user_{path.stem}" if path.stem in sys.modules else path.stem)
+        file, is_package = folder / f"{package}.py", (folder / package / "__init__.py").is_file()
+        if (file.is_file() and file != but) or (is_package and not is_ours):
+            sys.modules.pop(package, None)
+
+
+def _join_package(path: Path) -> str:
+    """Let a file import as `python FILE` and as `python -m` would. Returns its package, if any."""
+    _put_first(path.parent, but=path)
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").is_file())
+    if root == path.parent and root.is_relative_to(Path.cwd()):
+        root = Path.cwd()  # a package needs no __init__.py
+    names = path.parent.relative_to(root).parts
+    if not names or not all(map(str.isidentifier, names)) or names[0] in _OUR_PACKAGES:
+        return ""
+    is_hidden = (path.parent / f"{names[0]}.py").is_file()  # as bot/ would be by bot/bot.py
+    sys.path.insert(
+        0 if is_hidden and (root / names[0] / "__init__.py").is_file() else 1, str(root)
+    )
+    return ".".join(names)
+
+
+def _execute(path: Path, package: str) -> ModuleType:
+    is_taken = path.stem in sys.modules or path.stem == package.partition(".")[0]
+    module = ModuleType(f"_user_{path.stem}" if is_taken else path.stem)
     module.__file__ = str(path)
+    if package:  # for relative imports. The package itself is loaded only if one asks for it.
+        module.__spec__ = ModuleSpec(f"{package}.{path.stem}", None)
     sys.modules[module.__name__] = module
     # Compiled afresh: cached bytecode misses an edit of equal length made within a second.
     try:
@@ -84,9 +130,22 @@ def _execute(path: Path) -> ModuleType:
 def _imported_from(folder: Path) -> list[Path]:
     """The loaded modules that were found through `folder`, and not in an environment under it."""
     return [
-        Path(file)
+        file
+        for name, file in _module_files().items()
+        if file.is_relative_to(folder)
+        and Path(file.relative_to(folder).parts[0]).stem == name.partition(".")[0]
+    ]
+
+
+def _imported_of(module: str) -> list[Path]:
+    """The loaded modules of the same top-level package."""
+    package = module.partition(".")[0]
+    return [file for name, file in _module_files().items() if name.partition(".")[0] == package]
+
+
+def _module_files() -> dict[str, Path]:
+    return {
+        name: Path(file)
         for name, module in list(sys.modules.items())
         if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
-        and Path(file).is_relative_to(folder)
-        and Path(Path(file).relative_to(folder).parts[0]).stem == name.partition(".")[0]
-    ]
+    }

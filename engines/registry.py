@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -13,9 +13,8 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from engines.base import Engine, Traits
-from engines.command import Command
 from engines.options import Option, options_of, read_options, spell
-from engines.python import Function, load_from_file, source_file
+from engines.python import Function, load_from_file, load_from_module, source_file
 from engines.secrets import masked, masked_value
 from engines.spec import COMMAND, Spec
 from scenarios.errors import InputError, suggestion
@@ -45,12 +44,14 @@ BUILT_IN = DEFAULT | {
     "openspiel-alphabeta": "engines.openspiel:AlphaBeta",
     "openspiel-mcts": "engines.openspiel:Mcts",
 }
+_COMMAND = "engines.command:Command"
 _PROLOG_FILE = "engines.prolog.engine:PrologFile"
 _NARSESE_FILE = {
     "builtin": "engines.nars.engine:NarsFile",
     "opennars": "engines.nars.opennars:OpenNarsFile",
 }
 _REASONER = Option("reasoner", Literal["builtin", "opennars"], "builtin")
+_EXAMPLES = Option("examples", int | None, None)
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,25 @@ class Loaded:
 
     engine: Engine
     summary: str  # the first line of its docstring
-    traits: Traits
     options: Mapping[str, Option]
     values: Mapping[str, str]  # of every option, defaults included, with secrets masked
-    fingerprint: str  # a hash of its source and rule files
+    examples: int | None  # how many the harness is to give to `fit`; None if it is not called
+    files: Sequence[Path]  # its source and rule files
+    digests: frozenset[str]  # of their contents, so that it is the same wherever the files lie
+
+    @property
+    def traits(self) -> Traits:
+        """An engine is free to use the name `traits` for something of its own."""
+        return self.engine.traits if isinstance(self.engine.traits, Traits) else Traits()
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint_of(self.digests)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether any of its files has, since it was loaded."""
+        return not all(file.is_file() and _digest(file) in self.digests for file in self.files)
 
 
 def installed() -> dict[str, str]:
@@ -78,22 +94,37 @@ def load(spec: Spec) -> Loaded:
     source, arguments, files = _find(spec)
     build, own_options = _factory(spec, source, arguments)
     options = own_options | ({"reasoner": _REASONER} if _is_narsese(spec) else {})
+    given = spec.options
+    count = None if _EXAMPLES.name in options else given.pop(_EXAMPLES.name, None)
     try:
-        values = read_options(options, spec.options)
+        values = read_options(options, given)
         engine = build(**{name: values[name] for name in values.keys() & own_options.keys()})
+        examples = None if count is None else _examples(count, engine)
     except ValueError as error:
         named = str(error).startswith(spec.target)
         raise InputError(str(error) if named else f"{spec}: {error}") from None
     spelled = {name: spell(values.get(name, option.default)) for name, option in options.items()}
+    if _learns(engine):
+        options.setdefault(_EXAMPLES.name, _EXAMPLES)
+    files = list({*files, *sources_of(engine)})
+    digests = set(map(_digest, files))
+    if spec.pickled is not None:
+        # cloudpickle tags each class with a random 32-digit string, which is no part of the code.
+        digests.add(sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", spec.pickled)).hexdigest())
     return Loaded(
         engine,
         summary=(source.__doc__ or "").strip().partition("\n")[0],
-        # An engine is free to use the name `traits` for something of its own.
-        traits=engine.traits if isinstance(engine.traits, Traits) else Traits(),
         options=options,
         values={name: masked_value(name, value) for name, value in spelled.items()},
-        fingerprint=_fingerprint(spec, engine, files),
+        examples=examples,
+        files=[file.absolute() for file in files],
+        digests=frozenset(digests),
     )
+
+
+def fingerprint_of(digests: Iterable[str]) -> str:
+    """One hash for all of an engine's source and rule files."""
+    return sha256(bytes.fromhex("".join(sorted(digests)))).hexdigest()
 
 
 def sources_of(engine: Engine) -> list[Path]:
@@ -103,7 +134,7 @@ def sources_of(engine: Engine) -> list[Path]:
 
 
 def _is_narsese(spec: Spec) -> bool:
-    return not spec.is_command and spec.target.lower().endswith(".nal")
+    return spec.pickled is None and not spec.is_command and spec.target.lower().endswith(".nal")
 
 
 def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
@@ -112,9 +143,12 @@ def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
     if spec.pickled is not None:
         return pickle.loads(spec.pickled), (), []
     if spec.is_command:
-        return Command, (target.removeprefix(COMMAND),), []
+        return resolve_name(_COMMAND), (target.removeprefix(COMMAND),), []
     if match := re.fullmatch(r"(.+\.py)(?::(\w*))?", target):
         source, files = load_from_file(_existing(match[1]), match[2])
+        return source, (), files
+    if spec.is_module:
+        source, files = load_from_module(*target.split(":"))
         return source, (), files
     if target.lower().endswith(".pl"):
         return resolve_name(_PROLOG_FILE), (_existing(target),), []
@@ -158,13 +192,21 @@ def _existing(text: str) -> Path:
     return path
 
 
-def _fingerprint(spec: Spec, engine: Engine, files: list[Path]) -> str:
-    """Hashes contents and not paths, so that it is the same wherever the files lie."""
-    digests = {sha256(file.read_bytes()).digest() for file in {*files, *sources_of(engine)}}
-    if spec.pickled is not None:
-        # cloudpickle tags each class with a random 32-digit string, which is no part of the code.
-        digests.add(sha256(re.sub(rb"\x8c [0-9a-f]{32}", b"", spec.pickled)).digest())
-    return sha256(b"".join(sorted(digests))).hexdigest()
+def _learns(engine: Engine) -> bool:
+    return callable(getattr(engine, "fit", None))
+
+
+def _examples(text: str, engine: Engine) -> int | None:
+    if not _learns(engine):
+        raise InputError("it cannot learn from examples, as it has no method fit(examples).")
+    count: int | None = _EXAMPLES.read(text)
+    if count is not None and count < 0:
+        raise InputError(f"examples must be at least 0, not {count}.")
+    return count
+
+
+def _digest(file: Path) -> str:
+    return sha256(file.read_bytes()).hexdigest()
 
 
 def _files(path: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ COMMAND = "cmd:"
 
 @dataclass(frozen=True, slots=True)
 class Spec:
-    """`nars-v2,steps=500`, `bot.py:choose`, `bot.pl`, `rules.nal` or `cmd:python bot.py`."""
+    """`nars-v2,steps=500`, `bot.py:choose`, `my.bot:choose`, `bot.pl` or `cmd:python bot.py`."""
 
     text: str = field(repr=False)  # as given, so it may hold secrets: show `str(spec)` instead
     pickled: bytes | None = None  # an engine given as a Python object; the text only names it
@@ -45,7 +45,13 @@ class Spec:
 
     @property
     def is_command(self) -> bool:
-        return self.text.startswith(COMMAND)
+        return self.pickled is None and self.text.startswith(COMMAND)
+
+    @property
+    def is_module(self) -> bool:
+        """Whether it is `package.module:name`."""
+        is_named_so = re.fullmatch(r"\w+(\.\w+)*(?<!\.py):\w+", self.target)
+        return bool(is_named_so) and self.pickled is None and not self.is_command
 
     @property
     def target(self) -> str:

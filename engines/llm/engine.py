@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from engines.base import Decision, Engine, EngineError, Example, Traits, TransientError, Unavailable
+from engines.base import (
+    Decision,
+    EngineError,
+    Example,
+    RequestingEngine,
+    Traits,
+    TransientError,
+    Unavailable,
+)
 from engines.llm.address import Address
 from engines.llm.decisions import COUNTERS, decision_from
 from engines.llm.prompt import STANDARD_PROMPT, Drawing, Prompt
@@ -34,7 +42,7 @@ Effort = Literal["default", "none", "minimal", "low", "medium", "high", "xhigh",
 
 
 @dataclass(kw_only=True)
-class LanguageModel(Engine):
+class LanguageModel(RequestingEngine):
     """A language model on an OpenAI-compatible chat server."""
 
     model: str | None = None
@@ -66,7 +74,7 @@ class LanguageModel(Engine):
         self._read_chat()
         self._read_fields()
         self._client: ChatClient | None = None
-        self._paid_for: dict[Board, list[ModelReply]] = {}  # by attempts that failed part-way
+        self._paid_for: dict[Board, list[str]] = {}  # by calls of `decide` that failed
 
     def check(self, game: Game) -> None:
         self._read_chat().messages(Board.empty(game))
@@ -96,13 +104,31 @@ class LanguageModel(Engine):
         self._chat = self._read_chat()
 
     def decide(self, board: Board) -> Decision:
+        parts = self._paid_for.pop(board, [])  # atomic, so no two threads share a reply
+        try:
+            return self.complete(board, tuple(parts), parts.append)
+        except TransientError:
+            self._paid_for[board] = parts
+            raise
+
+    def complete(self, board: Board, parts: Sequence[str], keep: Callable[[str], None]) -> Decision:
+        """A request for each sample, since many servers ignore the parameter `n`."""
         board.require_playable()
-        replies = self._collect_replies(board)
+        if not self._client:
+            raise EngineError("There is no connection to the server: call setup first.")
+        messages = self._chat.messages(board)
+        replies = [ModelReply(**json.loads(part)) for part in parts[: self.samples]]
+        try:
+            while len(replies) < self.samples:
+                replies.append(self._client.ask(messages))
+                keep(self._as_part(replies[-1]))
+        except TransientError as error:
+            error.made_progress = len(replies) > len(parts)
+            raise
         decision = decision_from(self._chat.summary(board), replies)
         return replace(decision, transcript=self._address.redact(decision.transcript or ""))
 
     def request_text(self, board: Board) -> str:
-        """All that would be sent for a board, to be read. It needs no `setup`, server or client."""
         fields = {"model": self.model, **self._read_fields()}
         lines = [
             f"{name}: {masked_value(name, json.dumps(value, ensure_ascii=False))}"
@@ -154,21 +180,11 @@ class LanguageModel(Engine):
         file = _expanded(self.request)
         return fields | read_fields(file, fields) if file else fields
 
-    def _collect_replies(self, board: Board) -> list[ModelReply]:
-        """A request for each sample, since many servers ignore the parameter `n`."""
-        if not self._client:
-            raise EngineError("There is no connection to the server: call setup first.")
-        messages = self._chat.messages(board)
-        replies = self._paid_for.pop(board, [])  # atomic, so no two threads share a reply
-        count_before = len(replies)
-        try:
-            while len(replies) < self.samples:
-                replies.append(self._client.ask(messages))
-        except TransientError as error:
-            error.made_progress = len(replies) > count_before
-            self._paid_for[board] = replies
-            raise
-        return replies
+    def _as_part(self, reply: ModelReply) -> str:
+        """As JSON, with no secret: it will be stored."""
+        fields = asdict(reply)
+        texts = {name: text for name, text in fields.items() if isinstance(text, str)}
+        return json.dumps(fields | {name: self._address.redact(texts[name]) for name in texts})
 
 
 def _expanded(file: Path | None) -> Path | None:

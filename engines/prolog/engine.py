@@ -3,7 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zlib import crc32
 
@@ -13,9 +13,11 @@ from engines.prolog import install, runtime
 from engines.prolog.program import UNLIMITED, Program, Solutions
 from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.game import Game
+from scenarios.game import MAX_SOLVED_CELLS, Game
 
 HERE = Path(__file__).parent
+# Each further empty cell multiplies the time of a whole search, so a longer wait gains few boards.
+_LARGE_GAME_TIMEOUT = 0.5  # seconds
 
 
 @dataclass(kw_only=True)
@@ -135,8 +137,20 @@ class _PrologEngine(Engine):
         return "\n".join(["Principal line, with the program playing both sides:", *steps, ending])
 
 
+class _ExhaustiveSearch(_PrologEngine):
+    """It cannot finish on most boards of a large game. Those are results, and must come quickly."""
+
+    def check(self, game: Game) -> None:
+        super().check(game)
+        if game.size > MAX_SOLVED_CELLS and self.inferences is None:
+            advice = "It searches to the end of the game; --timeout gives it longer."
+            self.traits = replace(
+                self.traits, timeout=_LARGE_GAME_TIMEOUT, timeout_advice=advice, may_time_out=True
+            )
+
+
 @dataclass(kw_only=True)
-class Prolog(_PrologEngine):
+class Prolog(_ExhaustiveSearch):
     """Exhaustive search in SWI-Prolog: quickest win, slowest loss."""
 
     pruning: bool = False  # alpha-beta
@@ -145,7 +159,7 @@ class Prolog(_PrologEngine):
         return HERE / ("alphabeta.pl" if self.pruning else "minimax.pl")
 
 
-class PrologSafe(_PrologEngine):
+class PrologSafe(_ExhaustiveSearch):
     """Lin's search in SWI-Prolog: any move that cannot lose."""
 
     def _file(self) -> Path:

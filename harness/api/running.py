@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +15,7 @@ from engines.options import spell
 from engines.spec import Spec
 from harness.analysis.results import Results
 from harness.console import showing_log_by_default
+from harness.execution.dry_run import Forecast, forecast
 from harness.execution.objects import EngineLike, as_game, as_spec
 from harness.execution.plan import Plan
 from harness.execution.positions import choose_suite
@@ -64,12 +65,17 @@ def run(
     mover: str | None = None,
     skip_impossible: bool = False,
     search_budget: int = BUDGET,
+    train_game: Game | str | None = None,
+    ignore_change: Location | Iterable[Location] = (),
+    dry_run: bool = False,
 ) -> pd.DataFrame:
     """Run engines, and return what `report` would. The keywords are the flags of `noughts run`.
 
     An engine is a spec, or a function, class or instance. `label` names a single engine, and a
     mapping from labels names several. None means the default engines. The run is kept only if `out`
     names a folder, and gets its page and plots only with `no_html=False`.
+
+    A dry run returns each engine's `decisions` and `requests` to come, and one `prompt`.
     """
     if out is None and not no_html:
         raise InputError("The page is written beside the store, so no_html=False needs `out`.")
@@ -81,6 +87,7 @@ def run(
         "mover": mover,
         "skip_impossible": skip_impossible or None,
     }
+    ignored = [ignore_change] if isinstance(ignore_change, str | PathLike) else ignore_change
     require_whole("seed", seed, 0, MAX_SEED)
     with showing_log_by_default():
         plan = Plan(
@@ -93,8 +100,14 @@ def run(
             max_failures=max_failures,
             latency_sample=latency_sample,
             retry_faults=retry_faults,
+            train_game=None if train_game is None else as_game(train_game),
+            ignore_change=[fspath(path) for path in ignored],
         )
         with TemporaryDirectory() if out is None else nullcontext(str(Path(out))) as folder:
+            if dry_run:
+                forecasts = forecast(plan, Path(folder), jobs)
+                logger.info("\n".join(map(str, forecasts)))
+                return pd.DataFrame(forecasts, columns=Forecast._fields).set_index("engine")
             execute(plan, Path(folder), "harness.run", jobs, scheduler)
             whole = Report(Results.load(Path(folder)))
             for note in whole.shortfalls:

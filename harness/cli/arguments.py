@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
     from scenarios.suites import Suite
 
 SPEC_HELP = (
-    "a name with options (nars-v2,steps=500), bot.py:choose, bot.pl, rules.nal or cmd:COMMAND"
+    "a name with options (nars-v2,steps=500), bot.py:choose, package.module:choose, bot.pl, "
+    "rules.nal or cmd:COMMAND"
 )
 
 
@@ -129,10 +131,22 @@ def add_one_engine(parser: ArgumentParser) -> None:
     add_game(parser)
     add_seed(parser)
     add_timeout(parser)
+    add_train_game(parser)
+
+
+def add_train_game(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--train-game",
+        type=_game,
+        metavar="GAME",
+        help="draw the examples of an engine with examples=N from this game (default: --game)",
+    )
 
 
 def launch(args: Namespace) -> Launch:
-    return Launch(Spec(args.engine), args.game, args.seed, Limits(timeout=args.timeout))
+    launch = Launch(Spec(args.engine), args.game, args.seed, Limits(timeout=args.timeout))
+    board = args.board.lower().replace("/", "") if "board" in args else None
+    return replace(launch, train_game=args.train_game, held_out=board)
 
 
 def add_out(parser: ArgumentParser) -> None:

@@ -17,12 +17,11 @@ def main(args: Namespace) -> int:
     from engines.registry import DEFAULT, installed
     from harness.execution.workers.messages import CannotStart, Launch
     from harness.execution.workers.pool import LocalPool
-    from harness.model.provenance import usable_cores
 
-    with LocalPool(usable_cores()) as pool:
+    with LocalPool() as pool:
         specs = [Spec(text) for text in args.specs or installed()]
-        futures = {spec.label: pool.describe(Launch(spec, args.game)) for spec in specs}
-        for label, future in futures.items():
+        futures = [(spec.label, pool.describe(Launch(spec, args.game))) for spec in specs]
+        for label, future in futures:
             try:
                 about = future.result()
             except (CannotStart, InputError) as error:
@@ -32,7 +31,7 @@ def main(args: Namespace) -> int:
                 continue
             problem = about.unsupported or about.unavailable
             ready = "ready, in the default run" if label in DEFAULT else "ready"
-            options = f"options: {'  '.join(about.usage)}" if about.usage else ""
+            options = f"options: {'  '.join(about.usage.values())}" if about.usage else ""
             _show(label, [about.summary, options, f"cannot run: {problem}" if problem else ready])
     return 0
 

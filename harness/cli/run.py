@@ -37,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         help="call the engine before it this in results (default: its spec)",
     )
     arguments.add_positions(parser)
+    arguments.add_train_game(parser)
     add(
         "--seeds",
         type=whole(1, MAX_SEEDS),
@@ -85,11 +86,23 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="on resuming, ask again where a timeout or an error is stored",
     )
+    add(
+        "--ignore-change",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help='resume though this file or folder has changed, or with "secrets" a masked value',
+    )
+    add(
+        "--dry-run",
+        action="store_true",
+        help="say how many decisions and requests it would make, show a prompt, and stop",
+    )
     arguments.add_out(parser)
 
 
 def main(args: Namespace) -> int:
-    from harness.cli.summary import summarise
+    from harness.execution.dry_run import forecast
     from harness.execution.plan import Plan
     from harness.execution.runner import execute
 
@@ -105,8 +118,15 @@ def main(args: Namespace) -> int:
         args.max_failures,
         args.latency_sample,
         args.retry_faults,
+        args.train_game,
+        args.ignore_change,
     )
     folder = arguments.out(args)
+    if args.dry_run:
+        print(*forecast(plan, folder, args.jobs), sep="\n")
+        return 0
+    from harness.cli.summary import summarise
+
     again = args.command_line + ("" if args.out else f" --out {shlex.quote(str(folder))}")
     resume = f"What is stored is kept. To resume:\n  {again}"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as job schedulers end a job

@@ -14,7 +14,7 @@ class Dependencies:
 
     def __init__(self, digests: Mapping[str, str | None]) -> None:
         self._digests = dict(digests)
-        self._passed: set[str] = set()  # to another program, which may use them either way
+        self._passed: set[str] = set()  # to code that may use them either way
 
     def changed_on_disk(self) -> list[str]:
         """A file that has gone does not count: it may have moved, with the engine."""
@@ -44,7 +44,7 @@ class Dependencies:
 
     def update(self, uses: Mapping[str, FileUse]) -> dict[str, str | None]:
         """Take in what a process has reported, and return what is new."""
-        self._passed |= {path for path, use in uses.items() if use.access is Access.PASSED}
+        self._passed |= {path for path, use in uses.items() if use.may_be_written}
         news = {
             path: use.digest
             for path, use in uses.items()
@@ -52,6 +52,11 @@ class Dependencies:
         }
         self._digests |= news
         return news
+
+    def refresh(self, path: str) -> dict[str, str | None]:
+        """Take a file as it is now, and return what is new."""
+        self._digests[path] = digest_of(Path(path))
+        return {path: self._digests[path]}
 
     def written_by_programs(self) -> set[str]:
         """The passed files that have changed since. A killed process cannot report them."""

@@ -5,16 +5,19 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from engines.spec import Spec
 from harness.execution.dependencies import Dependencies
 from harness.execution.plan import Plan
 from harness.execution.workers.messages import WRITTEN, Cause, Description, Launch, Reply
-from harness.model.outcome import FAULTS, Outcome
+from harness.model.outcome import FAULTS, Outcome, Status
 from harness.model.run import Identity
 from harness.storage.writer import DecisionRow, Store
 
 logger = logging.getLogger(__name__)
+
+EXAMPLES_DIGEST, _TRAIN_GAME = "examples_digest", "train_game"  # stored among its options
 
 _REQUEST_SECONDS = 0.3  # long enough to hide the cost of a request, short enough to lose little
 _MOST_BOARDS = 1024  # in one request
@@ -33,10 +36,16 @@ class Entrant:
         self._plan = plan
         self._essential_spec = spec.without_options(self.traits.incidental_options)
         self.label = self._essential_spec.label
-        labelled = replace(spec, given_label=self.label)
-        self.launch = Launch(
-            labelled, plan.suite.game, plan.seed, plan.limits, description.fingerprint
-        )
+        self.examples, self.examples_digests = description.examples, list[str]()
+        self.train_game = None  # unless it learns from another game than it plays
+        if self.examples is not None and plan.train_game not in (None, plan.suite.game):
+            self.train_game = plan.train_game
+            self._essential_spec = self._essential_spec.with_option(
+                _TRAIN_GAME, str(self.train_game)
+            )
+            self.label = spec.given_label or str(self._essential_spec)
+            note = f"{self.traits.note} Trained on game {self.train_game}."
+            self.traits = replace(self.traits, note=note.strip())
         self.is_stopped = False
         self.boards_per_request = 1
         self.setup_seconds = 0.0
@@ -47,22 +56,57 @@ class Entrant:
         self._setups_seen: set[float | None] = set()  # by their seconds
         self._warnings: set[str] = set()
 
-    def enrol(self, store: Store) -> None:
-        """Raises `InputError` if the store holds another engine's decisions under its label."""
-        options, incidental = self.description.options, self.traits.incidental_options
+    def launch(self, seed: int) -> Launch:
+        plan, count = self._plan, self.examples
+        return Launch(
+            replace(self.spec, given_label=self.label),
+            plan.suite.game,
+            seed,
+            plan.limits,
+            self.description.fingerprint,
+            watches_files=True,
+            examples=None if count is None else plan.training.pickled(count, seed),
+            train_game=self.train_game,
+        )
+
+    def enrol(self, store: Store) -> Identity:
+        """Enter it in the store, under the identity that is returned."""
+        plan, given, incidental = (
+            self._plan,
+            self.description.options,
+            self.traits.incidental_options,
+        )
+        options = {name: value for name, value in given.items() if name not in incidental}
+        if self.examples is not None:
+            seeds = range(plan.seed, plan.seed + max(plan.seeds, store.seeds(self.label)))
+            self.examples_digests = plan.training.digests(self.examples, seeds)
+            options |= {"examples": str(self.examples), EXAMPLES_DIGEST: self.examples_digests[-1]}
+            options |= {_TRAIN_GAME: str(self.train_game)} if self.train_game else {}
         identity = Identity(
             spec=str(self._essential_spec),
             fingerprint=self.description.fingerprint,
-            options={name: value for name, value in options.items() if name not in incidental},
-            limits=self._plan.limits.settled(self.traits.timeout),
+            options=options,
+            limits=plan.limits.settled(self.traits.timeout),
+            secrets=self._essential_spec.secrets_digest(salt=self.label),
         )
-        changed = Dependencies(store.files(self.label)).changed_on_disk()
         self._store = store
-        self.id = store.enrol(self.label, identity, self._plan.seeds, self.traits, changed)
-        # Read again, since enrolling forgets the files of an engine that has no decisions yet.
+        self.id = store.enrol(self.label, identity, plan.seeds, self.traits)
         self.dependencies = Dependencies(store.files(self.label))
         if problem := self.description.unavailable:
             self.stop(f"could not start: {problem}")
+        return identity
+
+    def unless_ignored(self, changed_files: Sequence[str]) -> list[str]:
+        """Those whose changes the user has not let pass. The others are recorded as they are."""
+        kept = []
+        for path in changed_files:
+            places = (Path(each).expanduser().resolve() for each in self._plan.ignore_change)
+            if any(map(Path(path).resolve().is_relative_to, places)):
+                self._store.add_files(self.id, self.dependencies.refresh(path))
+                self._store.add_ignored_change(self.id, path)
+            else:
+                kept.append(path)
+        return kept
 
     @property
     def seconds_per_board(self) -> float | None:
@@ -74,12 +118,12 @@ class Entrant:
             self.warn(warning)
         if reply.refusal and reply.refusal.cause is Cause.OUT_OF_STEP:
             self._withdraw(reply.refusal.message)
-        elif reply.refusal and reply.refusal.cause is Cause.UNAVAILABLE:
+        elif reply.refusal and reply.refusal.cause in (Cause.UNAVAILABLE, Cause.BAD_INPUT):
             verb = "was stopped" if reply.setup else "could not start"
             self.stop(
                 f"{verb}{' in the latency pass' if is_alone else ''}: {reply.refusal.message}"
             )
-        if changed := self.dependencies.changed(reply.files):
+        if changed := self.unless_ignored(self.dependencies.changed(reply.files)):
             self.stop(
                 f"was stopped: its files are not those that the run began with ({changed[0]})"
             )
@@ -88,7 +132,7 @@ class Entrant:
             return False
         self._store.add_files(self.id, self.dependencies.update(reply.files))
         self._store.add_setup(self.id, reply.machine, reply.setup, is_alone)
-        self.setup_seconds = reply.setup.seconds or 0
+        self.setup_seconds = (reply.setup.seconds or 0) + (reply.setup.fit_seconds or 0)
         return True
 
     def add_decisions(self, seed: int, rows: Sequence[DecisionRow], batch_size: int) -> None:
@@ -132,7 +176,8 @@ class Entrant:
 
     def _count_faults(self, rows: Sequence[DecisionRow]) -> None:
         for row in rows:
-            is_fault = row.outcome.status in FAULTS
+            is_expected = self.traits.may_time_out and row.outcome.status is Status.TIMEOUT
+            is_fault = row.outcome.status in FAULTS and not is_expected
             self._faults_in_a_row = self._faults_in_a_row + 1 if is_fault else 0
         message = rows[-1].outcome.message
         if self._faults_in_a_row == self._boards + len(rows) == 1:  # it may be a long wait

@@ -29,7 +29,8 @@ def as_spec(engine: EngineLike, label: str | None = None) -> Spec:
     label = label or str(getattr(engine, "__name__", type(engine).__name__))
     try:
         with _by_value(sys.modules.get(getattr(engine, "__module__", ""))):
-            return Spec(label, cloudpickle.dumps(engine))
+            # In a spec's text, what follows a comma would be read as an option.
+            return Spec(label.replace(",", ";"), cloudpickle.dumps(engine), label)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
         raise InputError(
             f"{label} cannot be sent to a worker process: {error}. Make that object in "

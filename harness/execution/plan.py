@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from engines.spec import Spec
+from harness.execution.training import Training
 from harness.model.limits import (
     LATENCY_SAMPLE,
     MAX_FAILURES,
@@ -16,6 +18,7 @@ from harness.model.limits import (
 )
 from harness.model.run import Header
 from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 
@@ -32,6 +35,8 @@ class Plan:
     max_failures: int = MAX_FAILURES  # 0 for no limit
     latency_sample: int = LATENCY_SAMPLE
     retry_faults: bool = False  # whether to ask again where a timeout or an error is stored
+    train_game: Game | None = None  # that of the examples; None for the suite's own
+    ignore_change: Sequence[str] = ()  # files and folders whose changes a resume lets pass
 
     def __post_init__(self) -> None:
         if not len(self.suite):
@@ -43,6 +48,14 @@ class Plan:
         for option, values in self.sweeps.items():
             if not values:
                 raise InputError(f'The sweep of "{option}" has no values.')
+
+    @cached_property
+    def training(self) -> Training:
+        return Training(self.train_game or self.suite.game, self.suite)
+
+    @property
+    def seed_range(self) -> range:
+        return range(self.seed, self.seed + self.seeds)
 
     @property
     def header(self) -> Header:

@@ -52,9 +52,13 @@ class Progress:
             if boards and not engine.is_stopped:
                 seconds += engine.setup_seconds + boards * (engine.seconds_per_board or 0)
         if unseen:
-            engines = "1 engine" if len(unseen) == 1 else f"{len(unseen)} engines"
+            engines = counted(len(unseen), "engine")
             return f"at least {_duration(seconds)} left, with {engines} yet to start"
         return f"about {_duration(seconds)} left"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _duration(seconds: float) -> str:

@@ -66,6 +66,9 @@ class Retries:
     def take(self, turn: int) -> None:
         self._retries[turn].due = None
 
+    def drop(self, turn: int) -> None:
+        self._retries.pop(turn, None)
+
     def answered(self, turn: int) -> int:
         """How many attempts failed before this answer."""
         self._answers += 1

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections import deque
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import count
+from time import monotonic
 
 import numpy as np
 
 from harness.execution.entrant import Entrant
+from harness.execution.plan import Plan
 from harness.execution.retries import Retries
+from harness.execution.workers.messages import Launch
+from harness.storage.writer import Store
 from scenarios.suites import Suite
+
+_START_SECONDS = 0.2  # for a new process, roughly
 
 
 class Order:
@@ -44,21 +50,27 @@ class Order:
 class Job:
     """The turns that one engine has yet to take with one seed."""
 
-    def __init__(self, entrant: Entrant, seed: int, turns: Iterable[range]) -> None:
+    def __init__(self, entrant: Entrant, seed: int, turns: Iterable[range], rank: int = 0) -> None:
         self.entrant, self.seed = entrant, seed
-        self.launch = replace(entrant.launch, seed=seed, watches_files=True)
+        self.rank = rank  # jobs of a lower rank go first
         self.retries = Retries(entrant.traits.concurrency or 1)
         self.requests_out = 0
-        self._pending = deque(turns)
+        self.pending = deque(turns)
+        self._claimed = 0.0  # when turns last went out
+        self._is_shared = False
+
+    @cached_property
+    def launch(self) -> Launch:
+        return self.entrant.launch(self.seed)
 
     @property
     def turns_left(self) -> int:
         """Not counting those that are being asked for the first time."""
-        return 0 if self.entrant.is_stopped else sum(map(len, self._pending)) + len(self.retries)
+        return 0 if self.entrant.is_stopped else sum(map(len, self.pending)) + len(self.retries)
 
     @property
     def is_finished(self) -> bool:
-        has_turns = bool(self._pending or self.retries) and not self.entrant.is_stopped
+        has_turns = bool(self.pending or self.retries) and not self.entrant.is_stopped
         return not (has_turns or self.requests_out)
 
     @property
@@ -67,20 +79,66 @@ class Job:
         if self.entrant.is_stopped or self.retries.is_paused:
             return False
         return self.retries.next_due() is not None or (
-            bool(self._pending) and not self.retries.is_full
+            bool(self.pending) and not self.retries.is_full
         )
 
+    @property
+    def wants_worker(self) -> bool:
+        """A second one is started only for more work than its start would be."""
+        if self._is_shared or not self.requests_out:
+            return True
+        pace = self.entrant.seconds_per_board
+        if pace is None:
+            return monotonic() - self._claimed > _START_SECONDS
+        # The boards that are out may be proving slower than the earlier ones.
+        pace = max(pace, (monotonic() - self._claimed) / self.entrant.boards_per_request)
+        return self.turns_left * pace > _START_SECONDS + self.entrant.setup_seconds
+
     def claim(self) -> range:
+        self._claimed = monotonic()
+        self._is_shared |= self.requests_out > 0
         if (turn := self.retries.next_due()) is not None:
             self.retries.take(turn)
             return range(turn, turn + 1)
-        turns, size = self._pending.popleft(), self.entrant.boards_per_request
+        turns, size = self.pending.popleft(), self.entrant.boards_per_request
         self.put_back(turns[size:])
         return turns[:size]
 
     def put_back(self, turns: range) -> None:
         if turns:
-            self._pending.appendleft(turns)
+            self.pending.appendleft(turns)
+
+
+def jobs_of(entrant: Entrant, plan: Plan, store: Store) -> list[Job]:
+    """All that the store lacks of an engine.
+
+    Boards that failed in earlier commands can stop it again, so they have jobs of their own, and
+    those that were rejected most often come last.
+    """
+    jobs, postponed = [], store.postponed(entrant.id)
+    for seed in plan.seed_range:
+        by_rank: dict[int, list[range]] = defaultdict(list)
+        for gap in store.missing_turns(entrant.id, seed, len(plan.suite), plan.retry_faults):
+            start = gap.start
+            for turn in filter(gap.__contains__, postponed):
+                by_rank[0].append(range(start, turn))
+                by_rank[1 + postponed[turn]].append(range(turn, turn + 1))
+                start = turn + 1
+            by_rank[0].append(range(start, gap.stop))
+        jobs += [Job(entrant, seed, filter(None, turns), rank) for rank, turns in by_rank.items()]
+    return jobs
+
+
+def requests_left(jobs: Sequence[Job], order: Order, store: Store) -> int:
+    """How many a costly engine needs for these jobs, beyond those that the store holds."""
+    count = 0
+    for job in jobs:
+        each = job.entrant.traits.requests
+        count += each * sum(map(len, job.pending))
+        for board, parts in store.count_parts(job.entrant.id, job.seed).items():
+            turn = order.turn(board)
+            count -= min(parts, each) * any(turn in turns for turns in job.pending)
+    return count
 
 
 def least_served(jobs: Iterable[Job]) -> Job | None:
@@ -90,7 +148,8 @@ def least_served(jobs: Iterable[Job]) -> Job | None:
     """
     best = None
     for job in jobs:
-        if job.is_ready and (best is None or job.requests_out < best.requests_out):
+        is_less_served = best is None or job.requests_out < best.requests_out
+        if is_less_served and job.is_ready and job.wants_worker:
             best = job
             if not job.requests_out:
                 break

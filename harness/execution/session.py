@@ -5,13 +5,18 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from time import sleep
 
 from harness.execution.retries import LONGEST_PAUSE, MOST_ATTEMPTS, pause_after
+from harness.execution.training import NO_LEARNER, Training
 from harness.execution.workers.messages import CannotStart, Cause, Evidence, Launch, Refusal
 from harness.execution.workers.worker import Worker
 from harness.model.outcome import Outcome
 from harness.model.run import RunStopped
+from scenarios.board import Board
+from scenarios.errors import InputError
+from scenarios.suites import Suite
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +77,17 @@ class Session:
 def started(launch: Launch) -> Iterator[Session]:
     with Worker(launch) as worker:
         try:
+            worker.launch = _with_examples(launch, worker.describe().examples)
             yield Session(worker)
         except CannotStart as error:
             raise RunStopped(f"{launch.spec.label} could not start: {error}") from None
+
+
+def _with_examples(launch: Launch, count: int | None) -> Launch:
+    if count is None:
+        if launch.train_game:
+            raise InputError(NO_LEARNER)
+        return launch
+    game, boards = launch.game, [Board(launch.held_out, launch.game)] if launch.held_out else []
+    training = Training(launch.train_game or game, Suite.of("held out", game, boards))
+    return replace(launch, examples=training.pickled(count, launch.seed))

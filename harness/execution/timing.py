@@ -21,8 +21,8 @@ _MOST_TRIES = 3  # at a board whose time was spoiled, by a suspension or a passi
 class Timing:
     """Times every engine on the same sample of the suite."""
 
-    def __init__(self, plan: Plan, order: Order, pool: Pool, store: Store) -> None:
-        sample = plan.suite.sample(plan.latency_sample, plan.seed)
+    def __init__(self, plan: Plan, pool: Pool, store: Store) -> None:
+        sample, order = plan.suite.sample(plan.latency_sample, plan.seed), Order(plan.suite)
         self._turns = {board.cells: order.turn(board.cells) for board in sample}
         self._seed, self._pool, self._store = plan.seed, pool, store
 
@@ -40,19 +40,20 @@ class Timing:
             self._pool.close_idle()
 
     def _worth_timing(self, entrant: Entrant) -> list[str]:
-        """A board that has had a fault keeps it, and is not tried again."""
+        """A board that has had a fault keeps it, and one that is unscored is left."""
         boards = []
         for board in self.untimed(entrant):
             outcome = self._store.outcome(entrant.id, self._seed, self._turns[board])
             if outcome and outcome.status in FAULTS:
                 self._store.add_latency(entrant.id, board, outcome, None)
-            else:
+            elif outcome:
                 boards.append(board)
         return boards
 
     def _time(self, entrant: Entrant, boards: list[str], progress: Progress) -> None:
         # The sample runs from early to late, so the warm-up board is cheap and is timed last.
-        launch = replace(entrant.launch, warm_up=boards[-1] if boards else None)
+        warm_up = boards[-1] if boards else None
+        launch = replace(entrant.launch(self._seed), warm_up=warm_up, watches_files=False)
         tries: Counter[str] = Counter()
         while boards and not entrant.is_stopped:
             reply = self._pool.submit(Request(launch, boards, one_by_one=True)).result()

@@ -37,7 +37,8 @@ def judge(answer: object, board: Board, seed: int, seconds: float | None = None)
             _warn_unless_probabilities(answer.values())
         return outcome
     outcome = _judge_cells(answer.candidates, answer.weights, board, seed, seconds)
-    has_reason = outcome.status is Status.NO_MOVE and answer.message is not None
+    may_not_move = outcome.weights is not None and not math.isclose(sum(outcome.weights), 1)
+    has_reason = (outcome.status is Status.NO_MOVE or may_not_move) and answer.message is not None
     return outcome._replace(
         costs=_counters(answer.costs),
         message=as_message(str(answer.message)) if has_reason else outcome.message,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
@@ -36,7 +37,7 @@ class Outcome(NamedTuple):
     candidates: tuple[int, ...] = ()  # ascending
     weights: tuple[float, ...] | None = None  # the probability of each candidate, above 0
     costs: Mapping[str, float] | None = None
-    message: str | None = None  # why it failed
+    message: str | None = None  # why it failed; with weights, why a share of them is no move
     transcript: str | None = None
     seconds: float | None = None  # in a batch, this board's equal share of the time
     attempts: int = 1  # how often the board was asked
@@ -49,3 +50,14 @@ class Outcome(NamedTuple):
             return " ".join(map(str, self.candidates))
         pairs = zip(self.candidates, self.weights, strict=True)
         return " ".join(f"{cell} ({100 * weight:.4g}%)" for cell, weight in pairs)
+
+    def contradicts(self, other: Outcome) -> bool:
+        """A fault shows nothing, and weights may differ by the rounding of another machine."""
+        if self.status in FAULTS or other.status in FAULTS:
+            return False
+        if (self.status, self.candidates) != (other.status, other.candidates):
+            return True
+        if self.weights is None or other.weights is None:
+            return self.weights != other.weights
+        pairs = zip(self.weights, other.weights, strict=True)
+        return not all(math.isclose(a, b, abs_tol=1e-5) for a, b in pairs)

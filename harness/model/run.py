@@ -57,6 +57,7 @@ class Identity:
     fingerprint: str | None  # a hash of its source and rule files; None if it could not be loaded
     options: Mapping[str, str] = field(default_factory=dict)  # defaults included
     limits: Limits | None = None  # None for moves that were made elsewhere
+    secrets: str | None = None  # a digest of the values that are masked in the spec
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,3 +68,4 @@ class Setup:
     batch_size: int
     runs_on: str
     versions: Mapping[str, str]
+    fit_seconds: float | None = None  # to learn from its examples; no part of `seconds`

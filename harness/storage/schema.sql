@@ -100,6 +100,14 @@ CREATE TABLE parts (
     part   TEXT    NOT NULL
 );
 
+-- Positions that a server has failed on. A resume asks them after all others.
+CREATE TABLE postponed (
+    engine     INTEGER NOT NULL REFERENCES engines,
+    turn       INTEGER NOT NULL,
+    rejections INTEGER NOT NULL,  -- how often it was turned down outright
+    PRIMARY KEY (engine, turn)
+) WITHOUT ROWID;
+
 CREATE TABLE latencies (
     engine  INTEGER NOT NULL REFERENCES engines,
     board   TEXT    NOT NULL,

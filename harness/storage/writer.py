@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
+import shlex
 import sqlite3
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from engines.base import Traits
+from harness.model.limits import Limits
 from harness.model.outcome import FAULTS, Outcome
 from harness.model.provenance import Machine, revision
 from harness.model.run import Header, Identity, Setup
@@ -21,6 +22,7 @@ from harness.storage.database import damaged, store_path
 from harness.storage.encoding import (
     OUTCOME_COLUMNS,
     decode_game,
+    decode_json,
     decode_outcome,
     encode_game,
     encode_json,
@@ -98,15 +100,8 @@ class Store:
             (started, command, version("noughts"), revision()),
         )
 
-    def enrol(
-        self,
-        label: str,
-        identity: Identity,
-        seeds: int,
-        traits: Traits,
-        changed_files: Sequence[str] = (),
-    ) -> int:
-        """An engine's id. One that has decisions here must be as it was when it made them."""
+    def enrol(self, label: str, identity: Identity, seeds: int, traits: Traits) -> int:
+        """An engine's id. The caller makes sure that any results under its label are its own."""
         self._db.execute(
             "INSERT OR IGNORE INTO engines (label, options, limits, seeds) VALUES (?, '', '', 0)",
             (label,),
@@ -115,19 +110,19 @@ class Store:
         self._db.execute(
             "UPDATE engines SET seeds = max(seeds, ?), note = NULL WHERE id = ?", (seeds, engine)
         )
-        if self.has_decisions(label):
-            if identity.fingerprint is not None:
-                self._require_unchanged(label, identity, changed_files)
+        if not self.has_decisions(label):
+            self._db.execute("DELETE FROM files WHERE engine = ?", (engine,))
+        elif identity.fingerprint is None:
             return int(engine)
-        self._db.execute("DELETE FROM files WHERE engine = ?", (engine,))
         self._db.execute(
-            "UPDATE engines SET (spec, fingerprint, options, limits, counters, is_deterministic, "
-            "footnote) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            "UPDATE engines SET (spec, fingerprint, options, limits, secrets, counters, "
+            "is_deterministic, footnote) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             (
                 identity.spec,
                 identity.fingerprint,
                 json.dumps(identity.options),
-                json.dumps(_limits(identity)),
+                json.dumps(asdict(identity.limits) if identity.limits else {}),
+                identity.secrets,
                 encode_json(list(traits.counters)),
                 traits.deterministic,
                 traits.note,
@@ -136,15 +131,41 @@ class Store:
         )
         return int(engine)
 
-    def conflict(self, difference: str) -> InputError:
+    def identity(self, label: str) -> Identity | None:
+        """What an engine was when it made its results here. None if it has none."""
+        if not self.has_decisions(label):
+            return None
+        [(spec, fingerprint, options, limits, secrets)] = self._db.execute(
+            "SELECT spec, fingerprint, options, limits, secrets FROM engines WHERE label = ?",
+            (label,),
+        )
+        try:
+            options, limits = decode_json(options, dict[str, str]), decode_json(limits, dict)
+            return Identity(
+                spec, fingerprint, options, Limits(**limits) if limits else None, secrets
+            )
+        except (ValueError, TypeError) as error:
+            raise damaged(store_path(self._folder), f"the settings of {label}: {error}") from None
+
+    def seeds(self, label: str) -> int:
+        """How many have been asked for."""
+        query = "SELECT coalesce(max(seeds), 0) FROM engines WHERE label = ?"
+        return int(self._db.execute(query, (label,)).fetchone()[0])
+
+    def conflict(self, difference: str, ignorable: Sequence[str] = ()) -> InputError:
+        """`ignorable` names the changes that the user may let pass."""
+        flags = " ".join(f"--ignore-change {shlex.quote(change)}" for change in ignorable[:10])
         return InputError(
             f"{self._folder} holds a run in which {difference}. Results are never mixed or "
             "overwritten: choose another --out."
+            + (f" If the change has no bearing on any answer, add {flags}" if flags else "")
         )
 
     def has_decisions(self, label: str) -> bool:
-        query = "SELECT 1 FROM decisions JOIN engines ON id = engine WHERE label = ?"
-        return bool(self._db.execute(query, (label,)).fetchone())
+        """Whole ones, or parts that have been paid for."""
+        query = "SELECT 1 FROM {} JOIN engines ON id = engine WHERE label = ?"
+        tables = ("decisions", "parts")
+        return any(self._db.execute(query.format(table), (label,)).fetchone() for table in tables)
 
     def files(self, label: str) -> dict[str, str | None]:
         """The digest of each file that an engine has read, and None for each that it writes."""
@@ -215,13 +236,58 @@ class Store:
         self._db.execute(query, (engine, *FAULTS))
 
     def add_setup(self, engine: int, machine: Machine, setup: Setup, is_alone: bool) -> None:
+        """The first times that were taken alone stand. Until then, the first time to fit does."""
         versions = json.dumps(setup.versions, sort_keys=True)
         seconds = setup.seconds if is_alone else None
         self._db.execute(
-            "INSERT INTO setups VALUES (?, ?, ?, ?, ?, NULL) "
+            "INSERT INTO setups VALUES (?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (engine, machine, runs_on, versions) "
-            "DO UPDATE SET seconds = coalesce(seconds, excluded.seconds)",
-            (engine, self._id(machine), setup.runs_on, versions, seconds),
+            "DO UPDATE SET (seconds, fit_seconds) = (excluded.seconds, excluded.fit_seconds) "
+            "WHERE seconds IS NULL AND (excluded.seconds IS NOT NULL OR fit_seconds IS NULL)",
+            (engine, self._id(machine), setup.runs_on, versions, seconds, setup.fit_seconds),
+        )
+
+    def parts(self, engine: int, seed: int, board: str) -> list[str]:
+        query = "SELECT part FROM parts WHERE (engine, seed, board) = (?, ?, ?) ORDER BY rowid"
+        return [part for (part,) in self._db.execute(query, (engine, seed, board))]
+
+    def count_parts(self, engine: int, seed: int) -> dict[str, int]:
+        query = "SELECT board, count(*) FROM parts WHERE (engine, seed) = (?, ?) GROUP BY board"
+        return dict(self._db.execute(query, (engine, seed)))
+
+    def add_part(self, engine: int, seed: int, board: str, part: str) -> None:
+        self._db.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", (engine, seed, board, part))
+
+    def forget_parts(self, engine: int, seed: int, board: str) -> None:
+        query = "DELETE FROM parts WHERE (engine, seed, board) = (?, ?, ?)"
+        self._db.execute(query, (engine, seed, board))
+
+    def postponed(self, engine: int) -> dict[int, int]:
+        """The turns that a server has failed on, and how often it has rejected each outright."""
+        query = "SELECT turn, rejections FROM postponed WHERE engine = ? ORDER BY turn"
+        return dict(self._db.execute(query, (engine,)))
+
+    def postpone(self, engine: int, turn: int, is_rejected: bool) -> None:
+        self._db.execute(
+            "INSERT INTO postponed VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET rejections = rejections + excluded.rejections",
+            (engine, turn, is_rejected),
+        )
+
+    def totals(self, engine: int) -> tuple[int, dict[str, tuple[float, int]]]:
+        """How many decisions there are; and for each counter its sum, and how many have it."""
+        [(count,)] = self._db.execute("SELECT count(*) FROM decisions WHERE engine = ?", (engine,))
+        query = (
+            "SELECT key, total(value), count(*) FROM decisions, json_each(costs) "
+            "WHERE engine = ? GROUP BY key"
+        )
+        return count, {name: (sum_, n) for name, sum_, n in self._db.execute(query, (engine,))}
+
+    def add_ignored_change(self, engine: int, change: str) -> None:
+        self._db.execute(
+            "UPDATE engines SET ignored_changes = json_insert(ignored_changes, '$[#]', :change) "
+            "WHERE id = :engine AND :change NOT IN (SELECT value FROM json_each(ignored_changes))",
+            {"engine": engine, "change": change},
         )
 
     def add_files(self, engine: int, digests: Mapping[str, str | None]) -> None:
@@ -258,35 +324,6 @@ class Store:
         self._db.execute("INSERT OR IGNORE INTO machines VALUES (NULL, ?, ?, ?, ?, ?)", machine)
         query = "SELECT id FROM machines WHERE (host, cpu, cores, system, python) = (?, ?, ?, ?, ?)"
         return int(self._db.execute(query, machine).fetchone()[0])
-
-    def _require_unchanged(
-        self, label: str, identity: Identity, changed_files: Sequence[str]
-    ) -> None:
-        [(spec, fingerprint, options, limits)] = self._db.execute(
-            "SELECT spec, fingerprint, options, limits FROM engines WHERE label = ?", (label,)
-        )
-        try:
-            settings = [
-                (json.loads(options), identity.options),
-                (json.loads(limits), _limits(identity)),
-            ]
-        except (ValueError, TypeError) as error:
-            raise damaged(store_path(self._folder), f"the settings of {label}: {error}") from None
-        for before, now in settings:
-            # How long set-up may take has no bearing on any decision.
-            for name in sorted((before.keys() & now.keys()) - {"setup_timeout"}):
-                if before[name] != now[name]:
-                    raise self.conflict(f"{label} had {name} {before[name]}, not {now[name]}")
-        if spec != identity.spec:
-            raise self.conflict(f"{label} was {spec}, not {identity.spec}")
-        if changed_files or fingerprint != identity.fingerprint:
-            names = textwrap.shorten(", ".join(changed_files), 500, placeholder=" …")
-            change = f"{label} ran, and its source or rule files have changed since"
-            raise self.conflict(f"{change}: {names}" if names else change)
-
-
-def _limits(identity: Identity) -> Mapping[str, object]:
-    return asdict(identity.limits) if identity.limits else {}
 
 
 def _has_grown(stored: Header, asked: Header, suite: Suite) -> bool:

@@ -1,6 +1,7 @@
 """What the harness itself costs, and how it scales."""
 
 import resource
+import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from time import perf_counter
@@ -66,3 +67,25 @@ def test_ten_times_the_decisions(benchmark, ratio, trivial, tmp_path):
     assert len(Results.load(tmp_path / "500000").run.engines[0].decisions) == 500_000
     ratio("time for ten times the decisions", large[0] / small[0], target="about 10")
     ratio("runner's peak memory for ten times the decisions", large[1] / small[1], target="about 1")
+
+
+def test_fifty_exceptions(benchmark, ratio, program, write, tmp_path):
+    """The whole command, as a new user meets it."""
+    suite = Suite.named("sample:500")
+    failing = {board.cells for board in list(suite)[5::10]}
+    write(
+        "bot.py",
+        f"def choose(board, fail=False): return 1 // (not fail or board.cells not in {failing})",
+    )
+
+    def command(fail):
+        words = [program, "run", "--suite", suite.name, "--no-html", "--out", f"out-{fail}"]
+        began = perf_counter()
+        subprocess.run([*words, "-e", f"bot.py:choose,fail={fail}"], check=False)
+        return perf_counter() - began
+
+    clean = command(False)
+    failed = benchmark.pedantic(command, (True,))
+    statuses = Results.load(tmp_path / "out-True").run.engines[0].decisions["status"]
+    assert (len(statuses), (statuses == "error").sum()) == (500, 50)
+    ratio("time of a run with 50 exceptions, over a clean one", failed / clean, target="< 2")

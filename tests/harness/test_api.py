@@ -2,14 +2,17 @@
 
 import inspect
 import re
+import shutil
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
 import harness
-from engines import Engine
+from engines import Decision, Engine
+from harness.storage.reader import read_run
 
 
 def lowest(board):
@@ -114,6 +117,30 @@ def test_a_spec_can_be_labelled():
     quick = {"suite": "sample:5", "latency_sample": 0}
     assert list(harness.run("rules", label="Mine", **quick).index) == ["Mine"]
     assert list(harness.run({"A": "rules", "B": "rules"}, **quick)["spec"]) == ["rules", "rules"]
+
+
+def test_a_label_is_never_read_as_a_spec():
+    labels = ["net,epoch=10", "net,epoch=20", "cmd:net.nal"]
+    table = harness.run(dict.fromkeys(labels, lowest), suite="sample:5", latency_sample=0)
+    assert (list(table.index), list(table["positions"])) == (labels, [5, 5, 5])
+
+
+def test_counters_that_differ_by_a_space_both_survive(tmp_path):
+    def counting(board):
+        return Decision(board.legal_moves, {"nodes": 1, "nodes ": 2})
+
+    harness.run(counting, suite="sample:1", latency_sample=0, out=tmp_path)
+    [row] = harness.export(tmp_path).to_dict("records")
+    assert (row["cost_nodes"], row["cost_nodes "]) == (1, 2)
+
+
+def test_a_dry_run_does_not_migrate_an_older_store(tmp_path):
+    old = Path(shutil.copy(Path(__file__).parent / "stores/version-2/run.sqlite", tmp_path))
+    header, before = read_run(tmp_path).header, old.read_bytes()
+    same = {"suite": header.suite, "seed": header.seed, "latency_sample": header.latency_sample}
+    table = harness.run(lowest, seeds=2, out=tmp_path, dry_run=True, **same)
+    assert table.loc["lowest", "decisions"] == 2 * header.positions
+    assert (list(tmp_path.iterdir()), old.read_bytes()) == ([old], before)
 
 
 class TestPlugin:

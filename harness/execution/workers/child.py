@@ -26,6 +26,8 @@ _CAUSES = {
     Unavailable: Cause.UNAVAILABLE,
     TransientError: Cause.TRANSIENT,
     OutOfStep: Cause.OUT_OF_STEP,
+    MemoryError: Cause.CRASH,
+    Exception: Cause.ERROR,
 }
 
 
@@ -44,7 +46,7 @@ class _Server:
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._handler = Handler()
+        self._handler = Handler(self._send)
         self._pid = os.getpid()
 
     def run(self) -> None:
@@ -115,9 +117,10 @@ def _forward_warnings(notify: Callable[[str], None]) -> None:
 
 
 def _refusal(error: BaseException) -> Refusal:
-    cause = next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), Cause.ERROR)
+    cause = next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), Cause.CRASH)
     message = as_message(_describe(error))
     if isinstance(error, TransientError):
+        cause = Cause.REJECTED if error.board_rejected else cause
         return Refusal(cause, message, error.retry_after, error.made_progress)
     return Refusal(cause, message)
 

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import count
 from queue import Empty, SimpleQueue
 from threading import Thread
+from typing import NamedTuple
 
 from harness.execution.workers.clock import TICK, clock
-from harness.execution.workers.messages import CannotStart, Cause, Launch, Refusal, Reply, Request
+from harness.execution.workers.messages import CannotStart, Cause, Launch, Part, Refusal, Reply
 from harness.execution.workers.process import Refused
 from harness.execution.workers.worker import Worker
 from harness.model.outcome import Outcome
 from scenarios.errors import InputError
 
 _LOOK_EVERY = 0.002  # seconds between looks for new boards, while others are out
+
+
+class _Submission(NamedTuple):
+    """A board to ask, with what has been paid for already."""
+
+    board: str
+    parts: Sequence[str]
+    keep: Callable[[str], None]  # is given each further part
+    future: Future[Reply]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,18 +43,20 @@ class ConcurrentWorker:
 
     def __init__(self, launch: Launch) -> None:
         self._worker = Worker(launch)
-        self._submitted: SimpleQueue[tuple[str, Future[Reply]]] = SimpleQueue()
+        self._submitted: SimpleQueue[_Submission] = SimpleQueue()
         self._questions: dict[int, _Question] = {}  # by tag
+        self._keep: dict[int, Callable[[str], None]] = {}  # a part may come after a timeout
         self._tags = count()
         self._has_stuck_thread = False
         self._is_closing = False
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def submit(self, request: Request) -> Future[Reply]:
-        [board] = request.boards
+    def submit(
+        self, board: str, parts: Sequence[str], keep: Callable[[str], None]
+    ) -> Future[Reply]:
         future: Future[Reply] = Future()
-        self._submitted.put((board, future))
+        self._submitted.put(_Submission(board, parts, keep, future))
         return future
 
     def close(self) -> set[str]:
@@ -71,7 +84,9 @@ class ConcurrentWorker:
 
     def _ask_submitted(self) -> None:
         try:
-            board, future = self._submitted.get(block=not self._questions, timeout=TICK)
+            board, parts, keep, future = self._submitted.get(
+                block=not self._questions, timeout=TICK
+            )
         except Empty:
             return
         try:
@@ -80,11 +95,12 @@ class ConcurrentWorker:
             failure = self._worker.reply([], None, Refusal(Cause.UNAVAILABLE, str(error)))
             future.set_result(failure)
             while not self._submitted.empty():
-                self._submitted.get()[1].set_result(failure)
+                self._submitted.get().future.set_result(failure)
             return
         tag = next(self._tags)
         self._questions[tag] = _Question(future, clock().now(), clock().suspended())
-        process.send("decide_one", board, tag=tag)
+        self._keep[tag] = keep
+        process.send("decide_one", board, parts, tag, tag=tag)
 
     def _receive(self) -> None:
         has_more_to_ask = not (self._submitted.empty() or self._has_stuck_thread)
@@ -94,7 +110,12 @@ class ConcurrentWorker:
             if refused.refusal.cause is not Cause.TIMEOUT:
                 self._give_up(refused.refusal)
         else:
-            if tag in self._questions:  # or else it came too late
+            if tag is not None and isinstance(reply, Part):
+                self._keep[tag](reply.text)
+            elif tag in self._questions:  # or else it came too late
+                del self._keep[tag]
+                if not isinstance(reply, Refusal):
+                    reply, self._worker.files = reply
                 self._finish(tag, reply)
 
     def _expire(self) -> None:

@@ -17,12 +17,13 @@ from engines.base import Traits
 from engines.spec import Spec
 from harness.model.limits import Limits
 from harness.model.outcome import Outcome
-from harness.model.provenance import Machine, this_machine
 from harness.model.run import Setup
 from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from harness.model.provenance import Machine
 
 _HEADER = 8  # bytes that give a message's length
 
@@ -38,6 +39,9 @@ class Launch:
     fingerprint: str | None = None  # if given, an engine with other sources is refused
     warm_up: str | None = None  # a board to decide as the last part of set-up
     watches_files: bool = False  # watching slows Python a little, so a timed process does not
+    examples: bytes | None = None  # for `fit`, pickled once: a launch goes with every request
+    train_game: Game | None = None  # the game of the examples, if it is another
+    held_out: str | None = None  # outside a run: a board that no example may resemble
     folder: Path = field(default_factory=Path.cwd)  # where the spec's paths start
     import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
 
@@ -47,10 +51,13 @@ class Description:
     """What can be told of an engine without setting it up."""
 
     summary: str = ""
-    usage: tuple[str, ...] = ()  # each option as `name=default`
+    usage: Mapping[str, str] = field(default_factory=dict)  # each option as `name=default`
     options: Mapping[str, str] = field(default_factory=dict)  # their values, defaults included
     traits: Traits = field(default_factory=Traits)
-    fingerprint: str | None = None  # None if it could not be loaded
+    examples: int | None = None  # how many it is to learn from
+    digests: frozenset[str] = frozenset()  # of its source and rule files
+    fingerprint: str | None = None  # of them all; None if it could not be loaded
+    peak_bytes: int = 0  # of memory, to load it
     unsupported: str | None = None  # why it cannot play this game
     unavailable: str | None = None  # why it cannot run on this machine
 
@@ -60,7 +67,8 @@ class Access(Enum):
 
     SET_UP = auto()  # read it while loading or setting up
     READ = auto()  # read it while deciding
-    PASSED = auto()  # named it to another program, which may read it or write it
+    PASSED = auto()  # left it to another program or to native code, which may read or write it
+    UPDATE = auto()  # opened it for both, as NumPy's memmap and SQLite do even if they only read
     WRITTEN = auto()
 
 
@@ -70,6 +78,10 @@ class FileUse(NamedTuple):
     access: Access
     digest: str | None  # None for a file that the engine writes
 
+    @property
+    def may_be_written(self) -> bool:
+        return self.access in (Access.PASSED, Access.UPDATE)
+
 
 WRITTEN = FileUse(Access.WRITTEN, None)
 
@@ -77,16 +89,17 @@ WRITTEN = FileUse(Access.WRITTEN, None)
 class Cause(Enum):
     """Why an engine process did not do what it was asked."""
 
-    ERROR = auto()  # the engine raised or died: a result for the board in hand
+    ERROR = auto()  # the engine raised an ordinary exception: a result for the board in hand
+    CRASH = auto()  # it died, exited or ran out of memory: likewise
     TIMEOUT = auto()  # likewise
     BAD_INPUT = auto()  # the user must mend the spec or the engine's file
     UNAVAILABLE = auto()  # another board would fare no better
     TRANSIENT = auto()  # the same board may fare better later
+    REJECTED = auto()  # the same board would fare no better for now, but others may
     OUT_OF_STEP = auto()  # its earlier answers cannot be trusted either
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(NamedTuple):
     """What an engine process says in place of an answer."""
 
     cause: Cause
@@ -95,15 +108,25 @@ class Refusal:
     made_progress: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
+class Notice(NamedTuple):
     """A warning that was logged in an engine's process."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Step(NamedTuple):
+    """A further step of set-up has begun, and has a time limit of its own."""
+
+    name: str
+
+
+class Part(NamedTuple):
+    """Something that an engine has paid for, on its way to a decision."""
+
+    text: str
+
+
+class Request(NamedTuple):
     """Boards for one engine to decide."""
 
     launch: Launch
@@ -111,16 +134,15 @@ class Request:
     one_by_one: bool = False  # never in a batch, so that each has its own time
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(NamedTuple):
     """What came of a request."""
 
     outcomes: Sequence[Outcome]  # of the request's first boards; the others are still to do
     setup: Setup | None  # None if the engine could not start
-    refusal: Refusal | None = None  # why the next board has no outcome, if it was asked
-    files: Mapping[str, FileUse] = field(default_factory=dict)
-    warnings: Sequence[str] = ()
-    machine: Machine = field(default_factory=this_machine)
+    refusal: Refusal | None  # why the next board has no outcome, if it was asked
+    files: Mapping[str, FileUse]
+    warnings: Sequence[str]
+    machine: Machine
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ class Relay:
     """Logs the output of one worker's processes, up to a limit."""
 
     def __init__(self, label: str, redact: Callable[[str], str]) -> None:
-        self._label, self._redact = label, redact
+        self.label, self._redact = label, redact
         self._allowance = MOST_OUTPUT
 
     def follow(self, pipe: IO[bytes]) -> Thread:
@@ -35,7 +35,7 @@ class Relay:
         # Another thread logs, so that reading goes on while the log is blocked.
         with pipe, ThreadPoolExecutor(1) as log:
             while self._allowance > 0 and (line := pipe.readline(_LONGEST_LINE)):
-                self._allowance -= len(self._label) + len(line)
+                self._allowance -= len(self.label) + len(line)
                 log.submit(self._log, line.decode(errors="replace"))
                 if self._allowance <= 0:
                     log.submit(self._log, f"[output past {MOST_OUTPUT // 1000} kB is not shown]")
@@ -44,4 +44,4 @@ class Relay:
 
     def _log(self, text: str) -> None:
         for line in filter(str.strip, self._redact(text).splitlines()):
-            logger.warning("%s: %s", self._label, line)
+            logger.warning("%s: %s", self.label, line)

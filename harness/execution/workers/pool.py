@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from threading import Lock
 from typing import Self
 
@@ -18,6 +17,12 @@ from harness.execution.workers.messages import (
     Request,
 )
 from harness.execution.workers.worker import Worker
+from harness.model.limits import MAX_JOBS, require_whole
+from harness.model.provenance import usable_cores
+
+# The process that has described an engine goes on to play it. If small, it may wait for its turn.
+_SMALL = 100 << 20  # bytes
+_MOST_WAITING = 16
 
 
 class Pool(ABC):
@@ -56,10 +61,12 @@ class Pool(ABC):
 class LocalPool(Pool):
     """This machine's cores. Engines stay set up between requests, and a thread waits on each."""
 
-    def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
-        self._threads = ThreadPoolExecutor(jobs)
+    def __init__(self, jobs: int | None = None) -> None:
+        self._jobs = usable_cores() if jobs is None else jobs
+        require_whole("jobs", self._jobs, 1, MAX_JOBS)
+        self._threads = ThreadPoolExecutor(self._jobs)
         self._idle: list[Worker] = []
+        self._waiting: list[Worker] = []  # loaded, and not yet set up
         self._busy: set[Worker] = set()
         self._written: defaultdict[str, set[str]] = defaultdict(set)  # by closed workers, by label
         self._is_killed = False
@@ -81,14 +88,14 @@ class LocalPool(Pool):
 
     def close_idle(self) -> None:
         with self._lock:
-            idle, self._idle = self._idle, []
+            idle, self._idle, self._waiting = [*self._idle, *self._waiting], [], []
         for worker in idle:
             self._close(worker)
 
     def kill_all(self) -> None:
         with self._lock:
             self._is_killed = True
-            for worker in [*self._busy, *self._idle]:
+            for worker in [*self._busy, *self._idle, *self._waiting]:
                 worker.kill()
         self.close_idle()
         self._threads.shutdown(cancel_futures=True)
@@ -96,7 +103,7 @@ class LocalPool(Pool):
     def _describe(self, launch: Launch) -> Description:
         worker = self._take(launch)
         try:
-            return worker.describe()
+            return worker.loaded or worker.describe()
         finally:
             self._release(worker)
 
@@ -107,16 +114,19 @@ class LocalPool(Pool):
         finally:
             self._release(worker)
         written = self.written_files().get(request.launch.spec.label, ())
-        return replace(reply, files={**reply.files, **dict.fromkeys(written, WRITTEN)})
+        return reply._replace(files={**reply.files, **dict.fromkeys(written, WRITTEN)})
 
     def _take(self, launch: Launch) -> Worker:
         """An idle worker for this launch, or else a new one in the place of the longest idle."""
         with self._lock:
             if self._is_killed:
                 raise CannotStart("the run was stopped")
-            matching = [worker for worker in self._idle if worker.launch == launch]
-            worker = matching[0] if matching else Worker(launch)
-            taken = next(iter(matching or self._idle), None)
+            able = (worker for worker in self._idle + self._waiting if worker.can_serve(launch))
+            worker = next(able, None) or Worker(launch)
+            worker.launch = launch
+            if worker in self._waiting:
+                self._waiting.remove(worker)
+            taken = worker if worker in self._idle else next(iter(self._idle), None)
             if taken:
                 self._idle.remove(taken)
             self._busy.add(worker)
@@ -133,7 +143,9 @@ class LocalPool(Pool):
     def _release(self, worker: Worker) -> None:
         with self._lock:
             self._busy.remove(worker)
-            if worker.has_started and not self._is_killed:
-                self._idle.append(worker)
+            if (worker.has_started or worker.loaded) and not self._is_killed:
+                is_small = worker.loaded and worker.loaded.peak_bytes < _SMALL
+                may_wait = is_small and len(self._waiting) < _MOST_WAITING
+                (self._waiting if may_wait else self._idle).append(worker)
                 return
         worker.close()

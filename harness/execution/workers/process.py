@@ -41,8 +41,8 @@ class EngineProcess:
         ours, theirs = socket.socketpair()
         self._channel = Channel(ours)
         # A new interpreter, not a fork: SWI-Prolog's alarms and the JVM do not survive forking.
-        # -P keeps a user's `engines.py` from shadowing ours; -B leaves no bytecode in their folder.
-        command = [sys.executable, "-P", "-B", "-u", "-m", "harness.execution.workers.supervisor"]
+        # -P keeps a user's `engines.py` from shadowing ours.
+        command = [sys.executable, "-P", "-u", "-m", "harness.execution.workers.supervisor"]
         with theirs:
             self._supervisor = subprocess.Popen(
                 [*command, str(theirs.fileno()), str(launch.limits.memory or 0)],
@@ -79,7 +79,7 @@ class EngineProcess:
             except TimeoutError:
                 pass
             except (EOFError, OSError):
-                raise Refused(Refusal(Cause.ERROR, self._ending)) from None
+                raise Refused(Refusal(Cause.CRASH, self._ending)) from None
             else:
                 if not isinstance(reply, Notice):
                     return tag, reply

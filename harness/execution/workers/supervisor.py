@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from harness.model.limits import over_memory
 
-_POLL = 0.02  # seconds
+_POLL = 0.02  # seconds between looks at the memory in use
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -48,7 +48,14 @@ def _become_engine(channel: int) -> None:
 
 
 def _watch(child: int, memory_limit: int) -> str:
-    while not select.select([0], [], [], _POLL)[0]:
+    signals, wake_up = os.pipe()
+    os.set_blocking(wake_up, False)
+    signal.set_wakeup_fd(wake_up)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    ready: list[int] = []
+    while 0 not in ready:
+        if ready:
+            os.read(signals, 4096)
         ended, status = os.waitpid(child, os.WNOHANG)
         if ended:
             code = os.waitstatus_to_exitcode(status)
@@ -57,6 +64,7 @@ def _watch(child: int, memory_limit: int) -> str:
             return f"the engine's process got signal {-code} ({signal.strsignal(-code)})"
         if memory_limit and _resident_bytes() > memory_limit << 20:
             return over_memory(memory_limit)
+        ready = select.select([0, signals], [], [], _POLL if memory_limit else None)[0]
     return "the engine's process was stopped"
 
 

@@ -1,4 +1,4 @@
-"""The harness's handle on one engine: a process that is replaced whenever it fails."""
+"""The harness's handle on one engine: a process that is replaced whenever it is in doubt."""
 
 from __future__ import annotations
 
@@ -22,14 +22,17 @@ from harness.execution.workers.messages import (
     Launch,
     Refusal,
     Reply,
+    Step,
 )
 from harness.execution.workers.output import Relay
 from harness.execution.workers.process import GRACE, EngineProcess, Refused
 from harness.model.outcome import Outcome, Status
+from harness.model.provenance import this_machine
 from harness.model.run import Setup
 from scenarios.errors import InputError
 
-_RESULTS = (Cause.ERROR, Cause.TIMEOUT, Cause.BAD_INPUT)  # these count against the board in hand
+_EXCEPTIONS = (Cause.ERROR, Cause.BAD_INPUT)
+_MOST_BLIND_RESTARTS = 3  # after exceptions, of an engine that has answered nothing yet
 
 
 class Worker:
@@ -39,11 +42,14 @@ class Worker:
         self.launch = launch
         self.setup: Setup | None = None  # of the running process
         self.traits = Traits()  # the engine's own, once it is loaded
+        self.loaded: Description | None = None  # of a process that waits to be set up
         self.has_started = False  # whether any process of it has been set up
+        self.files: dict[str, FileUse] = {}
         self._redact = Redactor(launch.spec.secrets)
         self._relay = Relay(launch.spec.label, self._redact)
         self._process: EngineProcess | None = None
-        self._files: dict[str, FileUse] = {}
+        self._last_answer: tuple[str, Outcome] | None = None
+        self._blind_restarts = 0
         self._warnings: list[str] = []
         self._largest_batch = sys.maxsize
         self._is_killed = False
@@ -70,7 +76,7 @@ class Worker:
     @property
     def written_files(self) -> set[str]:
         """Once it is closed, these include what the engine wrote as it closed."""
-        return {path for path, use in self._files.items() if use == WRITTEN}
+        return {path for path, use in self.files.items() if use == WRITTEN}
 
     def describe(self) -> Description:
         """Load the engine. Raises `InputError` for a bad spec, and `CannotStart`."""
@@ -81,25 +87,43 @@ class Worker:
             self._process = EngineProcess(self.launch, self._relay, self._warnings)
         description: Description = self._prepare("load", self.launch)
         self.traits = description.traits
-        return replace(description, unavailable=self._redacted(description.unavailable))
+        self.loaded = replace(description, unavailable=self._redacted(description.unavailable))
+        return self.loaded
+
+    def can_serve(self, launch: Launch) -> bool:
+        """A process that has only been loaded is as good as new, for any seed and label."""
+        if self.loaded is None:
+            return launch == self.launch
+        spec = replace(self.launch.spec, given_label=launch.spec.given_label)
+        return (launch.spec, launch.watches_files) == (spec, self.launch.watches_files)
 
     def start(self) -> Setup:
-        """Load the engine and set it up, unless it is running."""
+        """Load the engine and set it up, as far as that is still to do."""
         if self.setup is None:
             suspended = clock().suspended()
-            description = self.describe()
+            self._relay.label = self.launch.spec.label
+            description = self.loaded
+            if description is None or self._prepare("has_changed"):
+                description = self.describe()
+            self.loaded = None
             if reason := description.unsupported:
                 raise InputError(f"{self.launch.spec.label} cannot play this game: {reason}")
             if description.unavailable:
                 raise CannotStart(description.unavailable)
             if self.launch.fingerprint not in (None, description.fingerprint):
                 raise CannotStart("its source or rule files are not those that the run began with")
-            setup: Setup = self._prepare("setup")
+            setup: Setup = self._prepare("setup", self.launch)
             if self.launch.watches_files:
-                self._files = self._prepare("confirm")
-            self.setup = setup if clock().suspended() == suspended else replace(setup, seconds=None)
-            self.has_started = True
+                self.files = self._prepare("confirm")
+            if clock().suspended() > suspended:
+                setup = replace(setup, seconds=None, fit_seconds=None)
+            self.setup, self.has_started = setup, True
         return self.setup
+
+    def request_text(self, board: str) -> str | None:
+        """What the engine would send for a board, if it can say. It is not set up."""
+        self.describe()
+        return self._redacted(self._prepare("request_text", self.launch, board))
 
     def decide(self, boards: Sequence[str], one_by_one: bool = False) -> Reply:
         """Decide the first boards, up to a fault or for about a second."""
@@ -109,8 +133,10 @@ class Worker:
             setup = self.start()
             batch_size = 1 if one_by_one else min(setup.batch_size, self._largest_batch)
             refusal = self._decide(boards, batch_size, outcomes)
-        except (CannotStart, InputError) as error:
+        except CannotStart as error:
             refusal = Refusal(Cause.UNAVAILABLE, str(error))
+        except InputError as error:
+            refusal = Refusal(Cause.BAD_INPUT, str(error))
         return self.reply(outcomes, setup, refusal)
 
     def explain(self, board: str) -> Evidence | Refusal:
@@ -131,7 +157,7 @@ class Worker:
         """A reply with no secret in it, and with the warnings since the last one."""
         shown = [self._shown(outcome) for outcome in outcomes]
         refusal = self._redacted_refusal(refusal)
-        return Reply(shown, setup, refusal, self._files, self.take_warnings())
+        return Reply(shown, setup, refusal, self.files, self.take_warnings(), this_machine())
 
     def take_warnings(self) -> list[str]:
         taken = self._warnings[:]
@@ -144,7 +170,8 @@ class Worker:
             advice = f". {self.traits.timeout_advice}" if self.traits.timeout_advice else ""
             message = f"no answer within {self.timeout:g} s{advice}"
             return Outcome(Status.TIMEOUT, message=message, seconds=self.timeout)
-        return Outcome(Status.ERROR, message=refusal.message) if refusal.cause in _RESULTS else None
+        is_error = refusal.cause in (*_EXCEPTIONS, Cause.CRASH)
+        return Outcome(Status.ERROR, message=refusal.message) if is_error else None
 
     def close(self, grace: float = GRACE) -> None:
         """End the process, and all that it started. A later call starts another."""
@@ -155,9 +182,9 @@ class Worker:
             if grace and is_set_up:
                 process.send("close")
                 with suppress(Refused):
-                    self._files = process.receive(grace)
+                    self.files = process.receive(grace)
         finally:
-            self._process = self.setup = None
+            self._process = self.loaded = self.setup = None
             process.end(grace)
 
     def kill(self) -> None:
@@ -179,7 +206,7 @@ class Worker:
             fault = self.fault(refused.refusal)
             if fault is None or len(batch) == 1:
                 return self._recover(refused.refusal, outcomes)
-            self.close(grace=0)
+            self._close_unless_sound(refused.refusal)
             # Any board of the batch may be to blame, so each of them now goes alone. Or none
             # may be, and the batch too large for the limits, so later ones are smaller.
             self._largest_batch = max(1, len(batch) // 2)
@@ -195,6 +222,7 @@ class Worker:
         process, timeout = self.process, self.timeout
         suspended = clock().suspended()
         process.send("decide", boards, batch_size)
+        asked = iter(boards)
         while (outcome := process.receive(timeout)) is not None:
             is_long = outcome.seconds * batch_size > SHORTEST_SUSPENSION / 2
             if is_long and clock().suspended() > suspended:
@@ -202,12 +230,13 @@ class Worker:
             elif outcome.seconds > timeout:
                 raise Refused(Refusal(Cause.TIMEOUT))
             outcomes.append(outcome)
+            self._last_answer = next(asked), outcome
 
     def _confirm(self) -> Refusal | None:
         """Learn which files the answers rest on, or that the answers do not stand."""
         try:
             self.process.send("confirm")
-            self._files = self.process.receive(self.launch.limits.setup_timeout)
+            self.files = self.process.receive(self.launch.limits.setup_timeout)
         except Refused as refused:
             self.close(grace=0)
             return None if self.fault(refused.refusal) else refused.refusal  # no board is in hand
@@ -215,26 +244,48 @@ class Worker:
 
     def _recover(self, refusal: Refusal, outcomes: list[Outcome]) -> Refusal | None:
         """Book a refusal against the board in hand, or else return it."""
-        if refusal.cause is not Cause.TRANSIENT:
-            self.close(grace=0)
+        self._close_unless_sound(refusal)
         if fault := self.fault(refusal):
             outcomes.append(fault)
-            return None
+            return self._confirm() if self.setup else None
         return refusal
+
+    def _close_unless_sound(self, refusal: Refusal) -> None:
+        is_passing = refusal.cause in (Cause.TRANSIENT, Cause.REJECTED)
+        if not (is_passing or (refusal.cause in _EXCEPTIONS and self._is_sound())):
+            self.close(grace=0)
+
+    def _is_sound(self) -> bool:
+        """Whether it repeats its last answer. An exception can leave an engine half changed."""
+        if self.traits.costly:
+            return False
+        if self._last_answer is None:  # one that fails on every board would gain from no restart
+            self._blind_restarts += 1
+            return self._blind_restarts > _MOST_BLIND_RESTARTS
+        board, before = last_answer = self._last_answer
+        again: list[Outcome] = []
+        try:
+            self._receive_outcomes([board], 1, again)
+        except Refused:
+            return False
+        self._last_answer = last_answer
+        return not (self.traits.deterministic and before.contradicts(again[0]))
 
     def _prepare(self, method: str, *arguments: object) -> Any:
         assert self._process
-        limit = self.launch.limits.setup_timeout
+        limit, step = self.launch.limits.setup_timeout, "set-up"
         try:
             self._process.send(method, *arguments)
-            return self._process.receive(limit)
+            while isinstance(reply := self._process.receive(limit), Step):
+                step = reply.name
+            return reply
         except Refused as refused:
             self.close(grace=0)
             cause, message = refused.refusal.cause, self._redact(refused.refusal.message)
             if cause is Cause.BAD_INPUT:
                 raise InputError(message) from None
             if cause is Cause.TIMEOUT:
-                message = f"set-up took more than {limit:g} s (see --setup-timeout)"
+                message = f"{step} took more than {limit:g} s (see --setup-timeout)"
             raise CannotStart(message) from None
 
     def _shown(self, outcome: Outcome) -> Outcome:
@@ -245,7 +296,7 @@ class Worker:
         )
 
     def _redacted_refusal(self, refusal: Refusal | None) -> Refusal | None:
-        return replace(refusal, message=self._redact(refusal.message)) if refusal else None
+        return refusal._replace(message=self._redact(refusal.message)) if refusal else None
 
     def _redacted(self, text: str | None) -> str | None:
         return None if text is None else self._redact(text)

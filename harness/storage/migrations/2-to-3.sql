@@ -26,3 +26,10 @@ CREATE TABLE parts (
     board  TEXT    NOT NULL,
     part   TEXT    NOT NULL
 );
+
+CREATE TABLE postponed (
+    engine     INTEGER NOT NULL REFERENCES engines,
+    turn       INTEGER NOT NULL,
+    rejections INTEGER NOT NULL,
+    PRIMARY KEY (engine, turn)
+) WITHOUT ROWID;

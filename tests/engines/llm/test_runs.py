@@ -2,6 +2,7 @@
 
 import csv
 import io
+import signal
 import subprocess
 from collections import Counter
 from itertools import cycle
@@ -13,6 +14,7 @@ import pytest
 import harness
 from engines.llm.engine import LanguageModel
 from tests.engines.llm.chat_server import DROP, ChatServer, completion, failure, first_empty_cell
+from tests.harness.conftest import hear_interrupts
 
 BOARDS = ["x........", "xo.......", "xox......", "xoxo.....", "xoxox....", "o...x.x.."]
 KEY = "a-key-for-the-tests"
@@ -156,3 +158,62 @@ def test_no_secret_reaches_the_store_the_log_or_the_page(server, program, write,
     written += b"".join(path.read_bytes() for path in Path("run").rglob("*") if path.is_file())
     for secret in (KEY, PASSWORD, server.requests[0].headers["Authorization"]):
         assert secret.encode() not in written
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "stop", "timeout"])
+def test_no_sample_is_paid_for_twice(server, run, program, exported, ending):
+    is_stalled, is_over = Event(), Event()
+
+    def respond(request):
+        if len(server.requests) == 8:
+            is_stalled.set()
+            if ending == "stop":
+                return failure(402, "No credit.")
+            is_over.wait(60)
+        return first_empty_cell(request)
+
+    server.respond = respond
+    limit = f"--timeout={3 if ending == 'timeout' else 60}"
+    if isinstance(ending, str):
+        assert run(server.url, ",samples=5", limit).status == 1
+    else:
+        spec = f"llm,model=tiny,url={server.url},samples=5"
+        words = [program, "run", "-e", spec, "--positions=boards.txt", "--out=run", limit]
+        with subprocess.Popen(words, preexec_fn=hear_interrupts) as process:
+            assert is_stalled.wait(60)
+            Event().wait(0.5)  # for the seventh reply to reach the disk
+            process.send_signal(ending)
+    is_over.set()
+    left = 31 - len(server.requests)
+    flags = (server.url, ",samples=5", limit, "--retry-faults")
+    assert f"would make {left} requests" in run(*flags, "--dry-run").out
+    resumed = run(*flags)
+    assert (resumed.status, len(server.requests)) == (0, 31)
+    assert "6 stored decisions. Output tokens: 210. Input tokens: 3,000.\n" in resumed.err
+    assert all("[reply 5 of 5]" in row["transcript"] for row in exported())
+
+
+def test_rejected_boards_never_keep_the_others_from_being_asked(server, run, exported):
+    # In the order of asking, the one board that the server takes comes last.
+    server.respond = lambda r: first_empty_cell(r) if is_about(r, BOARDS[1]) else failure(400)
+    assert run(server.url).status == 1
+    assert (len(server.requests), exported()) == (5, [])
+    ran = run(server.url)
+    assert [row["board"] for row in exported()] == [BOARDS[1]]
+    assert (ran.status, "not scored on boards that were rejected" in ran.err) == (1, True)
+    assert len(server.requests) == 11
+
+
+def test_a_dry_run_sends_and_writes_nothing(server, run, cli):
+    before = sorted(Path().rglob("*"))
+    ran = run(server.url, ",samples=2,examples=3", "--dry-run", "--seeds=2", "-e", "rules")
+    assert "would make 24 requests, for 12 decisions" in ran.out
+    assert "rules would make 12 decisions." in ran.out
+    assert (ran.out.count("[user]"), ran.out.count("[assistant]")) == (4, 3)
+    assert (ran.status, server.requests, sorted(Path().rglob("*"))) == (0, [], before)
+
+
+def test_a_run_ends_with_its_cost_in_money(server, run):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 1, "cost": 0.0001}
+    server.script = [completion("Answer: 8", usage=usage)] * 5
+    assert "Input tokens: 5,100. US dollars: 0.0005 (reported for 5)." in run(server.url).err

@@ -1,5 +1,6 @@
 """`noughts check`."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,12 @@ def test_declared_traits_are_respected(cli, write, traits, reason, most):
     assert ran.status == 0
     assert f"repeatable: not tested, since the engine declares that it is {reason}" in ran.out
     assert len(asked) == len(set(asked)) <= most
+
+
+@pytest.mark.parametrize("game", ["qubic", "cubes,misere"])
+def test_any_game_can_be_checked(cli, write, game):
+    write("bot.py", "def choose(board): return board.legal_moves if board.ply < 2 else None")
+    assert cli("check", "random", "--game", game, "--examples", 10).status == 0
+    ran = cli("check", "bot.py:choose", "--game", game)
+    assert ran.status == 1
+    assert re.search(r"found is (\S+):", ran.out)[1].replace(".", "") in ("xo", "ox")

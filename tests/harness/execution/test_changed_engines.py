@@ -2,10 +2,15 @@
 
 import shlex
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
+
+from harness.storage.reader import read_run
 
 PYTHON = f"cmd:{shlex.quote(sys.executable)}"
 SUITE = ("--suite", "sample:20")
@@ -154,3 +159,118 @@ def test_the_shells_hash_seed_changes_no_move(run, write, exported, monkeypatch)
         monkeypatch.setenv("PYTHONHASHSEED", seed)
         run("-e", "bot.py:choose", *SUITE, "--out", seed)
     assert exported("1") == exported("2")
+
+
+TABLES = """
+import functools, os, sqlite3, subprocess, engines
+
+def reading(read):
+    read = functools.cache(read)
+    def choose(board): return board.legal_moves[int(read())]
+    choose.traits = engines.Traits(costly=True, concurrency=CONCURRENCY)  # so none is asked again
+    return choose
+
+def mapped(): import numpy; return numpy.memmap("moves.dat", dtype="S1")[0]
+def database(): return sqlite3.connect("moves.db").execute("PRAGMA user_version").fetchone()[0]
+def arrow(): import pyarrow.parquet as pq; return pq.ParquetFile("moves.parquet").metadata.num_rows
+def held(): import ctypes; return os.read(ctypes.CDLL(None).open(b"moves.dat", 0), 1)
+def shell(): return subprocess.check_output("cat <moves.dat", shell=True)
+def cached(): return open(os.path.expanduser("~/.cache/toy/moves.dat")).read()
+"""
+
+
+def write_tables(write, index):
+    write("moves.dat", str(index))
+    write("home/.cache/toy/moves.dat", str(index))
+    with closing(sqlite3.connect("moves.db")) as database:
+        database.execute(f"PRAGMA user_version = {index}")
+    pd.DataFrame({"move": range(index)}).to_parquet("moves.parquet")
+
+
+@pytest.mark.parametrize(
+    ("reader", "changed"),
+    [
+        ("mapped", "moves.dat"),
+        ("database", "moves.db"),
+        ("arrow", "moves.parquet"),
+        pytest.param(
+            "held", "moves.dat", marks=pytest.mark.skipif(sys.platform != "linux", reason="/proc")
+        ),
+        ("shell", "moves.dat"),
+        ("cached", "home/.cache/toy/moves.dat"),
+    ],
+)
+def test_a_changed_table_is_noticed_however_it_is_read(run, write, monkeypatch, reader, changed):
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
+    source = TABLES if reader == "arrow" else TABLES.replace(".parquet", "")
+    source = source.replace("CONCURRENCY", "2" if reader == "database" else "None")
+    write("bot.py", f"{source}choose = reading({reader})")
+    words = ("-e", "bot.py:choose", "--suite", "sample:1")
+    write_tables(write, 0)
+    assert run(*words).status == run(*words).status == 0
+    write_tables(write, 1)
+    ran = run(*words)
+    assert (ran.status, f"have changed since: {changed}." in ran.err) == (2, True)
+
+
+def test_a_change_on_a_few_boards_shows_in_their_answers(run, write, monkeypatch):
+    write(
+        "bot.py",
+        """
+        import os
+        def choose(board): return board.legal_moves[-(board.ply == 1 and "LATER" in os.environ)]
+        """,
+    )
+    run("-e", "bot.py:choose", "--suite", "canonical")
+    assert (
+        "to 627 boards that were asked again"
+        in run("-e", "bot.py:choose", "--suite", "canonical").err
+    )
+    monkeypatch.setenv("LATER", "")
+    ran = run("-e", "bot.py:choose", "--suite", "canonical")
+    assert (ran.status, "It now answers" in ran.err) == (2, True)
+
+
+def test_an_engine_whose_answers_depend_on_its_past_resumes_with_a_warning(run, write):
+    write(
+        "bot.py", "import random\nrandom.seed(1)\nchoose = lambda b: random.choice(b.legal_moves)"
+    )
+    words = ("-e", "bot.py:choose", "--suite", "sample:60", "--jobs", 1)
+    run(*words)
+    ran = run(*words)
+    assert (ran.status, "its answers vary" in ran.err) == (0, True)
+
+
+@pytest.mark.parametrize("changed", [".env", "bot.py"])
+def test_a_change_can_be_let_pass_and_is_recorded(cli, run, write, changed):
+    write(".env", "API_KEY=expired")
+    write("bot.py", IN_SETUP.format("open('.env').read()"))
+    words = ("-e", "bot.py:Bot", *SUITE)
+    run(*words)
+    write(changed, Path(changed).read_text() + "\n# renewed")
+    ran = run(*words, "--ignore-change", "another")
+    assert (ran.status, ran.err.endswith(f"add --ignore-change {changed}\n")) == (2, True)
+    assert run(*words, "--ignore-change", f"./{changed}").status == run(*words).status == 0
+    assert read_run(Path("out")).engines[0].ignored_changes == (changed,)
+
+
+def test_values_that_are_masked_alike_never_share_results(run, write):
+    write("bot.py", "def choose(board, api_key=''): return board.legal_moves")
+    first, second = (("-e", f"bot.py:choose,api_key=hunter{n}hunter{n}") for n in (1, 2))
+    assert "Two engines would be called" in run(*first, *second, *SUITE).err
+    assert run(*first, *SUITE).status == run(*first, *SUITE).status == 0
+    ran = run(*second, *SUITE)
+    assert (ran.status, "--ignore-change secrets" in ran.err) == (2, True)
+    assert run(*second, *SUITE, "--ignore-change", "secrets").status == 0
+    assert read_run(Path("out")).engines[0].ignored_changes == ("secrets",)
+    with closing(sqlite3.connect("out/run.sqlite")) as store, store:
+        store.execute("UPDATE engines SET secrets = NULL")  # as in a store of format 2
+    assert "this older store" in run(*second, *SUITE).err
+
+
+def test_a_rule_file_that_changes_while_its_process_waits_is_not_mixed_in(run, write):
+    write("rules.txt", "1")
+    write("first.py", "def choose(board): open('rules.txt', 'w').write('2'); return 0")
+    write("bot.py", IN_SETUP.format("pass") + "    def sources(self): return ['rules.txt']")
+    ran = run("-e", "first.py:choose", "-e", "bot.py:Bot", *SUITE, "--jobs", 1)
+    assert "could not start: its source or rule files are not" in ran.err

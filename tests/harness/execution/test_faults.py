@@ -232,3 +232,44 @@ def test_an_engine_is_closed(run, write):
     )
     run("-e", "bot.py:Bot", *SUITE)
     assert Path("closed").exists()
+
+
+@pytest.mark.parametrize(("harm", "processes"), [("pass", 1), ("shift += 1", 3)])
+def test_an_exception_costs_a_process_only_if_it_does_harm(run, write, exported, harm, processes):
+    write(
+        "boards.txt",
+        "......... x........ .x....... ..x...... xo....... x.o......".replace(" ", "\n"),
+    )
+    write(
+        "bot.py",
+        f"""
+        print("started", file=open("starts", "a"))
+        shift = 0
+
+        def choose(board):
+            global shift
+            if board.ply == 1:
+                {harm}
+                raise KeyError("lost")
+            return board.legal_moves[shift]
+        """,
+    )
+    run("-e", "bot.py:choose", "--positions", "boards.txt", "--jobs", 1)
+    moves = [row["move"] for row in exported()]
+    assert moves == ["0", "", "", "", "2", "1"]
+    assert len(Path("starts").read_text().split()) == processes
+
+
+def test_an_engine_may_choose_its_timeout_by_the_game_and_expect_to_reach_it(run, write, exported):
+    write(
+        "bot.py",
+        """
+        import time, engines
+
+        class Bot:
+            def check(self, game): self.traits = engines.Traits(timeout=0.05, may_time_out=True)
+            def decide(self, board): time.sleep(600)
+        """,
+    )
+    run("-e", "bot.py:Bot", "--suite", "sample:3", "--max-failures", 1, "--jobs", 1)
+    assert [row["message"] for row in exported()] == ["no answer within 0.05 s"] * 3

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.storage.reader import read_run
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 PYTHON = f"cmd:{shlex.quote(sys.executable)}"
 SUITE = ("--suite", "sample:30")
@@ -146,3 +148,35 @@ def test_an_installed_package_adds_an_engine(cli, run, monkeypatch, tmp_path):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
     assert "lowest\n    Take the lowest free cell." in cli("engines").out
     assert run("-e", "lowest", *SUITE).status == 0
+
+
+@pytest.mark.parametrize("spec", ["pack.bots.pack:choose", "pack/bots/pack.py:choose"])
+def test_an_engine_in_a_package_imports_from_it_and_changes_with_it(run, write, spec):
+    write("pack/__init__.py", "from .bots.pack import choose")
+    write("pack/shared.py", "INDEX = 0")
+    write("pack/bots/__init__.py", "")
+    write("pack/bots/near.py", "STEP = 0")
+    write(
+        "pack/bots/pack.py",
+        """
+        from pack.shared import INDEX
+        from . import near
+
+        def choose(board, depth=1): return board.legal_moves[INDEX + near.STEP]
+        """,
+    )
+    assert run("-e", f"{spec},depth=2", *SUITE).status == 0
+    write("pack/shared.py", "INDEX = 0  # edited")
+    assert "have changed since: pack/shared.py" in run("-e", f"{spec},depth=2", *SUITE).err
+    run("-e", f"{spec},depth=2", *SUITE, "--out", "edited")
+    before, after = (read_run(Path(out)).engines[0].fingerprint for out in ("out", "edited"))
+    assert before != after
+    assert not list(Path().rglob("__pycache__"))
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"), [("json.nothing:f", 'no module "json.nothing"'), ("json:lods", '"loads"?')]
+)
+def test_a_mistake_in_a_dotted_name_is_named(run, spec, cause):
+    ran = run("-e", spec)
+    assert (ran.status, cause in ran.err) == (2, True)

@@ -106,3 +106,17 @@ def test_costs_are_kept_when_the_move_fails():
 def test_costs_that_are_not_numbers_are_an_error(costs):
     with pytest.raises(EngineError, match="finite numbers"):
         judge(Decision([2], costs), BOARD, 0)
+
+
+@pytest.mark.parametrize(
+    ("weights", "status", "message"),
+    [
+        ({2: 1, 0: 1, None: 1}, "ok", "cut off"),
+        ({0: 1, None: 2}, "illegal", "cut off"),
+        ({0: 1}, "illegal", "cell 0 is taken"),
+        ({1: 1, 2: 1, 3: 1}, "ok", None),
+    ],
+)
+def test_a_share_for_no_move_keeps_its_reason(weights, status, message):
+    outcome = judge(Decision([], weights=weights, message="cut off"), BOARD, 0)
+    assert (outcome.status, outcome.message) == (status, message)
