@@ -48,7 +48,7 @@ def require_same_answers(entrant: Entrant, plan: Plan, pool: Pool, store: Store)
     if entrant.is_stopped or not (rows := store.first_answers(entrant.id, plan.seed, _MOST_BOARDS)):
         return
     if traits.costly or not traits.deterministic:
-        logger.info(f"{label}: its settings and files are as stored. No board was asked again.")
+        logger.info(f"{label}: its settings and files were checked, but no board was asked again.")
         return
     first = rows[:_FIRST_BOARDS]
     rows = first + _spread(rows[_FIRST_BOARDS:], plan)
@@ -56,8 +56,8 @@ def require_same_answers(entrant: Entrant, plan: Plan, pool: Pool, store: Store)
     differing = [row for row in rows if row.outcome.contradicts(answers.get(row.turn, row.outcome))]
     if not differing:
         logger.info(
-            f"{label}: its settings and files are as stored, and so are its answers to "
-            f"{len(answers):,} boards that were asked again."
+            f"{label}: its settings and files were checked, and it repeated its answers on "
+            f"{len(answers):,} boards."
         )
         return
     # A second process takes the later boards in reverse, in case an answer depends on the past.

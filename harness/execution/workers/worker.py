@@ -49,6 +49,7 @@ class Worker:
         self._relay = Relay(launch.spec.label, self._redact)
         self._process: EngineProcess | None = None
         self._last_answer: tuple[str, Outcome] | None = None
+        self._is_repeatable = True  # as far as is known
         self._blind_restarts = 0
         self._warnings: list[str] = []
         self._largest_batch = sys.maxsize
@@ -244,11 +245,12 @@ class Worker:
 
     def _recover(self, refusal: Refusal, outcomes: list[Outcome]) -> Refusal | None:
         """Book a refusal against the board in hand, or else return it."""
-        self._close_unless_sound(refusal)
         if fault := self.fault(refusal):
             outcomes.append(fault)
-            return self._confirm() if self.setup else None
-        return refusal
+        self._close_unless_sound(refusal)
+        if not fault:
+            return refusal
+        return self._confirm() if self.setup else None
 
     def _close_unless_sound(self, refusal: Refusal) -> None:
         is_passing = refusal.cause in (Cause.TRANSIENT, Cause.REJECTED)
@@ -262,14 +264,22 @@ class Worker:
         if self._last_answer is None:  # one that fails on every board would gain from no restart
             self._blind_restarts += 1
             return self._blind_restarts > _MOST_BLIND_RESTARTS
-        board, before = last_answer = self._last_answer
+        try:
+            if self._contradicts(*self._last_answer) and self._is_repeatable:
+                self.close(grace=0)
+                # If a new process does so too, it plays at random, and need only answer.
+                self._is_repeatable = not self._contradicts(*self._last_answer)
+        except Refused:
+            return False
+        return True
+
+    def _contradicts(self, board: str, before: Outcome) -> bool:
         again: list[Outcome] = []
         try:
             self._receive_outcomes([board], 1, again)
-        except Refused:
-            return False
-        self._last_answer = last_answer
-        return not (self.traits.deterministic and before.contradicts(again[0]))
+        finally:
+            self._last_answer = board, before
+        return self.traits.deterministic and before.contradicts(again[0])
 
     def _prepare(self, method: str, *arguments: object) -> Any:
         assert self._process

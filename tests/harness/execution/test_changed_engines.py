@@ -223,7 +223,7 @@ def test_a_change_on_a_few_boards_shows_in_their_answers(run, write, monkeypatch
     )
     run("-e", "bot.py:choose", "--suite", "canonical")
     assert (
-        "to 627 boards that were asked again"
+        "repeated its answers on 627 boards"
         in run("-e", "bot.py:choose", "--suite", "canonical").err
     )
     monkeypatch.setenv("LATER", "")

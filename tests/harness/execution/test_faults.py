@@ -234,7 +234,7 @@ def test_an_engine_is_closed(run, write):
     assert Path("closed").exists()
 
 
-@pytest.mark.parametrize(("harm", "processes"), [("pass", 1), ("shift += 1", 3)])
+@pytest.mark.parametrize(("harm", "processes"), [("pass", 1), ("shift += 1", 4)])
 def test_an_exception_costs_a_process_only_if_it_does_harm(run, write, exported, harm, processes):
     write(
         "boards.txt",
@@ -258,6 +258,20 @@ def test_an_exception_costs_a_process_only_if_it_does_harm(run, write, exported,
     moves = [row["move"] for row in exported()]
     assert moves == ["0", "", "", "", "2", "1"]
     assert len(Path("starts").read_text().split()) == processes
+
+
+def test_exceptions_cost_few_processes_of_an_engine_that_plays_at_random(run, write, exported):
+    write(
+        "bot.py",
+        """
+        import random
+        print("started", file=open("starts", "a"))
+        def choose(board): return {4: random.random(), 5: 1 / (board.ply % 2 == 0)}
+        """,
+    )
+    run("-e", "bot.py:choose", "--suite", "sample:40", "--jobs", 1)
+    assert [row["status"] for row in exported()].count("error") > 15
+    assert len(Path("starts").read_text().split()) < 8
 
 
 def test_an_engine_may_choose_its_timeout_by_the_game_and_expect_to_reach_it(run, write, exported):
