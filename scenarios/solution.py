@@ -34,9 +34,11 @@ def encode(cells: str) -> int:
 
 def encode_positions(boards: Sequence[str], game: Game) -> Codes:
     """Raises `ValueError` unless every board can arise in play and has a move to make."""
-    if not (set(map(len, boards)) <= {game.size} and set("".join(boards)) <= set(_MARKS)):
+    text = "".join(boards)
+    if not set(map(len, boards)) <= {game.size} or sum(map(text.count, _MARKS)) < len(text):
         raise ValueError("a board is misspelt")
-    codes = np.fromiter(map(encode, boards), np.int32)
+    digits = np.frombuffer(text.translate(_DIGITS).encode(), np.uint8) - ord("0")
+    codes = np.asarray(digits.reshape(-1, game.size) @ places(game))
     xs, os, has_line = marked(codes, game, "x"), marked(codes, game, "o"), _has_line(game)
     in_turn = np.isin(np.bitwise_count(xs) - np.bitwise_count(os), (0, 1))
     if (~in_turn | has_line[xs] | has_line[os] | (plies_of(codes, game) == game.size)).any():

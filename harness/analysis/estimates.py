@@ -34,9 +34,9 @@ def over_seeds(means: Collection[float], is_share: bool = True) -> Estimate:
     """The mean of one exact figure for each seed, with Student's interval."""
     if len(means) == 0:
         return Estimate(math.nan)
-    mean = _mean(np.array(list(means)))
     if len(means) == 1:
-        return Estimate(mean)
+        return Estimate(*map(float, means))
+    mean = _mean(np.array(list(means)))
     return _bounded(mean, _student(means), _student(means), is_share)
 
 

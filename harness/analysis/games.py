@@ -6,21 +6,23 @@ policy  a function that gives, for some positions, the chance of each move. What
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from harness.analysis.scoring import ROUNDING, Shares, move_probabilities, uniform_over
 from harness.storage.decisions import CHUNK
 from scenarios.oracle import Ids, Oracle
 
 Policy = Callable[[Ids], Shares]
+Indices = NDArray[np.intp]
 Integer = TypeVar("Integer", np.int32, np.intp)
 
+_WIN, _DRAW, _LOSS = range(3)  # as in `Chances`
 _UNREACHED = 127  # in place of a cell
 _SAME_CHANCE = 1e-6  # the arithmetic of single precision differs by this much between orders
 
@@ -38,16 +40,6 @@ class Defeat(NamedTuple):
 
     moves: list[int]  # from the empty board, x first
     is_forfeit: bool  # whether it ends in a failed decision, and not in a line
-
-
-class _Step(NamedTuple):
-    """The moves that a policy may make from some positions."""
-
-    forfeits: Shares  # for each position
-    origins: NDArray[np.intp]  # for each move from here on: which position it is made from
-    cells: NDArray[np.intp]
-    chances: Shares
-    after: Ids
 
 
 class RecordedPolicy:
@@ -84,25 +76,37 @@ class GameGraph:
     def perfect(self, ids: Ids) -> Shares:
         return uniform_over(self._oracle.optimal_moves(ids), self._game)
 
-    def chances(self, policy: Policy, side: str, opponent: Policy) -> Chances:
-        """Push the probability of reaching each position forward from the empty board."""
-        win = draw = loss = 0.0
-        reach = np.ones(1)
+    def chances(self, policy: Policy, side: str, opponents: Sequence[Policy]) -> list[Chances]:
+        """Against each opponent, by pushing the chance of reaching each position forward."""
+        games = len(opponents)
+        flow, endings = np.ones((1, games)), np.zeros((len(Chances._fields), games))
         for ply, layer in enumerate(self._layers[:-1]):
             is_ours = "xo"[ply % 2] == side
             following = self._layers[ply + 1]
-            arrivals = np.zeros(len(following))
-            for rows in _in_chunks(np.flatnonzero(reach)):
-                step = self._step(policy if is_ours else opponent, layer[rows], ply)
-                flow = reach[rows][step.origins] * step.chances
-                is_over, result = self._endings(step.after, is_ours)
-                forfeited = float(reach[rows] @ step.forfeits)
-                win += flow[result == 1].sum() + (0 if is_ours else forfeited)
-                loss += flow[result == -1].sum() + (forfeited if is_ours else 0)
-                draw += flow[is_over & (result == 0)].sum()
-                np.add.at(arrivals, following.searchsorted(step.after[~is_over]), flow[~is_over])
-            reach = arrivals
-        return Chances(win, draw, loss)
+            arrivals = np.zeros((len(following) + len(endings), games))  # the endings come last
+            for rows in _in_chunks(np.flatnonzero(flow.any(axis=1))):
+                # By game, position and cell; our own policy is the same in every game.
+                chances = np.array(
+                    [mover(layer[rows]) for mover in ([policy] if is_ours else opponents)]
+                )
+                forfeited = (flow[rows] * _forfeits(chances).T).sum(axis=0)
+                endings[_LOSS if is_ours else _WIN] += forfeited
+                origins, cells, after = self._moves(chances.any(axis=0), layer[rows], ply)
+                is_over, result = self._endings(after, is_ours)
+                targets = np.where(
+                    is_over,
+                    len(following) + _DRAW - result.astype(int),
+                    following.searchsorted(after),
+                )
+                moved = flow[rows[origins]] * chances[:, origins, cells].T
+                np.add.at(
+                    arrivals.ravel(),
+                    np.add.outer(games * targets, range(games)).ravel(),
+                    moved.ravel(),
+                )
+            flow, ended = np.split(arrivals, [len(following)])
+            endings += ended
+        return [Chances(*each) for each in endings.T.tolist()]
 
     def shortest_defeat(self, policy: Policy, side: str) -> Defeat | None:
         """A shortest game that the policy can lose, if its draws fall badly. None if it cannot."""
@@ -113,17 +117,18 @@ class GameGraph:
             following = self._layers[ply + 1]
             last_moves.append(np.full(len(following), _UNREACHED, np.int8))
             for ids in _in_chunks(layer[last_moves[ply] != _UNREACHED]):
-                step = self._step(policy if is_ours else self.random, ids, ply)
-                if step.forfeits.any():
-                    position = ids[step.forfeits.argmax()]
+                chances = (policy if is_ours else self.random)(ids)
+                if (forfeits := _forfeits(chances)).any():
+                    position = ids[forfeits.argmax()]
                     return Defeat(self._path(position, ply, last_moves), is_forfeit=True)
-                is_over, result = self._endings(step.after, is_ours)
+                origins, cells, after = self._moves(chances > 0, ids, ply)
+                is_over, result = self._endings(after, is_ours)
                 if (is_lost := result == -1).any():
-                    move = np.flatnonzero(is_lost)[step.origins[is_lost].argmin()]
-                    moves = self._path(ids[step.origins[move]], ply, last_moves)
-                    return Defeat([*moves, int(step.cells[move])], is_forfeit=False)
-                reached = following.searchsorted(step.after[~is_over])
-                np.minimum.at(last_moves[ply + 1], reached, step.cells[~is_over].astype(np.int8))
+                    move = np.flatnonzero(is_lost)[origins[is_lost].argmin()]
+                    moves = self._path(ids[origins[move]], ply, last_moves)
+                    return Defeat([*moves, int(cells[move])], is_forfeit=False)
+                reached = following.searchsorted(after[~is_over])
+                np.minimum.at(last_moves[ply + 1], reached, cells[~is_over].astype(np.int8))
         return None
 
     def consistency(self, policy: Policy) -> float:
@@ -149,14 +154,11 @@ class GameGraph:
         chunks = _in_chunks(self._solution.positions)
         return np.concatenate([ids[ids == self._oracle.classes(ids)] for ids in chunks])
 
-    def _step(self, policy: Policy, ids: Ids, ply: int) -> _Step:
-        chances = policy(ids)
-        forfeits = 1 - chances.sum(axis=1)
+    def _moves(self, is_played: ArrayLike, ids: Ids, ply: int) -> tuple[Indices, Indices, Ids]:
+        """From flags by position and cell, each move's position, its cell and where it leads."""
         # Cell by cell, so that the boards come out in rising runs, which are quick to look up.
-        cells, origins = np.nonzero(chances.T)
-        after = self._solution.after(ids[origins], ply, cells)
-        forfeits[forfeits < ROUNDING] = 0
-        return _Step(forfeits, origins, cells, chances[origins, cells], after)
+        cells, origins = np.nonzero(np.transpose(is_played))
+        return origins, cells, self._solution.after(ids[origins], ply, cells)
 
     def _endings(self, after: Ids, is_ours: bool) -> tuple[NDArray[np.bool_], NDArray[np.int8]]:
         """Whether each move has ended the game, and if so how for us: 1, 0 or −1."""
@@ -179,6 +181,12 @@ def recorded_policies(decisions: pd.DataFrame, oracle: Oracle) -> dict[int, Poli
     if len(seeds) == 1:  # with no copy of what may be millions of rows
         return {seeds[0]: RecordedPolicy(decisions, oracle)}
     return {seed: RecordedPolicy(decisions[decisions["seed"] == seed], oracle) for seed in seeds}
+
+
+def _forfeits(chances: Shares) -> Shares:
+    """What the chances of the moves leave of 1."""
+    rest = 1 - chances @ np.ones(chances.shape[-1])
+    return np.where(rest < ROUNDING, 0.0, rest)
 
 
 def _in_chunks(numbers: NDArray[Integer]) -> Iterator[NDArray[Integer]]:

@@ -1,13 +1,46 @@
 """Collects the ratios that the benchmarks measure, and prints them beside their targets."""
 
+import os
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
-RELEASE = "f432377"
+RELEASE = "5e67b68"
 RATIOS = pytest.StashKey()
+
+NOUGHTS = [sys.executable, "-c", "import sys; from harness.cli import main; sys.exit(main())"]
+# A fresh Python starts the command, since a child inherits the peak of the process that forks it.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+class Used(NamedTuple):
+    out: str
+    seconds: float  # of CPU time
+    megabytes: float  # at the peak of the largest process
+
+
+@pytest.fixture(scope="session")
+def measure(tmp_path_factory):
+    """Run `noughts` in the folder, or in an empty one. Other keywords set its environment."""
+
+    def call(*words, folder=None, **environment):
+        command = [sys.executable, "-c", MEASURE, *NOUGHTS, *map(str, words)]
+        folder, environment = folder or tmp_path_factory.mktemp("empty"), os.environ | environment
+        text = subprocess.check_output(command, cwd=folder, env=environment, text=True)
+        out, _, last_line = text.rstrip().rpartition("\n")
+        seconds, peak = last_line.split()
+        return Used(out, float(seconds), int(peak) / 1e6)
+
+    return call
 
 
 @pytest.fixture

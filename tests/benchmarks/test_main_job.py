@@ -1,4 +1,4 @@
-"""The main job, with its ten engines, against that of the first release, with eight."""
+"""The main job, against that of the last release."""
 
 import compileall
 import os
@@ -19,7 +19,7 @@ def seconds(tree, *words):
     return perf_counter() - began
 
 
-def test_the_main_job_against_the_first_release(benchmark, ratio, released, tmp_path):
+def test_the_main_job_against_the_release(benchmark, ratio, released, tmp_path):
     for package in ("engines", "harness", "scenarios"):
         shutil.copytree(CHECKOUT / package, tmp_path / package)
     for tree in (released, tmp_path):  # as after a first run, with Python's and Numba's caches full
@@ -28,4 +28,4 @@ def test_the_main_job_against_the_first_release(benchmark, ratio, released, tmp_
     before = seconds(released)
     after = benchmark.pedantic(seconds, (tmp_path,))
     ratio("seconds for the main job", after)
-    ratio("time for the main job over f432377's", after / before, target="≤ 0.75")
+    ratio("time for the main job over the release's", after / before, target="≤ 0.75")

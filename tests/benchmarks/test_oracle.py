@@ -25,6 +25,18 @@ def test_solving_against_openspiels_enumeration(benchmark, ratio):
     )
 
 
+def test_a_solved_game_against_the_release(ratio, measure, released, tmp_path):
+    words = ("positions", "--game", "4,4,4", "--suite", "graded:1000")
+    before = measure(*words, XDG_CACHE_HOME=str(tmp_path / "old"), PYTHONPATH=str(released))
+    after = measure(*words, XDG_CACHE_HOME=str(tmp_path / "new"))
+    assert after.out == before.out
+    ratio(
+        "time to solve 4,4,4 and list a suite, over the release's",
+        after.seconds / before.seconds,
+        "≤ 1",
+    )
+
+
 def test_solving_the_largest_game(benchmark, ratio):
     tracemalloc.start()
     solution = benchmark.pedantic(compute, (Game(4, 4, 4),))

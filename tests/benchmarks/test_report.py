@@ -1,8 +1,6 @@
 """The memory that a report takes on very large runs."""
 
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -16,20 +14,6 @@ from scenarios.game import Game
 from scenarios.suites import Suite
 
 pytestmark = pytest.mark.benchmark(group="report")
-
-# A fresh Python starts the command, since a child inherits the peak of the process that forks it.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(peak if sys.platform == "darwin" else 1024 * peak)
-"""
-
-
-def peak_megabytes(*words):
-    """Of the largest process that a command makes."""
-    command = [sys.executable, "-c", PEAK, *map(str, words)]
-    return int(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout) / 1e6
 
 
 def store_random_play(suite, folder):
@@ -50,9 +34,9 @@ def store_random_play(suite, folder):
         store.commit()
 
 
-def test_a_report_on_a_million_decisions(benchmark, ratio, program, tmp_path):
+def test_a_report_on_a_million_decisions(benchmark, ratio, measure, tmp_path):
     store_random_play(Suite.named("sample:1000000", Game(3, 5, 3)), tmp_path)
-    peak = benchmark.pedantic(peak_megabytes, (program, "report", tmp_path, "--format", "json"))
+    peak = benchmark.pedantic(measure, ("report", tmp_path, "--format", "json")).megabytes
     ratio("MB at the peak, for every table on a million decisions", peak, target="< 400")
     assert peak < 400
 
@@ -60,8 +44,8 @@ def test_a_report_on_a_million_decisions(benchmark, ratio, program, tmp_path):
 @pytest.mark.skipif(
     "NOUGHTS_LARGE" not in os.environ, reason="takes ten minutes: set NOUGHTS_LARGE=1 to run it"
 )
-def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, program, tmp_path):
-    run = (program, "run", "-e", "random", "--game", "4,4,4", "--jobs", 1, "--out", tmp_path)
-    peak = benchmark.pedantic(peak_megabytes, run)
+def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, measure, tmp_path):
+    run = ("run", "-e", "random", "--game", "4,4,4", "--jobs", 1, "--out", tmp_path)
+    peak = benchmark.pedantic(measure, run).megabytes
     ratio("MB at the peak, running random on all of 4,4,4, with its page", peak, target="< 2000")
     assert peak < 2000

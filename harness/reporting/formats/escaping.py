@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -28,6 +29,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
+@lru_cache(maxsize=10_000)  # a table of pairs names each engine many times
 def markdown(text: str) -> str:
     # An underscore inside a word, and a bracket that starts no link, are plain already.
     special = r"[\\`*<>|&$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import permutations
 from typing import Any
 
 from harness.analysis.estimates import over_seeds
@@ -49,12 +48,17 @@ class Matches:
 
     def head_to_head(self) -> Table:
         rows = []
-        for (first, xs), (second, os) in permutations(self._policies.items(), 2):
-            pairs = [(xs[seed], os[seed]) for seed in xs if seed in os]
-            if not pairs:  # joined runs may share no seed
-                pairs = list(zip(xs.values(), os.values(), strict=False))
-            games = [self._graph.chances(x, "x", o) for x, o in pairs]
-            rows.append({"engine": first, "other": second, **_endings(games, "")})
+        for first, xs in self._policies.items():
+            games: dict[str, list[Chances]] = {
+                second: [] for second in self._labels if second != first
+            }
+            for seed, x in xs.items():
+                by_label = {second: _rival(seed, xs, self._policies[second]) for second in games}
+                if rivals := {second: policy for second, policy in by_label.items() if policy}:
+                    found = self._graph.chances(x, "x", list(rivals.values()))
+                    for second, chances in zip(rivals, found, strict=True):
+                        games[second].append(chances)
+            rows += [{"engine": first, "other": s, **_endings(games[s], "")} for s in games]
         columns = [column(end, "share") for end in Chances._fields]
         caption = "Exact chances for the engine as x, against the other as o. A failure forfeits."
         return self._table("head_to_head", "Head to head", caption, [OTHER, *columns], rows)
@@ -152,7 +156,7 @@ class Matches:
             row: dict[str, Any] = {"engine": label}
             for side in "xo":
                 games = [
-                    self._graph.chances(p, side, partial(opponent, self._graph))
+                    self._graph.chances(p, side, [partial(opponent, self._graph)])[0]
                     for p in policies.values()
                 ]
                 row |= _endings(games, f"_as_{side}_vs_{name}")
@@ -172,6 +176,13 @@ class Matches:
             found = [self._graph.shortest_defeat(policy, side) for policy in policies]
             self._found_defeats[label, side] = found
         return self._found_defeats[label, side]
+
+
+def _rival(seed: int, own: dict[int, Policy], other: dict[int, Policy]) -> Policy | None:
+    """Engines meet under the same seed; or in order of their seeds, if joined runs share none."""
+    if own.keys() & other.keys():
+        return other.get(seed)
+    return dict(zip(own, other.values(), strict=False)).get(seed)
 
 
 def _endings(games: list[Chances], suffix: str) -> dict[str, Any]:

@@ -1,0 +1,46 @@
+"""Labelling boards of more than 16 cells, with no cached ladder."""
+
+from time import process_time
+
+import pytest
+
+from engines.openspiel import AlphaBeta
+from scenarios.board import Board
+from scenarios.game import Game
+from scenarios.oracle import label, value
+from scenarios.suites import Suite
+
+pytestmark = pytest.mark.benchmark(group="search")
+
+LATE = Board("x...oo...xo.xo.x.oo.oxxx.", Game(5, 5, 4))
+
+
+@pytest.mark.parametrize(
+    ("game", "target"), [("5,5,4", "< 15"), ("6,6,4", "< 15"), ("7,7,5", "< 15"), ("qubic", "< 40")]
+)
+def test_drawing_a_ladder(benchmark, ratio, measure, tmp_path, game, target):
+    label(LATE)  # so that the search is compiled
+    words = ("positions", "--game", game, "--suite", "ladder:25")
+    used = benchmark.pedantic(measure, words, {"XDG_CACHE_HOME": str(tmp_path)})
+    assert len(used.out.splitlines()) == 1 + 9 * 25
+    ratio(
+        f"CPU seconds for ladder:25 of {game}, with the start of the command", used.seconds, target
+    )
+    ratio("MB at its peak", used.megabytes, "< 500")
+
+
+def test_solving_positions_against_openspiels_alpha_beta(ratio):
+    """On those of a ladder with 11 to 13 free cells. With more, OpenSpiel takes minutes for one."""
+    pytest.importorskip("pyspiel", reason="needs the openspiel extra")
+    ladder = Suite.named("ladder:25", LATE.game)
+    boards = [board for board in ladder if 11 <= len(board.legal_moves) <= 13][:20]
+    engine = AlphaBeta()
+    engine.setup(LATE.game, 0)
+    label(LATE)
+    began = process_time()
+    ours = list(map(value, boards))
+    middle = process_time()
+    theirs = [max(engine.explain(board).scores.values()) for board in boards]
+    assert ours == theirs
+    speed = (process_time() - middle) / (middle - began)
+    ratio(f"OpenSpiel's alpha-beta over our search, on {len(boards)} boards", speed, "≥ 1,000")
