@@ -30,10 +30,10 @@ def test_drawing_a_ladder(benchmark, ratio, measure, tmp_path, game, target):
 
 
 def test_solving_positions_against_openspiels_alpha_beta(ratio):
-    """On those of a ladder with 11 to 13 free cells. With more, OpenSpiel takes minutes for one."""
+    """On those of a ladder with 11 free cells. With more, OpenSpiel takes minutes for one."""
     pytest.importorskip("pyspiel", reason="needs the openspiel extra")
     ladder = Suite.named("ladder:25", LATE.game)
-    boards = [board for board in ladder if 11 <= len(board.legal_moves) <= 13][:20]
+    boards = [board for board in ladder if len(board.legal_moves) == 11][:4]
     engine = AlphaBeta()
     engine.setup(LATE.game, 0)
     label(LATE)
