@@ -57,9 +57,11 @@ def load_from_file(path: Path, name: str | None) -> tuple[Any, list[Path]]:
     if not name:
         raise InputError(f"{path}: say which function or class plays, as in {path}:choose.")
     whole_path = path.resolve()  # before the file runs, since it may change folder
-    package = _join_package(whole_path)
+    _put_first(whole_path.parent, but=whole_path)
+    root, package = _join_package(whole_path.parent)
     source = _defined(name, _execute(whole_path, package), str(path))
-    return source, [whole_path, *_imported_from(whole_path.parent), *_imported_of(package)]
+    in_package = set(_imported_of(package)) & set(_imported_from(root))
+    return source, [whole_path, *_imported_from(whole_path.parent), *in_package]
 
 
 def load_from_module(path: str, name: str) -> tuple[Any, list[Path]]:
@@ -95,20 +97,20 @@ def _put_first(folder: Path, but: Path | None = None) -> None:
             sys.modules.pop(package, None)
 
 
-def _join_package(path: Path) -> str:
-    """Let a file import as `python FILE` and as `python -m` would. Returns its package, if any."""
-    _put_first(path.parent, but=path)
-    root = next(folder for folder in path.parents if not (folder / "__init__.py").is_file())
-    if root == path.parent and root.is_relative_to(Path.cwd()):
+def _join_package(folder: Path) -> tuple[Path, str]:
+    """Make a folder's package importable. Returns where from, and its dotted name if it has one."""
+    root = next(each for each in (folder, *folder.parents) if not (each / "__init__.py").is_file())
+    is_declared = root != folder
+    if not is_declared and folder.is_relative_to(Path.cwd()):
         root = Path.cwd()  # a package needs no __init__.py
-    names = path.parent.relative_to(root).parts
+    names = folder.relative_to(root).parts
     if not names or not all(map(str.isidentifier, names)) or names[0] in _OUR_PACKAGES:
-        return ""
-    is_hidden = (path.parent / f"{names[0]}.py").is_file()  # as bot/ would be by bot/bot.py
-    sys.path.insert(
-        0 if is_hidden and (root / names[0] / "__init__.py").is_file() else 1, str(root)
-    )
-    return ".".join(names)
+        return root, ""
+    if is_declared:  # ahead of an installed copy, and of a file that has the package's name
+        sys.path.insert(0 if (folder / f"{names[0]}.py").is_file() else 1, str(root))
+    else:
+        sys.path.append(str(root))
+    return root, ".".join(names)
 
 
 def _execute(path: Path, package: str) -> ModuleType:

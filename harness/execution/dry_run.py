@@ -34,8 +34,8 @@ class Forecast(NamedTuple):
         count = counted(self.decisions, "decision")
         if self.requests is not None:
             count = f"{counted(self.requests, 'request')}, for {count}"
-        problem = f" But it could not start: {self.problem}" if self.problem else ""
-        prompt = f" One request:\n\n{self.prompt}\n" if self.prompt else ""
+        problem = f"\nBut it could not start: {self.problem}" if self.problem else ""
+        prompt = f"\nOne request:\n\n{self.prompt}\n" if self.prompt else ""
         return f"{self.engine} would make {count}.{problem}{prompt}"
 
 

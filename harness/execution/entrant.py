@@ -71,12 +71,9 @@ class Entrant:
 
     def enrol(self, store: Store) -> Identity:
         """Enter it in the store, under the identity that is returned."""
-        plan, given, incidental = (
-            self._plan,
-            self.description.options,
-            self.traits.incidental_options,
-        )
-        options = {name: value for name, value in given.items() if name not in incidental}
+        plan, options = self._plan, dict(self.description.options)
+        for name in self.traits.incidental_options:
+            options.pop(name, None)
         if self.examples is not None:
             seeds = range(plan.seed, plan.seed + max(plan.seeds, store.seeds(self.label)))
             self.examples_digests = plan.training.digests(self.examples, seeds)

@@ -37,7 +37,7 @@ _TABLE = (
 _MAPPED = rb"(?m) (/(?!.*\.so\b).*)$"  # in a process's maps: a path that is no shared library
 _SHELL_WORD = r"""'([^']*)'|"([^"]*)"|([^\s;|&<>()=]+)"""
 _FILE_CLOCK_LAG = 0.01  # seconds by which a file's time may trail the true one
-_TELLS_MORE = {
+_WEIGHT = {  # of several uses of one file, the weightiest counts
     Access.PASSED: 0,
     Access.SET_UP: 1,
     Access.READ: 1,
@@ -124,9 +124,8 @@ class Watcher:
     def _see(self, path: Any, access: Access) -> None:
         with suppress(OSError, TypeError):  # a descriptor has no path
             name = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 (no system call for each part)
-            self._seen[name] = max(
-                self._seen.get(name, access), access, key=_TELLS_MORE.__getitem__
-            )
+            if _WEIGHT[access] > _WEIGHT[self._seen.setdefault(name, access)]:
+                self._seen[name] = access
 
     def _note(self, path: Path, access: Access) -> None:
         if not self._is_users(path):

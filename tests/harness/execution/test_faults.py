@@ -287,3 +287,14 @@ def test_an_engine_may_choose_its_timeout_by_the_game_and_expect_to_reach_it(run
     )
     run("-e", "bot.py:Bot", "--suite", "sample:3", "--max-failures", 1, "--jobs", 1)
     assert [row["message"] for row in exported()] == ["no answer within 0.05 s"] * 3
+
+
+def test_exhaustive_search_is_scored_on_every_board_of_a_large_game(run, write, exported):
+    write("boards.txt", "xxx..ooo.................\nxxx.o.oo.................")
+    ran = run(
+        "-e", "prolog-safe", "--game", "5,5,4", "--positions", "boards.txt", "--max-failures", 1
+    )
+    assert "incomplete" not in ran.err
+    assert [row["message"].partition(". ")[0] for row in exported()] == [
+        "no answer within 0.5 s"
+    ] * 2

@@ -43,6 +43,15 @@ def test_each_example_plays_better_than_chance(cli, run, spec, cost, tmp_path, m
             {"my bots, v2/bot.py": "from pick import choose", "my bots, v2/pick.py": ...},
             "my bots, v2/bot.py",
         ),
+        ({"bots/bot.py": "from .pick import choose", "bots/pick.py": ...}, "bots/bot.py"),
+        (
+            {
+                "bots/bot.py": "from pick import choose",
+                "bots/pick.py": ...,
+                "bots/__init__.py": "1/0",
+            },
+            "bots/bot.py",
+        ),
         ({"engines.py": ...}, "engines.py"),
         ({"bot.py": "from engines import choose", "engines.py": ...}, "bot.py"),
         ({"bot.py": "from harness import choose", "harness/__init__.py": ...}, "bot.py"),
