@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from os import PathLike, fspath
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from engines.options import spell
 from engines.spec import Spec
-from harness.analysis.results import Results
+from harness.api.folders import Location, figures_in, run_folder
 from harness.console import showing_log_by_default
 from harness.execution.dry_run import Forecast, forecast
 from harness.execution.objects import EngineLike, as_game, as_spec
@@ -28,14 +26,12 @@ from harness.model.limits import (
     Limits,
     require_whole,
 )
-from harness.reporting.report import Report
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
 from scenarios.search import BUDGET
 
 logger = logging.getLogger(__name__)
 
-Location = str | PathLike[str]
 Engines = EngineLike | Iterable[EngineLike] | Mapping[str, EngineLike]
 
 
@@ -77,8 +73,6 @@ def run(
 
     A dry run returns each engine's `decisions` and `requests` to come, and one `prompt`.
     """
-    if out is None and not no_html:
-        raise InputError("The page is written beside the store, so no_html=False needs `out`.")
     file = None if positions is None else Path(positions)
     layout = {
         "board_column": board_column,
@@ -103,20 +97,13 @@ def run(
             train_game=None if train_game is None else as_game(train_game),
             ignore_change=[fspath(path) for path in ignored],
         )
-        with TemporaryDirectory() if out is None else nullcontext(str(Path(out))) as folder:
+        with run_folder(out, no_html) as folder:
             if dry_run:
-                forecasts = forecast(plan, Path(folder), jobs)
+                forecasts = forecast(plan, folder, jobs)
                 logger.info("\n".join(map(str, forecasts)))
                 return pd.DataFrame(forecasts, columns=Forecast._fields).set_index("engine")
-            execute(plan, Path(folder), "harness.run", jobs, scheduler)
-            whole = Report(Results.load(Path(folder)))
-            for note in whole.shortfalls:
-                logger.warning(note)
-            if not no_html:
-                from harness.reporting.page import publish
-
-                publish(whole, Path(folder))
-            return whole.frame.set_index("engine")
+            execute(plan, folder, "harness.run", jobs, scheduler)
+            return figures_in(folder, no_html)
 
 
 def _specs(engines: Engines | None, label: str | None) -> list[Spec]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.analysis.results import Results
 from harness.console import end_progress
-from harness.model.outcome import FAULTS
+from harness.model.outcome import FAULTS, Status
 from harness.reporting.formats import text
 from harness.reporting.report import Report
 
@@ -35,7 +35,8 @@ def _failures(results: Results) -> Iterator[str]:
         decisions = results.engine(label).decisions
         if "message" not in decisions:
             continue
-        for status, rows in decisions.groupby("status", observed=True):
+        failed = decisions[decisions["status"] != Status.OK]
+        for status, rows in failed.groupby("status", observed=True):
             example = rows.dropna(subset="message").head(1)
             if len(example):
                 [board] = results.oracle.boards(example["id"].to_numpy())
