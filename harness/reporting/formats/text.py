@@ -12,7 +12,7 @@ from tabulate import tabulate
 from harness.reporting.formats import escaping
 from harness.reporting.formats.fitting import LONGEST_LABEL, fit
 from harness.reporting.formats.labels import ShortLabels, key_lines
-from harness.reporting.tables.table import Block, Cell, Column, Table, labels_in
+from harness.reporting.tables.table import Block, Cell, Column, Table, footnote_lines, labels_in
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped
@@ -32,12 +32,13 @@ def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
             ),
             key=lambda choice: len(choice[0].blocks),
         )
-        parts.append(_wrap(f"{table.title.upper()}  {table.legend}"))
+        parts.append(_wrap(f"{table.title.upper()}  {table.caption}"))
         parts += [_terminal_block(block, write) for block in fitted.blocks]
         key |= fitted.key
     if key:
         parts.append("\n".join(map(_wrap, key_lines(key))))
-    parts += map(_wrap, notes)
+    footnotes = {label: note for table in tables for label, note in table.footnotes.items()}
+    parts += map(_wrap, [*footnote_lines(footnotes, labels), *notes])
     return "\n\n".join(parts) + "\n"
 
 
