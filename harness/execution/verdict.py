@@ -38,10 +38,12 @@ def judge(answer: object, board: Board, seed: int, seconds: float | None = None)
         return outcome
     outcome = _judge_cells(answer.candidates, answer.weights, board, seed, seconds)
     may_not_move = outcome.weights is not None and not math.isclose(sum(outcome.weights), 1)
-    has_reason = (outcome.status is Status.NO_MOVE or may_not_move) and answer.message is not None
+    reasons = [outcome.message]
+    if (outcome.status is Status.NO_MOVE or may_not_move) and answer.message is not None:
+        reasons.append(str(answer.message))
     return outcome._replace(
         costs=_counters(answer.costs),
-        message=as_message(str(answer.message)) if has_reason else outcome.message,
+        message=as_message("; ".join(filter(None, reasons))) or None,
         transcript=None if answer.transcript is None else _shortened(str(answer.transcript)),
     )
 

@@ -88,11 +88,12 @@ class Document:
     def text(self) -> str:
         form, reports = self._choices.format, self._reports
         if form == "html":
-            from harness.reporting.page import render
+            from harness.reporting.page import render, render_games
 
-            if not self._is_one_game:
-                raise InputError("The page shows one game.")
-            return render(next(iter(reports.values())), self.plots)
+            if self._is_one_game:
+                return render(next(iter(reports.values())), self.plots)
+            across = [plot for plot in self.plots if plot.name == "skill-by-depth"]
+            return render_games(reports, across, self._notes)
         if form == "csv":
             return to_csv(self.frame)
         if form == "json":
@@ -122,9 +123,11 @@ class Document:
 
     @cached_property
     def plots(self) -> list[Plot]:
-        from harness.reporting.plots import figures  # Matplotlib is slow to import
+        from harness.reporting.plots import figures, figures_across  # Matplotlib is slow to import
 
-        return [plot for report in self._reports.values() for plot in figures(report)]
+        if self._is_one_game:
+            return figures(*self._reports.values())
+        return figures_across(self._reports, with_each_game=self._choices.plots is not None)
 
     @property
     def _notes(self) -> list[str]:

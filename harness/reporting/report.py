@@ -92,17 +92,9 @@ class Report:
         )
 
     @property
-    def chance_by_depth(self) -> dict[int, float]:
-        """On the positions of the engine that has answered the most."""
-        results = self.results
-        fullest = max(results.labels, key=lambda label: len(results.ids_of(label)))
-        return {depth: level.chance for depth, level in results.levels_of(fullest).items()}
-
-    @property
     def sweeps(self) -> list[Sweep]:
         """Among the engines that have made a decision."""
-        engines = [engine for engine in self.results.run.engines if len(engine.decisions)]
-        return sweeps({engine.label: engine.spec or engine.label for engine in engines})
+        return sweeps([engine for engine in self.results.run.engines if len(engine.decisions)])
 
     @cached_property
     def shortfalls(self) -> list[str]:

@@ -1,5 +1,5 @@
 """The report as one web page that needs no network."""
 
-from harness.reporting.page.rendering import publish, render
+from harness.reporting.page.rendering import publish, render, render_games
 
-__all__ = ["publish", "render"]
+__all__ = ["publish", "render", "render_games"]

@@ -5,26 +5,34 @@
      "failures": [{"status": "illegal", "chance": 0.3, "cells": [0], "message": "cell 0 is taken"}],
      "repeats": {"count": 3, "wrong": 1, "seeds": [2]}}
 
-Answers are averaged as scores are: first over a board's repeats, then over seeds.
+Answers are averaged as scores are: first over a board's repeats, then over seeds. Transcripts
+cannot be averaged, so some are chosen, within a bound on their size.
 """
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
+from jinja2.utils import htmlsafe_json_dumps
 
 from harness.analysis.scoring import ROUNDING
 from harness.model.outcome import Status
 from harness.reporting.formats.labels import cut_middle
-from harness.storage.decisions import answers_of
+from harness.storage.decisions import answers_of, in_chunks
 from scenarios.game import Game
 from scenarios.oracle import Oracle
 
+TRANSCRIPT_BYTES = 2_000_000  # shared equally by the engines that have transcripts
 LONGEST_MESSAGE = 300  # characters
+_LONGEST_TRANSCRIPT = 6_000  # characters
 _MOST_SEEDS_NAMED = 8
+_MOST_REASONS = 4  # that keep their own shares, for one board and status
+_COUNTED_REASON = re.compile(r"(.+?) \((\d+) of (\d+)\)(?:; |$)")  # such as "cut off (1 of 3)"
+_OF_AN_ILLEGAL_CELL = re.compile(r"^cell -?\d+ is (taken|not one of 0 to \d+)\W*")
 
 Json = dict[str, Any]
 
@@ -36,9 +44,13 @@ class SeededAnswer(NamedTuple):
     status: str
     cells: tuple[int, ...]
     weights: tuple[float, ...] | None
-    illegal: tuple[int, ...]  # those of its cells that are taken or off the board
+    taken: int  # a mask of those of its cells that are not free
     message: str
     is_right: bool
+
+    @property
+    def has_failed_whole(self) -> bool:
+        return self.status != Status.OK and self.weights is None
 
 
 class Part(NamedTuple):
@@ -52,15 +64,38 @@ class Part(NamedTuple):
 
 def distinct_answers(decisions: pd.DataFrame, oracle: Oracle) -> tuple[list[Json], dict[int, int]]:
     """The different answers, and for each board's id the index of its own."""
-    by_id: dict[int, list[SeededAnswer]] = defaultdict(list)
+    by_id: dict[int, tuple[SeededAnswer, ...]] = defaultdict(tuple)
     for position, reply in zip(decisions["id"].tolist(), _replies(decisions, oracle), strict=True):
-        by_id[position].append(reply)
+        by_id[position] += (reply,)
     distinct: dict[tuple[SeededAnswer, ...], int] = {}
-    indices = {
-        position: distinct.setdefault(tuple(replies), len(distinct))
-        for position, replies in by_id.items()
-    }
+    indices = {position: distinct.setdefault(own, len(distinct)) for position, own in by_id.items()}
     return [_merged(replies, oracle.game) for replies in distinct], indices
+
+
+def reasons_for(status: Status, decisions: pd.DataFrame, oracle: Oracle) -> Counter[str]:
+    """How many of the decisions give each message for this kind of failure."""
+    reasons: Counter[str] = Counter()
+    for chunk in in_chunks(decisions):
+        for reply, count in Counter(_replies(chunk, oracle)).items():
+            for part in _parts(reply, oracle.game):
+                if part.status == status:
+                    reasons[part.message] += count
+    return reasons
+
+
+def chosen_transcripts(decisions: pd.DataFrame, first: Sequence[int], room: int) -> dict[int, str]:
+    """One for each board's id while `room` bytes last: those in `first`, then wrong answers."""
+    rows = decisions.dropna(subset="transcript")
+    rows = rows.assign(is_later=~rows["id"].isin(first))
+    rows = rows.sort_values(["is_later", "is_right"]).drop_duplicates("id")
+    chosen = {}
+    for position, transcript in zip(rows["id"].tolist(), rows["transcript"], strict=True):
+        text = _abridged(str(transcript))
+        room -= len(htmlsafe_json_dumps(text))
+        if room < 0:
+            break
+        chosen[position] = text
+    return chosen
 
 
 def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
@@ -71,36 +106,53 @@ def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
 
 
 def _replies(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[SeededAnswer]:
+    taken = decisions["mask"].to_numpy() & ~oracle.free(decisions["id"].to_numpy())
     columns = zip(
         decisions["seed"].tolist(),
         decisions["status"].tolist(),
         answers_of(decisions, oracle.game),
-        oracle.free(decisions["id"].to_numpy()).tolist(),
+        taken.tolist(),
         messages_of(decisions).tolist(),
         decisions["is_right"].tolist(),
         strict=True,
     )
-    for seed, status, (cells, weights), free, message, is_right in columns:
-        illegal = tuple(cell for cell in cells if cell < 0 or not free >> cell & 1)
-        yield SeededAnswer(seed, status, cells, weights, illegal, message, is_right)
+    for seed, status, (cells, weights), *rest in columns:
+        yield SeededAnswer(seed, status, cells, weights, *rest)
 
 
 def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
-    if reply.status != Status.OK and reply.weights is None:
-        yield Part(reply.status, 1.0, reply.illegal, reply.message)
+    flaws = {
+        cell: "is taken" if 0 <= cell < game.size else "is not on the board"
+        for cell in reply.cells
+        if not 0 <= cell < game.size or reply.taken >> cell & 1
+    }
+    if reply.has_failed_whole and reply.status != Status.NO_MOVE:
+        yield Part(reply.status, 1.0, tuple(flaws), reply.message)
         return
-    weights = reply.weights or [1 / len(reply.cells) for _ in reply.cells]
-    for cell, weight in zip(reply.cells, weights, strict=True):
-        if cell in reply.illegal:
-            flaw = "is taken" if 0 <= cell < game.size else "is not on the board"
-            yield Part(Status.ILLEGAL, weight, (cell,), f"cell {cell} {flaw}")
+    cells = () if reply.has_failed_whole else reply.cells
+    weights = reply.weights or [1 / len(cells) for _ in cells]
+    for cell, weight in zip(cells, weights, strict=True):
+        if cell in flaws:
+            yield Part(Status.ILLEGAL, weight, (cell,), f"cell {cell} {flaws[cell]}")
         else:
             yield Part(Status.OK, weight, (cell,))
-    if 1 - sum(weights) > ROUNDING:
-        yield Part(Status.NO_MOVE, 1 - sum(weights), message=reply.message)
+    if (rest := 1 - sum(weights)) > ROUNDING:
+        for message, share in _no_move_reasons(reply, rest).items():
+            yield Part(Status.NO_MOVE, share, message=message)
+
+
+def _no_move_reasons(reply: SeededAnswer, share: float) -> Mapping[str, float]:
+    """A decision has one message for all its samples, which may count those of each reason."""
+    message = _OF_AN_ILLEGAL_CELL.sub("", reply.message)
+    counted = _COUNTED_REASON.findall(message)
+    shares = {reason: int(count) / max(int(total), 1) for reason, count, total in counted}
+    return shares if abs(sum(shares.values()) - share) < ROUNDING else {message: share}
 
 
 def _merged(replies: Sequence[SeededAnswer], game: Game) -> Json:
+    [first, *others] = replies
+    if not others and first.status == Status.OK and first.weights is None:
+        return {"cells": first.cells}  # what follows comes to the same, slowly
     repeats = Counter(reply.seed for reply in replies)
     chances: dict[int, float] = defaultdict(float)
     failures: dict[str, list[Part]] = defaultdict(list)
@@ -115,13 +167,22 @@ def _merged(replies: Sequence[SeededAnswer], game: Game) -> Json:
     if any(abs(chance - 1 / len(chances)) > ROUNDING for chance in chances.values()):
         answer["chances"] = [_rounded(chances[cell]) for cell in answer["cells"]]
     if failures:
-        answer["failures"] = [_failure(status, parts) for status, parts in failures.items()]
+        answer["failures"] = [
+            _failure(status, alike) for status, own in failures.items() for alike in _by_reason(own)
+        ]
     wrong = [reply.seed for reply in replies if not reply.is_right]
     if 0 < len(wrong) < len(replies):
         answer["repeats"] = {"count": len(replies), "wrong": len(wrong)}
         if len(repeats) > 1 and len(set(wrong)) <= _MOST_SEEDS_NAMED:
             answer["repeats"]["seeds"] = sorted(set(wrong))
     return answer
+
+
+def _by_reason(parts: list[Part]) -> list[list[Part]]:
+    groups = defaultdict(list)
+    for part in parts:
+        groups[part.message].append(part)
+    return list(groups.values()) if len(groups) <= _MOST_REASONS else [parts]
 
 
 def _failure(status: str, parts: Sequence[Part]) -> Json:
@@ -137,3 +198,12 @@ def _failure(status: str, parts: Sequence[Part]) -> Json:
 def _rounded(chance: float) -> float:
     """Three significant digits, but only a certainty is 1."""
     return 1 if chance > 1 - ROUNDING else min(float(f"{chance:.3g}"), 0.999)
+
+
+def _abridged(text: str) -> str:
+    """The prompt is at the start and the answer at the end, so the middle goes."""
+    if len(text) <= _LONGEST_TRANSCRIPT:
+        return text
+    half = _LONGEST_TRANSCRIPT // 2
+    gap = f"[{len(text) - 2 * half:,} characters are left out here. An export has them.]"
+    return f"{text[:half]}\n\n{gap}\n\n{text[-half:]}"

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 
 from harness.reporting.formats.labels import ShortLabels, line_pieces
-from harness.reporting.page.answers import distinct_answers
+from harness.reporting.page.answers import TRANSCRIPT_BYTES, chosen_transcripts, distinct_answers
 from harness.reporting.page.galleries import galleries
-from harness.reporting.page.transcripts import BYTES_IN_ALL, chosen_transcripts, has_transcripts
 from harness.reporting.report import Report
 from harness.reporting.tables.summary import losing_games
 from harness.storage.decisions import in_chunks
 from scenarios.board import Board
 from scenarios.oracle import Ids, is_solvable
+from scenarios.tactics import bits
 
 MOST_BOARDS = 5000  # in one page, besides the examples; enough for the whole of 3,3,3
+_LONGEST_ROW = 9  # cells that fit across a phone
 
 
 class LosingGame(NamedTuple):
@@ -36,6 +37,7 @@ class Explorer:
     def __init__(self, report: Report, short: ShortLabels) -> None:
         self._results, self._short = report.results, short
         self._game, self._oracle = report.results.game, report.results.oracle
+        self._mark = report.table("accuracy").mark
         self.galleries = {
             label: galleries(self._results.decisions_of(label), self._oracle)
             for label in self._results.labels
@@ -54,6 +56,17 @@ class Explorer:
         return self._holds_game and self._oracle.count in counts
 
     @property
+    def is_large(self) -> bool:
+        """Whether the run has true values for its own boards alone."""
+        return not is_solvable(self._game)
+
+    @property
+    def columns(self) -> int:
+        """Of a board as it is drawn. One long row is wrapped, since that parts no column."""
+        game = self._game
+        return 8 if game.rows == 1 and game.columns > _LONGEST_ROW else game.columns
+
+    @property
     def recorded_count(self) -> int:
         return len(self._recorded)
 
@@ -67,15 +80,18 @@ class Explorer:
         """For the page's scripts. Lists with an entry for each board run parallel to `boards`."""
         game, ids = self._game, self._ids
         worth = self._oracle.moves_worth(ids)
+        digits = (2 * bits(worth[1], game) + bits(worth[0], game) + ord("0")).astype(np.uint8)
         return {
-            "columns": game.columns,
+            "columns": self.columns,
             "size": game.size,
             "lines": game.lines,
+            "line_value": game.line_value,
+            "is_large": self.is_large,
             "is_playable": self.is_playable,
             "first_board": self._first_board(),
             "boards": self._oracle.boards(ids),
-            "winning": worth[1].tolist(),
-            "drawing": worth[0].tolist(),
+            # A digit for each cell, since a mask of 64 bits does not fit a JavaScript number.
+            "values": [row.tobytes().decode() for row in digits],
             "depths": self._oracle.depths(ids).tolist(),
             "engines": [self._engine(label) for label in self._results.labels],
         }
@@ -88,10 +104,10 @@ class Explorer:
         ids = self._ids.tolist()
         return {
             "label": label,
-            "pieces": line_pieces(self._short(label)),
+            "pieces": [*line_pieces(self._short(label)), *filter(None, [self._mark(label)])],
             "answers": answers,
             "answer_indices": [indices.get(position, -1) for position in ids],
-            "has_transcripts": has_transcripts(decisions),
+            "has_transcripts": "transcript" in decisions,
             "transcripts": {
                 index: transcripts[position]
                 for index, position in enumerate(ids)
@@ -100,12 +116,12 @@ class Explorer:
         }
 
     def _transcripts(self, label: str, decisions: pd.DataFrame) -> dict[int, str]:
-        if not has_transcripts(decisions):
+        if "transcript" not in decisions:
             return {}
-        sharers = sum(has_transcripts(engine.decisions) for engine in self._results.run.engines)
+        sharers = sum("transcript" in engine.decisions for engine in self._results.run.engines)
         examples = [board for gallery in self.galleries[label] for board in gallery.examples]
         return chosen_transcripts(
-            decisions, self._oracle.ids(examples).tolist(), BYTES_IN_ALL // sharers
+            decisions, self._oracle.ids(examples).tolist(), TRANSCRIPT_BYTES // sharers
         )
 
     @cached_property

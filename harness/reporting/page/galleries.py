@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from harness.analysis.scoring import mistakes, wasted_mass
 from harness.model.outcome import FAILURES, Status
 from harness.reporting.formats.labels import cut_middle
-from harness.reporting.page.answers import LONGEST_MESSAGE, messages_of
+from harness.reporting.page.answers import LONGEST_MESSAGE, messages_of, reasons_for
 from harness.storage.decisions import has_weights, in_chunks
 from harness.storage.frames import distinct
 from scenarios.oracle import Ids, Oracle
@@ -30,6 +30,7 @@ class Gallery(NamedTuple):
     ids: Ids  # of those most worth seeing, the examples first
     examples: list[str]
     reasons: list[tuple[str, int]]  # the commonest messages, and how many decisions gave each
+    unlisted: list[int]  # how many gave each of the other messages
 
 
 def galleries(decisions: pd.DataFrame, oracle: Oracle) -> list[Gallery]:
@@ -40,7 +41,9 @@ def galleries(decisions: pd.DataFrame, oracle: Oracle) -> list[Gallery]:
         for status in (Status.ILLEGAL, Status.NO_MOVE):
             happens[status] = happens[status] | is_wasted[f"{status}_mass"].to_numpy()
     found = [_worst_mistakes(decisions, oracle)]
-    found += [_failures(status, decisions, rows, oracle) for status, rows in happens.items()]
+    found += [
+        _failures(status, decisions, rows, oracle) for status, rows in happens.items() if rows.any()
+    ]
     return [gallery for gallery in found if gallery.examples]
 
 
@@ -62,7 +65,7 @@ def _worst_mistakes(decisions: pd.DataFrame, oracle: Oracle) -> Gallery:
     is_twin = pd.Series(oracle.classes(ids)).duplicated().to_numpy()
     examples = oracle.boards(ids[~is_twin][:_BOARDS])
     count = len(distinct(np.concatenate(all_ids)))
-    return Gallery(MISTAKE, count, ids[is_twin.argsort(kind="stable")], examples, [])
+    return Gallery(MISTAKE, count, ids[is_twin.argsort(kind="stable")], examples, [], [])
 
 
 def _failures(
@@ -75,9 +78,10 @@ def _failures(
         turn=messages.groupby(messages).cumcount(), often=messages.map(messages.value_counts())
     )
     ids = ranked.sort_values(["turn", "often"], ascending=[True, False])["id"].unique()
-    reasons = []
-    if "message" in decisions:
-        counts = decisions["message"][decisions["status"] == status].value_counts().head(_REASONS)
-        reasons = [(cut_middle(str(text), LONGEST_MESSAGE), n) for text, n in counts.items()]
+    counts = reasons_for(status, decisions[happens], oracle).most_common()
+    if not any(message for message, _ in counts):
+        counts = []
+    reasons = [(cut_middle(text, LONGEST_MESSAGE), n) for text, n in counts[:_REASONS]]
+    unlisted = [n for _, n in counts[_REASONS:]]
     count = len(distinct(decisions["id"].to_numpy()[happens]))
-    return Gallery(status.value, count, ids, oracle.boards(ids[:_BOARDS]), reasons)
+    return Gallery(status.value, count, ids, oracle.boards(ids[:_BOARDS]), reasons, unlisted)

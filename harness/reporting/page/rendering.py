@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -14,10 +15,11 @@ from markupsafe import Markup
 from harness.reporting.formats.labels import ShortLabels, key_lines, line_pieces
 from harness.reporting.page.explorer import Explorer
 from harness.reporting.page.tables import matrix, sort_key
-from harness.reporting.plots import Plot, figures, save_figures
+from harness.reporting.plots import Plot, figures, save_figures, stand_ins
 from harness.reporting.report import Report
-from harness.reporting.tables import provenance
+from harness.reporting.tables import games, measures, provenance
 from harness.reporting.tables.summary import caveats, summary
+from harness.reporting.tables.table import Table, footnote_lines
 from harness.storage.saving import save
 
 _LONGEST_LABEL = 40  # characters
@@ -33,7 +35,21 @@ def publish(report: Report, folder: Path) -> Path:
 
 
 def render(report: Report, plots: Sequence[Plot]) -> str:
-    short = ShortLabels(report.results.labels, _LONGEST_LABEL)
+    """The page of one game."""
+    table = summary(report)
+    explorer = Explorer(report, ShortLabels(table.labels, _LONGEST_LABEL))
+    facts = {"report": report, "caveats": caveats(report), "explorer": explorer}
+    return _filled("report.html", "main.js", table, plots=plots, **facts)
+
+
+def render_games(reports: Mapping[str, Report], plots: Sequence[Plot], notes: Sequence[str]) -> str:
+    """The page that sets several games side by side."""
+    table = games.across_games(reports)
+    return _filled("games.html", "tables.js", table, plots=plots, reports=reports, notes=notes)
+
+
+def _filled(template: str, script: str, headline: Table, **facts: Any) -> str:
+    """`headline` is the page's first table, which names every engine."""
     environment = Environment(
         loader=PackageLoader("harness.reporting.page"),
         autoescape=True,
@@ -49,17 +65,16 @@ def render(report: Report, plots: Sequence[Plot]) -> str:
         "matrix": matrix,
         "sort_key": sort_key,
         "line_pieces": line_pieces,
+        "provenance": lambda report: provenance.for_reading(provenance.table(report.results)),
     }
-    environment.globals["short"] = short
-    return environment.get_template("report.html").render(
-        report=report,
-        summary=summary(report),
-        caveats=caveats(report),
-        plots=plots,
-        explorer=Explorer(report, short),
-        provenance=provenance.for_reading(provenance.table(report.results)),
-        script=Markup(_bundle("main.js", set())),
-    )
+    environment.globals |= {
+        "short": ShortLabels(headline.labels, _LONGEST_LABEL),
+        "stand_ins": stand_ins(headline.labels),
+        "footnotes": footnote_lines(headline.footnotes, headline.labels),
+        "measures": measures,
+    }
+    bundled = Markup(_bundle(script, set()))
+    return environment.get_template(template).render(headline=headline, script=bundled, **facts)
 
 
 def _data_url(plot: Plot) -> str:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from harness.reporting.tables.table import Cell, Qualified, Table, as_estimate, is_missing
+from harness.analysis.estimates import Estimate
+from harness.analysis.scoring import ROUNDING
+from harness.reporting.tables.table import Cell, Qualified, Row, Table, as_estimate, is_missing
 
 
 class Square(NamedTuple):
@@ -20,6 +22,7 @@ class Matrix(NamedTuple):
 
     row_role: str
     column_role: str
+    caption: str
     squares: Mapping[tuple[str, str], Square]
 
 
@@ -42,21 +45,42 @@ def _head_to_head(table: Table) -> Matrix:
         figures = [(column.title, table.cell(row, column)) for column in table.columns[2:]]
         lead = as_estimate(row["win"]).mean - as_estimate(row["loss"]).mean
         squares[row["engine"], row["other"]] = Square(figures, round(lead, 9))
-    return Matrix("As X", "As O", squares)
+    return Matrix("As X", "As O", "", squares)
 
 
 def _side_by_side(table: Table) -> Matrix:
     """The table has each pair once, and the matrix has it from both sides."""
+    titles = {
+        "difference": "Difference",
+        "only_engine_right": "Only row",
+        "only_other_right": "Only column",
+        "shared": "Shared",
+        "p_value": "p",
+    }
     columns = {column.key: column for column in table.columns}
+    shown = [(title, columns[key]) for key, title in titles.items() if key in columns]
     squares = {}
     for row in table.rows:
-        for own, rival in (("engine", "other"), ("other", "engine")):
-            wins, losses = f"only_{own}_right", f"only_{rival}_right"
-            keys = {"Only row": wins, "Only column": losses, "Shared": "shared", "p": "p_value"}
-            figures = [
-                (name, table.cell(row, columns[key]))
-                for name, key in keys.items()
-                if key in columns
-            ]
-            squares[row[own], row[rival]] = Square(figures, row[wins] - row[losses])
-    return Matrix("Row", "Column", squares)
+        for side in (row, _reversed(row)):
+            mean, low, high = side["difference"]
+            lead = 0 if low <= 0 <= high or abs(mean) < ROUNDING else mean
+            figures = [(title, table.cell(side, column)) for title, column in shown]
+            squares[side["engine"], side["other"]] = Square(figures, lead)
+    caption = (
+        "Difference is the row's accuracy less the column's. Shared counts the positions that both "
+        'have answered; "Only row" and "Only column" count those that only the one has right. A '
+        "square whose interval includes 0 has no colour."
+    )
+    return Matrix("Row", "Column", caption, squares)
+
+
+def _reversed(pair: Row) -> Row:
+    mean, low, high = pair["difference"]
+    return {
+        **pair,
+        "engine": pair["other"],
+        "other": pair["engine"],
+        "only_engine_right": pair["only_other_right"],
+        "only_other_right": pair["only_engine_right"],
+        "difference": Estimate(-mean, -high, -low),
+    }

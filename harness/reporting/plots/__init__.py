@@ -2,35 +2,76 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from harness.reporting.plots import heat_maps, latencies, sweeps, trade_offs
+import pandas as pd
+
+from harness.reporting.plots import curves, heat_maps, latencies
+from harness.reporting.plots.names import stand_ins
 from harness.reporting.plots.plot import Plot, style
 from harness.reporting.report import Report
 from harness.storage.saving import save
 
-__all__ = ["Plot", "figures", "save_figures"]
+__all__ = ["Plot", "figures", "figures_across", "save_figures", "stand_ins"]
+
+logger = logging.getLogger(__name__)
 
 
 def figures(report: Report) -> list[Plot]:
     """Every plot that the run has figures for, the most telling first."""
-    rows = report.frame.dropna(subset="accuracy").set_index("engine")
+    rows = _figures_by_engine(report)
     if rows.empty:
         return []
+    for label, name in stand_ins(report.results.labels).items():
+        logger.warning(
+            'The plots call "%s" %s: their font cannot draw it. --rename gives it another label.',
+            label,
+            name,
+        )
     with style():
         plots = [
             heat_maps.by_depth(report, rows),
-            trade_offs.against_latency(report, rows, "accuracy", "Accuracy"),
-            trade_offs.against_latency(report, rows, "deep_accuracy", "Deep accuracy"),
+            *(curves.of_sweep(report, rows, sweep) for sweep in report.sweeps),
+            latencies.trade_off(report, rows, "accuracy", "Accuracy"),
+            latencies.trade_off(report, rows, "deep_accuracy", "Deep accuracy"),
             heat_maps.by_ply(report, rows),
             latencies.distributions(report, rows),
-            *(sweeps.curves(report, rows, sweep) for sweep in report.sweeps),
         ]
     return [plot for plot in plots if plot is not None]
 
 
+def figures_across(reports: Mapping[str, Report], with_each_game: bool = False) -> list[Plot]:
+    """Of several games, by their names."""
+    with style():
+        plots = list(filter(None, [curves.skill_by_depth(reports)]))
+    for game, report in reports.items() if with_each_game else ():
+        plots += [replace(plot, name=f"{game}-{plot.name}") for plot in figures(report)]
+    return plots
+
+
 def save_figures(plots: Sequence[Plot], folder: Path) -> None:
+    taken: set[str] = set()  # in lower case, since some file systems ignore it
     for plot in plots:
-        save(plot.pdf, folder / f"{plot.name}.pdf")
-        save(plot.svg, folder / f"{plot.name}.svg")
+        name = stem = re.sub(r"\W+", "-", plot.name).strip("-")
+        number = 1
+        while name.lower() in taken:
+            number += 1
+            name = f"{stem}-{number}"
+        taken.add(name.lower())
+        save(plot.pdf, folder / f"{name}.pdf")
+        save(plot.svg, folder / f"{name}.svg")
+
+
+def _figures_by_engine(report: Report) -> pd.DataFrame:
+    """Of the engines that have made a decision."""
+    rows: dict[str, dict[str, Any]] = {}
+    for table in filter(None, map(report.find, ("accuracy", "depths", "latency", "costs"))):
+        for record in table.records:
+            rows.setdefault(record["engine"], {}).update(record)
+    answered = {label: row for label, row in rows.items() if row["accuracy"] is not None}
+    return pd.DataFrame.from_dict(answered, orient="index")

@@ -1,4 +1,4 @@
-"""What the plots share: axes, markers, intervals, names and the small print."""
+"""What the plots share: axes, markers, intervals and the small print."""
 
 from __future__ import annotations
 
@@ -13,35 +13,15 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from harness.analysis.results import Results
-from harness.reporting.formats.labels import ShortLabels, key_lines
+from harness.reporting.plots.names import lettered
 from harness.reporting.plots.plot import QUIET, SERIES
 
 WIDTH, HEIGHT = 5.0, 3.3  # inches
-LONGEST_NAME = 40  # characters
 _MARKERS = "osD^v<>ph"
 _SMALL_PRINT = 7.5  # points
-
-
-class Names:
-    """What stands for each engine in a plot."""
-
-    def __init__(
-        self, results: Results, labels: Sequence[str], longest: int = LONGEST_NAME
-    ) -> None:
-        short = ShortLabels(results.labels, longest)
-        self.key = key_lines(short.key(labels))
-        self.shown = [
-            f"{short(label)} (incomplete)" if label in results.incomplete else short(label)
-            for label in labels
-        ]
-
-    @property
-    def inches(self) -> float:
-        """Room for the longest."""
-        return 0.3 + 0.075 * max(map(len, self.shown))
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -52,8 +32,9 @@ def new_figure(width: float, height: float) -> Figure:
 
 def finish(figure: Figure, small_print: Sequence[str]) -> None:
     """Add lines under the axes, and settle the layout: it is slow, and each file would redo it."""
-    per_line = int(figure.get_figwidth() * 72 / (0.62 * _SMALL_PRINT))
-    lines = [line for text in small_print for line in textwrap.wrap(text, per_line)]
+    per_line = int(figure.get_figwidth() * 72 / (0.58 * _SMALL_PRINT))
+    texts = dict.fromkeys(small_print)
+    lines = [line for text in texts for line in textwrap.wrap(lettered(text), per_line)]
     if lines:
         figure.set_figheight(figure.get_figheight() + len(lines) * 1.25 * _SMALL_PRINT / 72)
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=_SMALL_PRINT, color=QUIET)
@@ -80,27 +61,16 @@ def bounds(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return found.set_axis(["low", "mean", "high"], axis="columns")
 
 
-def draw_points(axes: Axes, x: Any, figures: pd.DataFrame, **options: Any) -> Any:
+def draw_points(axes: Axes, x: Any, figures: pd.DataFrame, **options: Any) -> Line2D:
     """Means against x, with their intervals. `figures` is from `bounds`."""
-    if figures["low"].notna().any():
-        axes.vlines(x, figures["low"], figures["high"], options["color"], linewidth=0.8, alpha=0.6)
-    return axes.plot(np.asarray(x), figures["mean"].to_numpy(), **options)[0]
+    low, mean, high = figures.to_numpy().T
+    if not np.isnan(low).all():
+        axes.vlines(x, low, high, options["color"], linewidth=0.8, alpha=0.6)
+    return axes.plot(np.asarray(x), mean, **options)[0]
 
 
 def interval_note(figures: pd.DataFrame) -> list[str]:
     return ["Bars are 95% intervals."] if figures["low"].notna().any() else []
-
-
-def latency_notes(results: Results) -> list[str]:
-    """Why the times in a plot may not be alike."""
-    notes = []
-    if results.latencies["machine"].nunique() > 1:
-        notes.append("These times come from more than one machine.")
-    from_requests = results.latencies.loc[~results.latencies["is_alone"], "engine"].unique()
-    if len(from_requests):
-        names = "; ".join(Names(results, list(from_requests)).shown)
-        notes.append(f"Timed on the run's own requests, and not alone: {names}.")
-    return notes
 
 
 def accuracy_axis(axes: Axes, title: str) -> None:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -89,8 +87,5 @@ class Plot:
         return picture.getvalue()
 
 
-@contextmanager
-def style() -> Iterator[None]:
-    with rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+def style() -> AbstractContextManager[None]:
+    return rc_context(_STYLE)

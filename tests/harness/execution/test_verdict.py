@@ -112,7 +112,7 @@ def test_costs_that_are_not_numbers_are_an_error(costs):
     ("weights", "status", "message"),
     [
         ({2: 1, 0: 1, None: 1}, "ok", "cut off"),
-        ({0: 1, None: 2}, "illegal", "cut off"),
+        ({0: 1, None: 2}, "illegal", "cell 0 is taken; cut off"),
         ({0: 1}, "illegal", "cell 0 is taken"),
         ({1: 1, 2: 1, 3: 1}, "ok", None),
     ],

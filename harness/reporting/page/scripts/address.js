@@ -1,11 +1,12 @@
 // The explorer's state as a link.
 //
-//   #o...x.x../nars-v2                   a board and an engine
-//   #o...x..../nars-v2?moves=4,0,6&as=x  with the game's moves, and the side that the reader plays
+//   #o...x.x../nars-v2    a board and an engine
+//   ?moves=4,0,6          the game's moves
+//   &as=x&drew=0&forfeit  the side that the reader plays, and what the engine has done
 
-import { data } from "./data.js";
+import { answerOf, chanceOf, data } from "./data.js";
 import { movesLeadingTo, plyOf, replay } from "./game.js";
-import { boardOf, stateAt } from "./state.js";
+import { boardOf, isReadersPly, mayShow, stateAt } from "./state.js";
 
 const POSITION = /^#(?<board>[xo.]+)(?:\/(?<label>[^?]*))?(?:\?(?<query>.*))?$/i;
 
@@ -19,6 +20,7 @@ export function addressOf(state) {
   const query = [];
   if (String(state.moves) !== String(movesLeadingTo(board))) query.push(`moves=${state.moves}`);
   if (state.side) query.push(`as=${state.side}`);
+  if (state.drawn.length) query.push(`drew=${state.drawn}`);
   if (state.isForfeit) query.push("forfeit");
   return `#${board}/${label}` + (query.length ? `?${query.join("&")}` : "");
 }
@@ -30,7 +32,20 @@ export function stateFrom(hash) {
   const query = new URLSearchParams(groups.query);
   const state = stateAt(board, engineNamed(groups.label), movesFor(board, query.get("moves")));
   const side = ["x", "o"].includes(query.get("as")) && data.is_playable ? query.get("as") : "";
-  return { ...state, side, isForfeit: Boolean(side) && query.has("forfeit") };
+  if (!mayShow(board)) throw new BadAddress(`The link's board, ${board}, is not in this page.`);
+  return withClaims({ ...state, side }, query);
+}
+
+// A link is believed only in what the engine's recorded answers allow.
+function withClaims(state, query) {
+  const answerAt = (ply) =>
+    isReadersPly(state, ply) ? null : answerOf(state.engine, replay(state.moves.slice(0, ply)));
+  const claimed = query.get("drew")?.split(",") ?? [];
+  const drawn = state.moves.filter(
+    (cell, ply) => claimed.includes(`${cell}`) && answerAt(ply) && chanceOf(answerAt(ply), cell),
+  );
+  const isForfeit = query.has("forfeit") && Boolean(answerAt(state.moves.length)?.failures);
+  return { ...state, drawn, isForfeit };
 }
 
 function movesFor(board, listed) {

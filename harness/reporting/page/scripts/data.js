@@ -10,16 +10,14 @@ export const CELLS = [...Array(data.size).keys()];
 export const VALUES = ["loss", "draw", "win"];
 
 const indexOfBoard = new Map(data.boards.map((board, index) => [board, index]));
-const hasCell = (mask, cell) => Boolean((mask >> cell) & 1);
+
+export const nameOf = (engine) => engine.pieces.join("");
 
 // What the oracle knows of a board, or null if it is not in the page. A value indexes VALUES.
 export function truthOf(board) {
   const index = indexOfBoard.get(board);
   if (index === undefined) return null;
-  function valueAt(cell) {
-    if (hasCell(data.winning[index], cell)) return 2;
-    return hasCell(data.drawing[index], cell) ? 1 : 0;
-  }
+  const valueAt = (cell) => Number(data.values[index][cell]);
   const free = CELLS.filter((cell) => board[cell] === ".");
   const best = Math.max(...free.map(valueAt));
   const optimal = free.filter((cell) => valueAt(cell) === best);

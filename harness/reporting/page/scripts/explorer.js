@@ -1,10 +1,11 @@
 // Showing a state in the explorer. Nothing here changes one.
 
 import { drawButton } from "./boards.js";
-import { CELLS, VALUES, answerOf, data, transcriptOf, truthOf } from "./data.js";
+import { CELLS, VALUES, answerOf, data, nameOf, transcriptOf, truthOf } from "./data.js";
 import { byId, element, labelElement } from "./dom.js";
-import { isFinished, moverAt, replay, winner } from "./game.js";
-import { boardOf, hasForfeited, isEnginesTurn, mayPlay, redone, undone } from "./state.js";
+import { ending, isFinished, moverAt, replay } from "./game.js";
+import { boardOf, hasForfeited, isEnginesTurn, isReadersPly, mayPlay } from "./state.js";
+import { redone, undone } from "./state.js";
 import { KINDS, failureText, failuresOf, playsText, repeatsText, verdictText } from "./verdicts.js";
 
 export const cellButtons = CELLS.map(() => element("button", { type: "button" }));
@@ -20,7 +21,7 @@ export function drawExplorer(state) {
   drawControls(state, board);
   byId("status").textContent = state.side ? gameStatus(state, board) : positionStatus(state, board);
   byId("moves").replaceChildren(...state.moves.map((_, ply) => moveItem(state, ply)));
-  byId("game").hidden = !state.moves.length;
+  byId("game").hidden = data.is_large || !state.moves.length;
   byId("hints").hidden = byId("key").hidden = !truth;
   if (!truth) return;
   const rows = data.engines.map((engine) =>
@@ -35,13 +36,16 @@ export function drawExplorer(state) {
 function drawControls(state, board) {
   byId("engine").selectedIndex = data.engines.indexOf(state.engine);
   byId("mode").value = state.side;
-  byId("undo").disabled = !undone(state);
-  byId("redo").disabled = !redone(state);
+  byId("undo").ariaDisabled = !undone(state); // a button that is `disabled` loses the focus
+  byId("redo").ariaDisabled = !redone(state);
   byId("reply").hidden = !(isEnginesTurn(state) && answerOf(state.engine, board));
 }
 
 function outcome(board) {
-  return winner(board) ? `${winner(board).toUpperCase()} wins.` : "A draw.";
+  if (!ending(board)) return "A draw.";
+  const { holder, winner } = ending(board);
+  const why = holder === winner ? "" : `${holder.toUpperCase()} holds a line, so `;
+  return `${why}${winner.toUpperCase()} wins.`;
 }
 
 function positionStatus(state, board) {
@@ -55,9 +59,18 @@ function positionStatus(state, board) {
 }
 
 function gameStatus(state, board) {
-  const name = state.engine.pieces.join("");
+  const isSetUp = state.moves
+    .slice(0, state.ply)
+    .some((cell, ply) => !isReadersPly(state, ply) && !state.drawn.includes(cell));
+  const side = state.side === "x" ? "O" : "X";
+  const caveat = ` ${nameOf(state.engine)} did not make all of ${side}'s moves here.`;
+  return turnStatus(state, board) + (isSetUp ? caveat : "");
+}
+
+function turnStatus(state, board) {
+  const name = nameOf(state.engine);
   const answer = answerOf(state.engine, board);
-  if (hasForfeited(state) && answer) {
+  if (hasForfeited(state)) {
     const reasons = new Set(failuresOf(answer).map((failure) => KINDS[failure.status]));
     return `${name} forfeits (${[...reasons].join(" or ")}). You win.`;
   }
@@ -66,8 +79,8 @@ function gameStatus(state, board) {
       ? `It is the turn of ${name}.`
       : `The run has no answer from ${name} to this board.`;
   }
-  const wasEnginesMove = state.ply > 0 && moverAt(state.ply - 1) !== state.side;
-  const reply = wasEnginesMove ? `${name} plays ${state.moves[state.ply - 1]}. ` : "";
+  const last = state.moves[state.ply - 1];
+  const reply = state.drawn.includes(last) ? `${name} plays ${last}. ` : "";
   return reply + (isFinished(board) ? outcome(board) : "Your move.");
 }
 

@@ -9,20 +9,32 @@ const cellsWith = (board, mark) => CELLS.filter((cell) => board[cell] === mark);
 export const plyOf = (board) => data.size - cellsWith(board, ".").length;
 export const moverAt = (ply) => (ply % 2 === 0 ? "x" : "o");
 
-export function winner(board) {
-  const hasLine = (mark) => data.lines.some((line) => line.every((cell) => board[cell] === mark));
-  return ["x", "o"].find(hasLine) ?? null;
+export const afterMark = (board, cell) =>
+  board.slice(0, cell) + moverAt(plyOf(board)) + board.slice(cell + 1);
+
+export function heldLines(board) {
+  const isHeld = (line) => line.every((cell) => board[cell] === board[line[0]]);
+  return data.lines.filter((line) => board[line[0]] !== "." && isHeld(line));
 }
 
-export const isFinished = (board) => winner(board) !== null || !board.includes(".");
+// Who holds a line and who has won, or null if nobody holds one.
+export function ending(board) {
+  const [line] = heldLines(board);
+  if (!line) return null;
+  const holder = board[line[0]];
+  const other = holder === "x" ? "o" : "x";
+  return { holder, winner: data.line_value > 0 ? holder : other };
+}
+
+export const isFinished = (board) => ending(board) !== null || !board.includes(".");
 export const isLegal = (board, cell) => board[cell] === "." && !isFinished(board);
 
 // The board after these moves from the empty one, or null if one of them is illegal.
 export function replay(moves) {
   let board = EMPTY;
-  for (const [ply, cell] of moves.entries()) {
+  for (const cell of moves) {
     if (!isLegal(board, cell)) return null;
-    board = board.slice(0, cell) + moverAt(ply) + board.slice(cell + 1);
+    board = afterMark(board, cell);
   }
   return board;
 }

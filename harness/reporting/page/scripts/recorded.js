@@ -1,7 +1,7 @@
 // The list of the boards that the chosen engine answered, by depth and verdict.
 
 import { boardCard } from "./boards.js";
-import { answerOf, data, truthOf } from "./data.js";
+import { answerOf, data, nameOf, truthOf } from "./data.js";
 import { byId, element, withCommas } from "./dom.js";
 import { KINDS, kindsOf } from "./verdicts.js";
 
@@ -14,8 +14,10 @@ let shownCount = BOARDS_AT_ONCE;
 export function setUpRecorded() {
   for (const id of ["depth", "verdict"]) byId(id).addEventListener("change", drawFromStart);
   byId("more").addEventListener("click", () => {
+    const firstNew = shownCount;
     shownCount += 4 * BOARDS_AT_ONCE;
     drawList();
+    byId("list").children[firstNew].focus();
   });
 }
 
@@ -71,7 +73,7 @@ function drawList() {
   const found = matching(byId("depth").value, kind);
   const shown = found.slice(0, shownCount);
   byId("listed").textContent =
-    `${listedEngine.label}: showing ${withCommas(shown.length)} of ${withCommas(found.length)}.`;
+    `${nameOf(listedEngine)}: showing ${withCommas(shown.length)} of ${withCommas(found.length)}.`;
   byId("list").replaceChildren(...shown.map((entry) => boardCard(listedEngine, entry.board, kind)));
   byId("more").hidden = shown.length === found.length;
 }

@@ -7,6 +7,14 @@ from contextlib import contextmanager
 
 import pytest
 
+from harness.reporting.page import render
+
+IS_ON_TOP = """{
+    const box = node.getBoundingClientRect();
+    const middle = [box.x + box.width / 2, box.y + box.height / 2];
+    return node.contains(document.elementFromPoint(...middle));
+}"""
+
 
 class ChromiumTab:
     def __init__(self, page):
@@ -49,8 +57,9 @@ class FirefoxTab:
     def press(self, selector, key):
         from marionette_driver.keys import Keys
 
-        name = key.replace("Arrow", "arrow_").upper()
-        self.session.find_element("css selector", selector).send_keys(getattr(Keys, name))
+        names = key.replace("Arrow", "arrow_").upper().split("+")
+        keys = [getattr(Keys, name) for name in names]
+        self.session.find_element("css selector", selector).send_keys(*keys)
 
     def choose(self, selector, value):
         self.click(f'{selector} option[value="{value}"]')
@@ -118,6 +127,10 @@ class Reader:
     def text(self, selector):
         return " ".join(self.texts(selector))
 
+    def is_on_top(self, selector):
+        """For each element, whether its middle is in the window with nothing over it."""
+        return self.each(selector, IS_ON_TOP)
+
     @property
     def board(self):
         marks = self.each("#board button", "node.textContent")
@@ -130,6 +143,16 @@ class Reader:
     def comes_to(self, board):
         """A step in the history reaches the page a moment later."""
         self.until(lambda: self.board == board)
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    def save(report, plots=()):
+        page = tmp_path_factory.mktemp("page") / "report.html"
+        page.write_text(render(report, plots), "utf-8")
+        return page
+
+    return save
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])

@@ -5,7 +5,9 @@ import io
 import pytest
 from matplotlib.image import imread
 
-from harness.reporting.page import render
+from engines.llm.decisions import decision_from
+from engines.llm.replies import ModelReply
+from harness.execution.verdict import judge
 from harness.reporting.plots import figures
 from scenarios import oracle
 
@@ -41,22 +43,17 @@ def weighted(board, seed):
     return perfect(board, seed)
 
 
-def saved(report, folder, plots=()):
-    (folder / "report.html").write_text(render(report, plots), "utf-8")
-    return folder / "report.html"
-
-
 @pytest.fixture(scope="session")
-def whole(made_up, tmp_path_factory):
+def whole(made_up, saved):
     players = {"perfect": perfect, LONG: first, "unlucky": unlucky, "faulty": faulty}
     report = made_up(players | {MARKUP: weighted}, seeds=2, ms={"perfect": 30, LONG: 4})
-    return saved(report, tmp_path_factory.mktemp("whole"), figures(report))
+    return saved(report, figures(report))
 
 
 @pytest.fixture(scope="session")
-def sampled(made_up, tmp_path_factory):
+def sampled(made_up, saved):
     report = made_up({"first": first}, suite="graded:4", game="3,4,3")
-    return saved(report, tmp_path_factory.mktemp("sampled"))
+    return saved(report)
 
 
 @pytest.fixture(scope="session")
@@ -70,15 +67,32 @@ def scored(cli, tmp_path_factory):
 def test_the_summary_comes_first_and_sorts(reader, whole):
     reader.open(whole)
     assert reader.tab.evaluate("document.documentElement.scrollHeight") < 2600
-    titles = ["Accuracy", "Deep accuracy", "Horizon", "Can be beaten", "Failed", "Illegal mass"]
-    assert reader.texts("#results thead th")[1:9] == [*titles, "Median ms", "Mean cost"]
-    assert reader.texts("#results tbody tr")[0].endswith("6 no 0 – 30 – Python")
+    titles = ["Accuracy", "Deep accuracy", "Reach", "Horizon", "Can be beaten", "Failed"]
+    titles += ["Illegal mass", "Median ms", "Mean cost"]
+    assert reader.texts("#results thead th")[1:10] == titles
+    assert reader.texts("#results tbody tr")[0].endswith("≥ 6 6 no 0 – 30 – Python")
     for expected in (["30", "4", "1", "1", "1"], ["1", "1", "1", "4", "30"]):
-        reader.tab.click("#results th:nth-child(8) button")
-        assert reader.texts("#results td:nth-child(8)") == expected
-    for _ in ("descending", "ascending"):  # what is missing goes last in both
         reader.tab.click("#results th:nth-child(9) button")
-        assert reader.texts("#results td:nth-child(9)")[0] == "1,200 steps"
+        assert reader.texts("#results td:nth-child(9)") == expected
+    for _ in ("descending", "ascending"):  # what is missing goes last in both
+        reader.tab.click("#results th:nth-child(10) button")
+        assert reader.texts("#results td:nth-child(10)")[0] == "1,200 steps"
+
+
+def test_the_terms_are_explained_where_they_are_met(reader, whole):
+    reader.open(whole, "#table-pairs")
+    assert {"Ply", "Depth", "Chance", "Reach", "Horizon"} <= set(reader.texts(".terms dt"))
+    for words in ("At depth 0 no move is wrong", "a fork: two threats at once", '"≥"', '"≤"'):
+        assert words in reader.text(".terms")
+    assert "Shared counts the positions that both have answered" in reader.text("#table-pairs")
+
+
+def test_chance_and_the_positions_stay_under_the_table_of_depths(reader, whole):
+    reader.open(whole, "#table-depths")
+    reader.tab.click("#table-depths th:nth-child(3) button")
+    chance, positions = reader.texts("#table-depths tr")[-2:]
+    assert chance.startswith("chance 100.00% ")
+    assert sum(int(count.replace(",", "")) for count in positions.split()[1:]) == 4520
 
 
 def test_a_position_survives_a_reload_and_the_history_steps_through_moves(reader, whole):
@@ -131,7 +145,7 @@ def test_undo_steps_back_from_a_mistake_and_redo_returns(reader, whole):
     for marks in (2, 1, 0):
         reader.tab.click("#undo")
         assert 9 - reader.board.count(".") == marks
-    assert reader.each("#undo", "node.disabled") == [True]
+    assert reader.each("#undo:focus", "node.ariaDisabled") == ["true"]
     for _ in range(3):
         reader.tab.click("#redo")
     assert reader.board == FORK
@@ -165,7 +179,7 @@ def test_a_game_against_a_recorded_policy(reader, whole):
     reader.open(whole)
     reader.tab.choose("#engine", "1")
     reader.tab.choose("#mode", "o")
-    assert reader.each("#undo", "node.disabled") == [True]  # or the engine would open again
+    assert reader.each("#undo", "node.ariaDisabled") == ["true"]  # or the engine would open again
     reader.play(8, 7)
     assert reader.board == "xxx....oo"
     assert reader.text("#status").endswith("plays 2. X wins.")
@@ -200,6 +214,56 @@ def test_the_menus_play_nothing_in_mid_game(reader, whole):
     assert reader.board == "....x...."
     reader.tab.click("#reply")
     assert reader.board == "o...x...."
+
+
+@pytest.mark.parametrize("claim", ["", "&drew=0,1,2,3,4,5,6,7,8"])
+def test_an_engine_is_not_credited_with_a_move_that_it_did_not_draw(reader, whole, claim):
+    reader.open(whole, f"#x.o....../perfect?as=x{claim}")
+    assert reader.text("#status") == "Your move. perfect did not make all of O's moves here."
+    reader.play(6)
+    assert reader.text("#status").startswith("perfect plays ")
+
+
+def test_choosing_a_side_in_mid_game_gives_the_engine_no_move(reader, whole):
+    reader.open(whole, "#.....xoxo/perfect")
+    reader.tab.choose("#mode", "x")
+    assert reader.text("#status") == "Your move. perfect did not make all of O's moves here."
+
+
+def test_a_win_over_one_engine_is_no_win_over_another(reader, whole):
+    reader.open(whole, "#........./1?as=x")
+    reader.play(6, 7, 8)
+    assert reader.text("#status") == "X wins."
+    reader.tab.choose("#engine", "0")
+    reader.open(whole, reader.tab.evaluate("location.hash"))
+    assert reader.text("#status") == "X wins. perfect did not make all of O's moves here."
+
+
+def test_each_share_of_a_models_replies_has_its_own_reason(reader, made_up, saved):
+    def model(board, seed):
+        if board.cells != FORK:
+            return perfect(board, seed)
+        replies = [ModelReply("Hm."), ModelReply("Answer: 0"), ModelReply("I", is_cut_off=True)]
+        outcome = judge(decision_from("Q", replies), board, seed)
+        said = {"status": outcome.status, "message": outcome.message}
+        return said | {"candidates": outcome.candidates, "weights": str(outcome.weights[0])}
+
+    reader.open(saved(made_up({"model": model}, "canonical")), f"#{FORK}/model")
+    assert reader.texts("#answers small") == [
+        "illegal, 33% of the time: cell 0 is taken",
+        "no move, 33% of the time: unreadable",
+        "no move, 33% of the time: cut off",
+    ]
+
+
+def test_the_counts_of_many_messages_add_up(reader, made_up, saved):
+    def raising(board, seed):
+        return {"status": "error", "message": f"KeyError: {board.cells}"}
+
+    reader.open(saved(made_up({"bot": raising}, "sample:139")), "#mistakes")
+    *listed, rest = reader.texts(".reasons li")
+    assert [line.split(" × ")[0] for line in listed] == ["1"] * 5
+    assert rest == "and 134 more, with 134 other messages"
 
 
 def test_a_failed_decision_forfeits(reader, whole):
@@ -279,6 +343,31 @@ def test_the_board_is_played_by_keyboard(reader, whole):
     assert reader.board == "....xo..."
 
 
+def test_the_focus_stays_in_view_in_a_wide_table(reader, whole):
+    reader.tab.resize(390)
+    reader.open(whole)
+    reader.tab.press("#results th:last-child button", "Shift+Tab")
+    for _ in range(7):
+        reader.tab.press(":focus", "Shift+Tab")
+        assert reader.is_on_top("#results th button:focus") == [True]
+
+
+def test_the_focus_follows_a_list_of_boards(reader, whole):
+    reader.open(whole, "#mistakes")
+    reader.tab.press('#mistakes-1 [data-kind="mistake"]', "Enter")
+    assert reader.is_on_top("#recorded :focus") == [True]
+    reader.tab.press("#more", "Enter")
+    assert reader.is_on_top("#list a:nth-child(25):focus") == [True]
+
+
+def test_a_heat_map_on_a_phone_keeps_its_size_and_says_that_it_scrolls(reader, whole):
+    reader.tab.resize(390)
+    reader.open(whole)
+    reader.until(lambda: reader.text("#plots figure:first-child .scroll-sign"))
+    [scale] = reader.each("#plots figure:first-child img", "node.width / node.naturalWidth")
+    assert scale > 0.95
+
+
 @pytest.mark.parametrize("table", ["head_to_head", "pairs"])
 def test_both_names_of_a_pair_stay_in_sight_on_a_phone(reader, whole, table):
     reader.tab.resize(390)
@@ -286,13 +375,8 @@ def test_both_names_of_a_pair_stay_in_sight_on_a_phone(reader, whole, table):
     assert (
         reader.each(f"#table-{table} .scroll", "(node.scrollLeft = 9999, node.scrollLeft)")[0] > 0
     )
-    is_on_top = """{
-        const box = node.getBoundingClientRect();
-        const middle = [box.x + box.width / 2, box.y + box.height / 2];
-        return node.contains(document.elementFromPoint(...middle));
-    }"""
     names = f"#table-{table} :is(.corner, thead th:last-child, tbody th)"
-    assert reader.each(names, is_on_top) == [True] * 7
+    assert reader.is_on_top(names) == [True] * 7
     assert set(reader.each(f"#table-{table} .piece", "node.getClientRects().length")) == {1}
 
 

@@ -24,14 +24,12 @@ def test_the_pages_answers_add_up_to_the_reports_accuracy(made_up):
     data = data_in(render(report, []))
     [engine] = data["engines"]
     scores = []
-    for index, winning, drawing in zip(
-        engine["answer_indices"], data["winning"], data["drawing"], strict=True
-    ):
+    for index, values in zip(engine["answer_indices"], data["values"], strict=True):
         if index >= 0:
             cells = engine["answers"][index]["cells"]
             chances = engine["answers"][index].get("chances") or [1 / len(cells)] * len(cells)
-            optimal = winning or drawing or -1
-            scores.append(sum(p for c, p in zip(cells, chances, strict=True) if optimal >> c & 1))
+            played = zip(cells, chances, strict=True)
+            scores.append(sum(chance for cell, chance in played if values[cell] == max(values)))
     assert sum(scores) / 627 == pytest.approx(report.records[0]["accuracy"], abs=1e-3)
 
 

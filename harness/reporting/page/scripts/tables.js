@@ -1,0 +1,60 @@
+// Tables and plots: sorting by a column, and scrolling sideways.
+
+import { element } from "./dom.js";
+
+const alphabet = new Intl.Collator("en", { numeric: true });
+
+// A cell's data-sort holds its figure, and is empty if it has none.
+function makeSortable(table) {
+  for (const heading of table.tHead.rows[0].cells) {
+    const button = element("button", { type: "button" }, ...heading.childNodes);
+    button.addEventListener("click", () => sortBy(table, heading));
+    heading.append(button);
+  }
+}
+
+// The greatest figure comes first, and then the least. Text starts from A.
+function sortBy(table, heading) {
+  const isFigure = heading.classList.contains("number");
+  const before = heading.getAttribute("aria-sort");
+  const isDescending = before ? before === "ascending" : isFigure;
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
+
+  const keyOf = (row) => row.cells[heading.cellIndex].dataset.sort;
+  const ascending = isFigure ? (a, b) => Number(a) - Number(b) : alphabet.compare;
+  const direction = isDescending ? -1 : 1;
+  const rows = [...table.tBodies[0].rows];
+  const filled = rows.filter(keyOf).sort((a, b) => direction * ascending(keyOf(a), keyOf(b)));
+  table.tBodies[0].append(...filled, ...rows.filter((row) => !keyOf(row)));
+}
+
+// A browser scrolls what has the focus into the frame, but not out from under the fixed headings.
+function uncover(frame, focused) {
+  const corner = frame.querySelector("th")?.getBoundingClientRect();
+  const cell = focused.closest("th, td");
+  if (!corner || !cell?.cellIndex) return;
+  const box = cell.getBoundingClientRect();
+  frame.scrollLeft += Math.max(0, box.right - frame.getBoundingClientRect().right);
+  frame.scrollLeft -= Math.max(0, corner.right - cell.getBoundingClientRect().left);
+}
+
+// A phone shows no scroll bar, so a frame that hides something says so.
+function signScrolling(frame) {
+  const sign = element("p", { className: "scroll-sign" }, "Scroll sideways for more →");
+  sign.hidden = true;
+  frame.before(sign);
+  const observer = new ResizeObserver(() =>
+    requestAnimationFrame(() => (sign.hidden = frame.scrollWidth <= frame.clientWidth + 1)),
+  );
+  observer.observe(frame);
+  observer.observe(frame.firstElementChild);
+}
+
+document.querySelectorAll("table.sortable").forEach(makeSortable);
+for (const frame of document.querySelectorAll(".scroll, .pan")) {
+  frame.addEventListener("focusin", (event) => {
+    if (event.target.matches(":focus-visible")) uncover(frame, event.target);
+  });
+  signScrolling(frame);
+}
