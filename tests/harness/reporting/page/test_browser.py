@@ -6,7 +6,7 @@ import pytest
 from matplotlib.image import imread
 
 from engines.llm.decisions import decision_from
-from engines.llm.replies import ModelReply
+from engines.llm.replies import ModelReply, NoMove
 from harness.execution.verdict import judge
 from harness.reporting.plots import figures
 from scenarios import oracle
@@ -248,11 +248,11 @@ def test_each_share_of_a_models_replies_has_its_own_reason(reader, made_up, save
         said = {"status": outcome.status, "message": outcome.message}
         return said | {"candidates": outcome.candidates, "weights": str(outcome.weights[0])}
 
-    reader.open(saved(made_up({"model": model}, "canonical")), f"#{FORK}/model")
+    reader.open(saved(made_up({"model": model}, "deep")), f"#{FORK}/model")
     assert reader.texts("#answers small") == [
         "illegal, 33% of the time: cell 0 is taken",
-        "no move, 33% of the time: unreadable",
-        "no move, 33% of the time: cut off",
+        f"no move, 33% of the time: {NoMove.UNREADABLE.value}",
+        f"no move, 33% of the time: {NoMove.CUT_OFF.value}",
     ]
 
 
@@ -375,6 +375,7 @@ def test_both_names_of_a_pair_stay_in_sight_on_a_phone(reader, whole, table):
     assert (
         reader.each(f"#table-{table} .scroll", "(node.scrollLeft = 9999, node.scrollLeft)")[0] > 0
     )
+    reader.each(f"#table-{table} .scroll", "node.scrollIntoView()")
     names = f"#table-{table} :is(.corner, thead th:last-child, tbody th)"
     assert reader.is_on_top(names) == [True] * 7
     assert set(reader.each(f"#table-{table} .piece", "node.getClientRects().length")) == {1}

@@ -34,7 +34,8 @@ def test_a_board_of_64_cells_fits_a_phone_and_has_its_true_values(reader, pages,
 def test_a_large_game_shows_recorded_boards_alone(reader, pages):
     reader.open(pages["8,8,5"])
     board = reader.board
-    reader.play(board.index("."))
+    assert set(reader.each("#board button", "node.ariaDisabled")) == {"true"}
+    reader.each("#board button", "node.click()")
     assert reader.board == board
     reader.open(pages["8,8,5"], f"#x{'.' * 63}/last")
     assert "is not in this page" in reader.text("#notice")
