@@ -58,7 +58,7 @@ def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
         label = axes.text(0, 0, point.text, size=_FONT_SIZE, color=colour, va="bottom")
         size = np.array(label.get_window_extent().size) * per_pixel
         distances = _LEADERS if neighbours[index] else (_BESIDE, *_LEADERS)
-        spot = _best(_spots(centres[index], size, distances), taken, frame)
+        spot = _best(list(_spots(centres[index], size, distances)), taken, frame)
         label.set(position=to_data(spot.box[0, :2] / per_pixel))
         taken = np.vstack([taken, spot.box + _PADDING])
         if spot.distance > _BESIDE:
@@ -94,25 +94,28 @@ def _spots(centre: Vector, size: Vector, distances: Sequence[float]) -> Iterator
             yield _Spot(np.array([[*corner, *(corner + size)]]), leader, distance)
 
 
-def _best(spots: Iterator[_Spot], taken: Boxes, frame: Boxes) -> _Spot:
+def _best(spots: Sequence[_Spot], taken: Boxes, frame: Boxes) -> _Spot:
     """The first spot that is clear of everything, or else the least bad."""
-    tried = []
-    for spot in spots:
-        outside = _overlap(spot.box, spot.box) - _overlap(spot.box, frame)
-        crossed = _overlap(_around(spot.leader[2:], 0.5), taken)
-        cost = 10 * outside + 3 * _overlap(spot.box, taken) + crossed
-        if cost < 1e-6:
-            return spot
-        tried.append((cost, spot))
-    return min(tried, key=lambda pair: pair[0])[1]
+    boxes = np.vstack([spot.box for spot in spots])
+    outside = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1) - _overlaps(boxes, frame)
+    costs = (10 * outside + 3 * _overlaps(boxes, taken)).round(6)
+    best, least = spots[0], math.inf
+    for index in np.argsort(costs, kind="stable"):
+        if costs[index] >= least:  # leaders are slow to check, and can only add to a cost
+            break
+        cost = costs[index] + _overlaps(_around(spots[index].leader[2:], 0.5), taken).sum()
+        if cost < least:
+            best, least = spots[index], cost
+    return best
 
 
 def _around(centres: Vector, radius: float) -> Boxes:
     return np.hstack([centres - radius, centres + radius])
 
 
-def _overlap(boxes: Boxes, others: Boxes) -> float:
-    """The area that they share, summed over every pair."""
-    upper = np.minimum(boxes[:, None, 2:], others[:, 2:])
-    lower = np.maximum(boxes[:, None, :2], others[:, :2])
-    return float((upper - lower).clip(0).prod(axis=2).sum())
+def _overlaps(boxes: Boxes, others: Boxes) -> Vector:
+    """For each box, the area that it shares with the others."""
+    left, bottom, right, top = boxes.T[:, :, None]
+    widths = np.minimum(right, others[:, 2]) - np.maximum(left, others[:, 0])
+    heights = np.minimum(top, others[:, 3]) - np.maximum(bottom, others[:, 1])
+    return np.asarray((np.maximum(widths, 0) * np.maximum(heights, 0)).sum(axis=1))
