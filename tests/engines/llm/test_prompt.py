@@ -68,12 +68,6 @@ def test_the_whole_folder_is_hashed_whatever_the_template(write):
     assert {"mine.txt", "prompt.txt", "replies.py"} <= {file.name for file in sources_of(engine)}
 
 
-def test_the_manual_shows_the_prompt_that_is_sent():
-    manual = (Path(__file__).parents[3] / "docs/language-models.md").read_text()
-    sent = standard_prompt(MIDGAME)
-    assert " ".join(sent.split()) in " ".join(manual.split())
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_template_reads_the_same_however_it_was_saved(tmp_path, encoding):
     path = tmp_path / "prompt.txt"

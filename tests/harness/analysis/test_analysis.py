@@ -10,6 +10,8 @@ from harness.analysis import games
 from harness.analysis.demands import demands
 from harness.analysis.sweeps import sweeps
 from harness.reporting.tables import matches, measures
+from harness.storage.decisions import no_decisions
+from harness.storage.stored import StoredEngine
 from scenarios.board import Board
 from scenarios.game import STANDARD
 from scenarios.oracle import TableOracle, move_values, value
@@ -140,13 +142,19 @@ def test_only_the_table_that_is_asked_for_is_built(report_on, monkeypatch):
     assert report.headlines
 
 
+def sweeps_of(specs):
+    return sweeps([StoredEngine(label, no_decisions(), spec) for label, spec in specs.items()])
+
+
 def test_sweeps_are_found_from_specs_whatever_the_labels():
     specs = {"big": "net,size=10,k=1", "small": "net,size=9,k=1", "a,b=1": "x", "a,b=2": "y"}
-    [sweep] = sweeps(specs)
+    [sweep] = sweeps_of(specs)
     assert (sweep.option, sweep.values) == ("size", ["9", "10"])
-    assert sweep.series == {"net,k=1": {"9": "small", "10": "big"}}
+    assert sweep.series == {"big; small": {"9": "small", "10": "big"}}
 
 
 def test_a_sweep_that_is_joined_twice_has_two_series():
-    specs = {f"{n} on {suite}": f"net,size={n}" for suite in ("train", "test") for n in (1, 2)}
-    assert sweeps(specs)[0].series["net (2)"] == {"1": "1 on test", "2": "2 on test"}
+    specs = {f"net,size={n} ({run})": f"net,size={n}" for run in "ab" for n in (1, 2)}
+    assert sweeps_of(specs)[0].series == {
+        f"net ({run})": {"1": f"net,size=1 ({run})", "2": f"net,size=2 ({run})"} for run in "ab"
+    }

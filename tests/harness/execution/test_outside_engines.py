@@ -1,5 +1,6 @@
 """Engines that users bring."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -135,13 +136,12 @@ def test_an_annotation_for_type_checkers_leaves_the_others_in_force(run, write):
     assert run("-e", "bot.py:choose,rate=0.5,book=b", *SUITE).status == 0
 
 
-def test_the_learned_policy_improves_on_boards_that_it_has_not_seen(write):
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    out = subprocess.check_output([sys.executable, EXAMPLES / "policy.py"], env=environment)
-    on_test = [float(line.split()[2]) for line in out.decode().splitlines()[-5:]]
+def test_the_learned_policy_improves_on_boards_that_it_has_not_seen(run, cli):
+    spec, sweep = f"{EXAMPLES / 'policy.py'}:Policy", "examples=0,100,2000"
+    assert run("-e", spec, "--sweep", sweep, "--suite", "test").status == 0
+    on_test = [row["accuracy"] for row in json.loads(cli("report", "out", "--format", "json").out)]
     assert on_test == sorted(on_test)
     assert on_test[0] < 0.6 < 0.9 < on_test[-1]
-    assert Path("policy.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_file_may_change_folder_as_it_loads(run, write):

@@ -38,12 +38,12 @@ class Float(NamedTuple):
 
 def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: str = "") -> str:
     """Floats to `\\input`. Each is labelled `tab:RUN-TABLE`."""
-    labels = labels_in(tables)
+    labels, run_name = labels_in(tables), run_name or "noughts"
     return _template("floats.tex").render(
-        floats=[
-            part for table in tables for part in _parts(table, labels, scope, run_name or "noughts")
-        ],
+        floats=[part for table in tables for part in _parts(table, labels, scope, run_name)],
         notes=list(map(escaping.latex_prose, notes)),
+        notes_label=_label(f"{run_name}-notes"),
+        scope=escaping.latex_prose(scope),
         half_gap=GAP // 2,
     )
 
@@ -89,13 +89,17 @@ def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
     caption_lines = line_count(caption, min(arrangement.room, PAGE_WIDTH) / _CAPTION_SCALE)
     tabulars = arrangement.tabulars(fitted) if fitted.blocks else []
     return Float(
-        label="tab:" + re.sub(r"[^A-Za-z0-9]+", "-", table.name).strip("-"),
+        label=_label(table.name),
         caption=escaping.latex_prose(caption),
         spans_columns=arrangement.room > COLUMN_WIDTH,
         is_wider_than_page=arrangement.room > PAGE_WIDTH,
         tabulars=tabulars,
         height=sum(each.height for each in tabulars) + math.ceil(_CAPTION_SCALE * caption_lines),
     )
+
+
+def _label(name: str) -> str:
+    return "tab:" + re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")
 
 
 def _template(name: str) -> Template:
