@@ -42,7 +42,20 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_readmes_accuracies_and_horizons_are_those_of_the_reference():
-    row = re.compile(r"^\| `?([\w-]+)`? +\| +([\d.]+%) \| +([\d.]+%) \| +(\d+) \|", re.M)
-    reference = (ROOT / "results" / "tables.md").read_text().split("\n## ")[1]
-    assert row.findall((ROOT / "README.md").read_text()) == row.findall(reference) != []
+def rows_of(text):
+    """The cells of each row of its tables, without intervals, by the first cell."""
+    plain = re.sub(r"`| \([^)]*\)", "", text)
+    rows = [re.split(r" *\| *", row)[1:-1] for row in re.findall(r"^\| .*", plain, re.M)]
+    return {first: rest for first, *rest in rows}
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/findings.md"])
+def test_the_table_of_reach_is_that_of_the_study(page):
+    study = rows_of((ROOT / "results/study/games.md").read_text().split("\n## ")[1])
+    table = re.search(r"^\| Reach of.*?\n\n", (ROOT / page).read_text(), re.M | re.S)[0]
+    shown = rows_of(table)
+    games = [title.removeprefix("in ") for title in shown.pop("Reach of") if title != "What it is"]
+    places = [study["Engine"].index(f"Reach in {game}") for game in games]
+    assert len(shown) > 5
+    for engine, cells in shown.items():
+        assert cells[: len(games)] == [study[engine][place] for place in places], engine
