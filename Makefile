@@ -14,7 +14,7 @@ bench: .venv/noughts  # the main job
 	$(NOUGHTS) run --out "$(OUT)"
 
 test: .venv/tox  # ruff, mypy, import-linter and pytest
-	$(BIN)/tox run
+	$(BIN)/tox run-parallel --parallel-live
 
 gate: bench  # fail if the main job is worse than the reference
 	$(NOUGHTS) compare results/reference.csv.gz "$(OUT)" --min-coverage 1 --max-worse 0 \
