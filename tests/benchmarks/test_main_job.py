@@ -25,7 +25,8 @@ def test_the_main_job_against_the_release(benchmark, ratio, released, tmp_path):
     for tree in (released, tmp_path):  # as after a first run, with Python's and Numba's caches full
         compileall.compile_dir(tree, quiet=1)
         seconds(tree, "-e", "nengo-pe", "--suite", "sample:2", "--no-html", "--jobs", "1")
-    before = seconds(released)
-    after = benchmark.pedantic(seconds, (tmp_path,))
+    rounds = []  # the two take turns, so that a change in the machine's load meets both
+    benchmark.pedantic(lambda: rounds.append((seconds(released), seconds(tmp_path))), rounds=3)
+    before, after = map(min, zip(*rounds, strict=True))
     ratio("seconds for the main job", after)
     ratio("time for the main job over the release's", after / before, target="≤ 0.75")

@@ -29,11 +29,12 @@ def test_drawing_a_ladder(benchmark, ratio, measure, tmp_path, game, target):
     ratio("MB at its peak", used.megabytes, "< 500")
 
 
-def test_solving_positions_against_openspiels_alpha_beta(ratio):
-    """On those of a ladder with 11 free cells. With more, OpenSpiel takes minutes for one."""
+@pytest.mark.parametrize("free", [11, 12])
+def test_solving_positions_against_openspiels_alpha_beta(ratio, free):
+    """On those of a ladder with few free cells. With more, OpenSpiel takes minutes for one."""
     pytest.importorskip("pyspiel", reason="needs the openspiel extra")
     ladder = Suite.named("ladder:25", LATE.game)
-    boards = [board for board in ladder if len(board.legal_moves) == 11][:4]
+    boards = [board for board in ladder if len(board.legal_moves) == free][:4]
     engine = AlphaBeta()
     engine.setup(LATE.game, 0)
     label(LATE)
@@ -43,4 +44,4 @@ def test_solving_positions_against_openspiels_alpha_beta(ratio):
     theirs = [max(engine.explain(board).scores.values()) for board in boards]
     assert ours == theirs
     speed = (process_time() - middle) / (middle - began)
-    ratio(f"OpenSpiel's alpha-beta over our search, on {len(boards)} boards", speed, "≥ 1,000")
+    ratio(f"OpenSpiel's alpha-beta over our search, with {free} free cells", speed, "≥ 1,000")

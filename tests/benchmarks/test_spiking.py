@@ -128,11 +128,10 @@ def test_batch_executor(benchmark, ratio, name):
 TIMER = """
 import sys, time
 from engines.spiking import engine
-from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 player, boards = getattr(engine, sys.argv[1])(), list(Suite.named("sample:192"))
-player.setup(STANDARD, 0)
+player.setup(boards[0].game, 0)
 for _ in sys.stdin:
     start = time.process_time()
     player.decide_many(boards)
