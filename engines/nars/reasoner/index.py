@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import lru_cache, partial, reduce
+from functools import reduce
 from operator import or_
 from typing import Generic, TypeVar
 
@@ -26,6 +25,14 @@ class _Node:
         # The places within each kind of compound. Unordered components all share one.
         self.compounds: dict[tuple[str, int], list[_Node]] = {}
 
+    def copy(self) -> _Node:
+        other = _Node()
+        other.variables = self.variables
+        other.atoms = self.atoms.copy()
+        for kind, places in self.compounds.items():
+            other.compounds[kind] = [place.copy() for place in places]
+        return other
+
 
 class Index(Generic[Item]):
     """A path index. It may return too much, but never too little.
@@ -38,9 +45,7 @@ class Index(Generic[Item]):
 
     def __init__(self, *, of_patterns: bool = False) -> None:
         self._of_patterns = of_patterns
-        self._root = _Node()  # of the items since the last copy
-        self._own = 0  # those items
-        self._shared: tuple[Callable[[Term], int], ...] = ()  # lookups among the earlier ones
+        self._root = _Node()
         self._items: list[Item] = []
         self._present = 0
         self._waiting: defaultdict[Term, list[tuple[Term, int]]] = defaultdict(list)  # key and bit
@@ -50,17 +55,10 @@ class Index(Generic[Item]):
         return len(self._items)
 
     def copy(self) -> Index[Item]:
-        """An index of the same items, which changes apart from this one.
-
-        The two share the tree so far. Neither adds to it, so a query needs to walk it only once.
-        """
-        if self._own:
-            self._file(list(self._waiting))
-            lookup = partial(self._lookup, self._root, among=self._own)
-            self._shared += (lru_cache(maxsize=2**13)(lookup),)
-            self._root, self._own = _Node(), 0
+        """An index of the same items, which changes apart from this one."""
+        self._file(list(self._waiting))
         other: Index[Item] = Index(of_patterns=self._of_patterns)
-        other._shared = self._shared
+        other._root = self._root.copy()
         other._items = self._items.copy()
         other._present = self._present
         return other
@@ -69,14 +67,12 @@ class Index(Generic[Item]):
         """File `item` under each key, and return its number."""
         number = len(self._items)
         self._items.append(item)
-        bit = 1 << number
-        self._present |= bit
-        self._own |= bit
+        self._present |= 1 << number
         for key in keys:
             if relation := _relation(key):
-                self._waiting[relation].append((key, bit))
+                self._waiting[relation].append((key, 1 << number))
             else:
-                self._insert(self._root, key, bit)
+                self._insert(self._root, key, 1 << number)
         return number
 
     def remove(self, number: int) -> None:
@@ -86,17 +82,12 @@ class Index(Generic[Item]):
         """The items with a key that may unify with one of the queries, oldest first."""
         found = 0
         for query in queries:
-            for lookup in self._shared:
-                found |= lookup(query)
-            if not self._own:
-                continue
             if relation := _relation(query):
                 if relation in self._waiting:
                     self._file([relation])
             elif query.op == INHERITANCE or not query.args:
                 self._file(list(self._waiting))
-            found |= self._lookup(self._root, query, self._own)
-        found &= self._present
+            found |= self._lookup(self._root, query, self._present)
         items = []
         while found:
             highest = found.bit_length() - 1
