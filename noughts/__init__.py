@@ -1,0 +1,63 @@
+"""Compare reasoning engines against perfect play.
+
+The names below are public, as are those of `noughts.testing` and `noughts.spiking`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from engines import (
+    Board,
+    CostCounter,
+    Decision,
+    Engine,
+    EngineError,
+    Example,
+    Explanation,
+    Game,
+    Traits,
+    TransientError,
+    Unavailable,
+    UnsupportedGame,
+)
+from scenarios.errors import InputError
+
+if TYPE_CHECKING:
+    from harness.api import export, positions, report, run, score
+    from noughts import spiking, testing
+
+__all__ = [
+    "Board",
+    "CostCounter",
+    "Decision",
+    "Engine",
+    "EngineError",
+    "Example",
+    "Explanation",
+    "Game",
+    "InputError",
+    "Traits",
+    "TransientError",
+    "Unavailable",
+    "UnsupportedGame",
+    "export",
+    "positions",
+    "report",
+    "run",
+    "score",
+    "spiking",
+    "testing",
+]
+
+
+def __getattr__(name: str) -> object:
+    # The rest is loaded on first use, so that an engine's process does not wait for pandas.
+    if name in ("spiking", "testing"):
+        return import_module(f"noughts.{name}")
+    if name in __all__:
+        return getattr(import_module("harness.api"), name)
+    raise AttributeError(f"module 'noughts' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
