@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -11,6 +10,7 @@ from random import Random
 import numpy as np
 
 from scenarios.board import Board
+from scenarios.drawing import DEEP, FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, STANDARD, Game
 from scenarios.ladder import searched_ladder, solved_ladder
@@ -18,19 +18,13 @@ from scenarios.oracle import Ids, ListOracle, Oracle, TableOracle, Unsettled, is
 from scenarios.search import BUDGET
 from scenarios.shuffling import shuffled
 from scenarios.solution import Codes, canonical, solve
-from scenarios.tactics import DEEP
 
 logger = logging.getLogger(__name__)
 
-NAMES = (
-    "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N, graded:N or "
-    "ladder:N"
-)
 # Of the positions that each kind of sample draws from.
 LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP, "graded": 1, "ladder": 1}
 LADDER = "ladder:25"  # where the user names no suite, and the game is too large for `all`
 
-_WHOLE_SUITES = ("all", "decisive", "deep", "canonical", "train", "test")
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams
 
 
@@ -44,11 +38,17 @@ class Suite:
     is_sample: bool = False  # whether figures from it are estimates
     is_file: bool = False  # whether the positions are the user's own
     note: str = ""  # which positions were asked for and are not there
+    drawing: Drawing = FILE
 
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
-        """One of `NAMES`. The seed draws those that have a count."""
-        kind, count = (name, 0) if name in _WHOLE_SUITES else parse_sample(name)
+        """One of `drawing.NAMES`. The seed draws those that have a count."""
+        drawing = Drawing.parse(name)
+        return replace(cls._drawn(name, drawing, game, seed), drawing=drawing)
+
+    @classmethod
+    def _drawn(cls, name: str, drawing: Drawing, game: Game, seed: int) -> Suite:
+        kind, count, _ = drawing
         if not is_solvable(game):
             if kind != "ladder":
                 raise InputError(
@@ -59,7 +59,7 @@ class Suite:
             found, note = searched_ladder(game, count, seed)
             return replace(cls.listed(name, found), is_sample=True, note=note)
         oracle = TableOracle(game)
-        if name in _WHOLE_SUITES:
+        if not count:
             return cls(name, oracle, _whole_suite(name, game), is_sample=name == "test")
         if kind == "ladder":
             return cls(name, oracle, solved_ladder(oracle, count, seed), is_sample=True)
@@ -108,7 +108,7 @@ class Suite:
 
     @property
     def is_ladder(self) -> bool:
-        return self.name.startswith("ladder:") and not self.is_file
+        return self.drawing.kind == "ladder"
 
     def sample(self, count: int, seed: int) -> Suite:
         """Up to `count` positions: from each ply in proportion, uniformly within the ply.
@@ -128,10 +128,7 @@ class Suite:
 
 def parse_sample(name: str) -> tuple[str, int]:
     """The kind and the count of a suite such as `deep:100`."""
-    match = re.fullmatch(r"(sample|decisive|deep|graded|ladder):0*([1-9][0-9]{0,15})", name)
-    if not match:
-        raise InputError(f'Unknown suite "{name}". Choose {NAMES}, where N is at least 1.')
-    return match[1], int(match[2])
+    return Drawing.parse(name)[:2]
 
 
 def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, str]:
