@@ -18,6 +18,7 @@ from engines.python import Function, load_from_file, load_from_module, source_fi
 from engines.secrets import masked, masked_value
 from engines.spec import COMMAND, Spec
 from scenarios.errors import InputError, suggestion
+from scenarios.game import Game
 
 ENTRY_POINTS = "noughts.engines"
 
@@ -79,6 +80,11 @@ class Loaded:
     def has_changed(self) -> bool:
         """Whether any of its files has, since it was loaded."""
         return not all(file.is_file() and _digest(file) in self.digests for file in self.files)
+
+
+def default_engines(game: Game) -> list[str]:
+    """The engines of a run that names none."""
+    return list(DEFAULT)
 
 
 def installed() -> dict[str, str]:
