@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from harness.model.limits import MAX_BUDGET, require_whole
 from scenarios.errors import InputError
-from scenarios.game import Game
+from scenarios.files.flags import FileFlags
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import is_solvable
 from scenarios.search import BUDGET
 from scenarios.suites import LADDER, Suite
@@ -21,13 +22,16 @@ logger = logging.getLogger(__name__)
 def choose_suite(
     name: str | None,
     file: Path | None,
-    game: Game,
+    game: Game | None,
     seed: int,
-    layout: Mapping[str, Any],
+    layout: FileFlags | Mapping[str, Any],
     budget: int = BUDGET,
 ) -> Suite:
     """`layout` holds what the user has said of the file's columns and marks."""
     require_whole("search_budget", budget, 1, MAX_BUDGET)
+    game = game or STANDARD
+    if isinstance(layout, FileFlags):
+        layout = {name: value for name, value in asdict(layout).items() if value}
     if file is None:
         if given := [setting for setting, value in layout.items() if value is not None]:
             flag = "--" + given[0].replace("_", "-")

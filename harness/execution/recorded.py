@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
@@ -28,6 +28,7 @@ from harness.storage.stored import StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
 from scenarios.errors import InputError
 from scenarios.files import Record, read_moves
+from scenarios.files.flags import FileFlags
 from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
@@ -48,15 +49,18 @@ class RecordedPlayer:
 
 def store_recorded(
     source: Path | pd.DataFrame,
-    game: Game,
+    game: Game | None,
     label: str | None,
-    layout: Mapping[str, Any],
+    layout: FileFlags | Mapping[str, Any],
     budget: int,
     folder: Path,
     command: str,
 ) -> None:
     """Store what a file or a data frame holds. `layout` has the keywords of `read_moves`."""
     require_whole("search_budget", budget, 1, MAX_BUDGET)
+    game = game or STANDARD
+    if isinstance(layout, FileFlags):
+        layout = {name: value for name, value in asdict(layout).items() if value is not None}
     name = source.name if isinstance(source, Path) else "DataFrame"
     label = Spec(name, given_label=label).label if label else None
     # A flag of the layout asks for an export to be read as any other file would be.
