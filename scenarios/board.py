@@ -6,13 +6,14 @@ ply    the number of marks on a board
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import and_
 
-from scenarios.errors import InputError
-from scenarios.game import STANDARD, Game, Symmetry
+from scenarios.errors import InputError, shortened
+from scenarios.game import STANDARD, Game, Symmetry, cells_of
 
 EMPTY = "."
 
@@ -32,9 +33,8 @@ class Board:
 
     def __post_init__(self) -> None:
         if len(self.cells) != self.game.size or self.cells.strip("xo."):
-            shown = self.cells if len(self.cells) <= 70 else self.cells[:70] + "…"
             raise InputError(
-                f'"{shown}" is not a board of game {self.game}: '
+                f'"{shortened(self.cells)}" is not a board of game {self.game}: '
                 f'it needs {self.game.size} cells, each "x", "o" or ".".'
             )
         if flaw := self._flaw():
@@ -43,6 +43,29 @@ class Board:
     @classmethod
     def empty(cls, game: Game = STANDARD) -> Board:
         return cls(EMPTY * game.size, game)
+
+    @classmethod
+    def parse(cls, text: str, game: Game = STANDARD) -> Board:
+        """The cells, in either case and with any `/` between rows; or the columns played.
+
+        Columns count from 1, as in `4453`. Past nine columns, commas or spaces must part them.
+        """
+        if not (game.gravity and re.fullmatch(r"[0-9][0-9,\s]*", text.strip())):
+            return cls(text.strip().lower().replace("/", ""), game)
+        board = cls.empty(game)
+        columns = {game.move_name(column): column for column in range(game.columns)}
+        for name in re.findall(r"\d" if game.columns <= 9 else r"\d+", text):
+            if board.is_finished:
+                flaw = "comes after the end of the game"
+            elif name not in columns:
+                flaw = f"is in column {shortened(name)}, but columns go from 1 to {game.columns}"
+            elif (cell := board.landing(columns[name])) is None:
+                flaw = f"is in column {name}, which is full"
+            else:
+                board = board.play(cell)
+                continue
+            raise InputError(f'"{shortened(text)}" cannot be played: move {board.ply + 1} {flaw}.')
+        return board
 
     def __str__(self) -> str:
         return self.cells
@@ -84,10 +107,21 @@ class Board:
 
     @property
     def legal_moves(self) -> tuple[int, ...]:
-        """The empty cells, or none once a line is held."""
+        """The cells on which a mark may be put, or none once a line is held."""
         if self.winner:
             return ()
-        return tuple([cell for cell, mark in enumerate(self.cells) if mark == EMPTY])
+        return tuple(cells_of(self.game.legal(~self.mask(EMPTY))))
+
+    def landing(self, column: int) -> int | None:
+        """The lowest free cell of a column, counted from 0. None if it is full or off the board."""
+        free = cells_of(self.mask(EMPTY))
+        return max((cell for cell in free if cell % self.game.columns == column), default=None)
+
+    def history(self) -> tuple[int, ...]:
+        """One legal order of moves that gives this board."""
+        moves = self._find_history()
+        assert moves is not None, "a board that has none is refused"
+        return moves
 
     def require_playable(self) -> None:
         """Refuse a board on which there is no move to make."""
@@ -99,8 +133,13 @@ class Board:
         """The board after the side to move takes `cell`."""
         if cell not in self.legal_moves:
             self.require_playable()
-            raise InputError(f'{cell} is not an empty cell of "{self}".')
-        return Board(self.cells[:cell] + self.to_move + self.cells[cell + 1 :], self.game)
+            kind = "the lowest free cell of a column" if self.game.gravity else "an empty cell"
+            raise InputError(f'{cell} is not {kind} of "{self}".')
+        # A legal move gives a possible board, so the slow checks of `__post_init__` are skipped.
+        cells, after = self[:cell] + self.to_move + self[cell + 1 :], object.__new__(Board)
+        object.__setattr__(after, "cells", cells)
+        object.__setattr__(after, "game", self.game)
+        return after
 
     def transformed(self, symmetry: Symmetry) -> Board:
         return Board("".join(self.cells[cell] for cell in symmetry), self.game)
@@ -124,4 +163,31 @@ class Board:
         won = self._lines_held(last)
         if won and not reduce(and_, won):
             return f"{last} has lines that no single move completes"
+        if not self.game.gravity:
+            return None
+        free = self.mask(EMPTY)
+        if floating := cells_of(~free & (free >> self.game.columns)):
+            return f"a mark in column {self.game.move_name(floating[0])} floats above an empty cell"
+        if self._find_history() is None:
+            ending = " and the last move makes the line" if won else ""
+            return f"no order of moves stacks the marks so, if the sides take turns{ending}"
         return None
+
+    def _find_history(self) -> tuple[int, ...] | None:
+        """Take marks back in turn. Under gravity only a top mark can go, so this may get stuck."""
+        marks, dead_ends = (self.mask("o"), self.mask("x")), set()
+
+        def moves_to(occupied: int, candidates: int) -> tuple[int, ...] | None:
+            if not occupied:
+                return ()
+            if occupied not in dead_ends:
+                covered = occupied << self.game.columns if self.game.gravity else 0
+                for cell in cells_of(candidates & marks[occupied.bit_count() % 2] & ~covered):
+                    before = occupied ^ (1 << cell)
+                    if (moves := moves_to(before, before)) is not None:
+                        return *moves, cell
+                dead_ends.add(occupied)
+            return None
+
+        occupied = marks[0] | marks[1]
+        return moves_to(occupied, reduce(and_, self._lines_held(self.opponent), occupied))

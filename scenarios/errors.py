@@ -12,3 +12,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, with a space before it; or nothing."""
     matches = get_close_matches(word.lower(), list(known), n=1)
     return f' Did you mean "{matches[0]}"?' if matches else ""
+
+
+def shortened(text: str) -> str:
+    """As much of a user's text as a message can show."""
+    return text if len(text) <= 70 else text[:70] + "…"

@@ -78,8 +78,12 @@ class Oracle(ABC):
     def free(self, ids: Ids) -> Masks:
         return self.marked(ids, EMPTY)
 
+    def legal(self, ids: Ids) -> Masks:
+        """The legal moves on each board."""
+        return self.game.legal(~self.marked(ids, EMPTY))
+
     def plies(self, ids: Ids) -> Numbers:
-        return (self.game.size - np.bitwise_count(self.free(ids))).astype(np.int8)
+        return (self.game.size - np.bitwise_count(self.marked(ids, EMPTY))).astype(np.int8)
 
     def sides(self, ids: Ids) -> tuple[Masks, Masks]:
         """The cells of the side to move, and those of its opponent."""
@@ -98,7 +102,7 @@ class Oracle(ABC):
     def chances(self, ids: Ids) -> NDArray[np.float64]:
         """What a uniformly random legal move scores."""
         optimal = np.bitwise_count(self.optimal_moves(ids)).astype(float)
-        return np.asarray(optimal / np.bitwise_count(self.free(ids)))
+        return np.asarray(optimal / np.bitwise_count(self.legal(ids)))
 
     def labels(self, ids: Ids) -> dict[str, Label]:
         """By board."""
@@ -202,7 +206,7 @@ class ListOracle(Oracle):
 
     def moves_worth(self, ids: Ids) -> dict[int, Masks]:
         winning, drawing = self._facts["winning"][ids], self._facts["drawing"][ids]
-        return {1: winning, 0: drawing, -1: self.free(ids) & ~winning & ~drawing}
+        return {1: winning, 0: drawing, -1: self.legal(ids) & ~winning & ~drawing}
 
     def canonical_boards(self, ids: Ids) -> list[str]:
         return [canonical_board(cells, self.game) for cells in self.boards(ids)]
@@ -232,10 +236,11 @@ def canonical_board(cells: str, game: Game) -> str:
 def _facts(board: Board, label: Label) -> tuple[int, ...]:
     board.require_playable()
     free = board.mask(EMPTY)
+    legal = board.game.legal(~free)
     depth, winning, drawing = label
-    is_decisive = (winning or drawing or free) != free
-    if winning & drawing or (winning | drawing) & ~free:
-        raise InputError(f'The moves that win or draw on "{board}" are not its free cells.')
+    is_decisive = (winning or drawing or legal) != legal
+    if winning & drawing or (winning | drawing) & ~legal:
+        raise InputError(f'The moves that win or draw on "{board}" are not its legal moves.')
     if not is_decisive <= depth <= is_decisive * free.bit_count():
         raise InputError(f'"{board}" cannot have depth {depth}.')
     return *label, board.mask("x"), board.mask("o"), free
@@ -249,7 +254,7 @@ def label(board: Board, budget: int = BUDGET) -> Label:
     """The truth about one position. In a large game, that may take `budget` nodes."""
     board.require_playable()
     if is_solvable(board.game):
-        return Label(*solve(board.game).label(board.cells, board.to_move))
+        return Label(*solve(board.game).label(board))
     from scenarios.search.labelling import search_of
 
     own, other = board.mask(board.to_move), board.mask(board.opponent)

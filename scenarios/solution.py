@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scenarios.board import Board
 from scenarios.cache import Cached
 from scenarios.game import Game
 
@@ -43,6 +44,8 @@ def encode_positions(boards: Sequence[str], game: Game) -> Codes:
     in_turn = np.isin(np.bitwise_count(xs) - np.bitwise_count(os), (0, 1))
     if (~in_turn | has_line[xs] | has_line[os] | (plies_of(codes, game) == game.size)).any():
         raise ValueError("a board is no position")
+    if game.gravity and solve(game).is_over(codes).any():
+        raise ValueError("no order of moves gives a board")
     return codes
 
 
@@ -125,18 +128,20 @@ class Solution:
         """For each of the values 1, 0 and −1, the legal moves that have it, on each position."""
         mover = 1 + plies_of(codes, self.game) % 2
         masks = {worth: np.zeros(len(codes), np.int32) for worth in (1, 0, -1)}
+        legal = self.game.legal(~marked(codes, self.game, "."))
         for cell, place in enumerate(places(self.game)):
-            free = codes // place % 3 == 0
-            reply = self.values[codes + free * mover * place]
+            is_legal = legal & (1 << cell) != 0
+            reply = self.values[codes + is_legal * mover * place]
             for worth, mask in masks.items():
-                mask |= (free & (reply == -worth)).astype(np.int32) << cell
+                mask |= (is_legal & (reply == -worth)).astype(np.int32) << cell
         return masks
 
-    def label(self, cells: str, mover: str) -> tuple[int, int, int]:
+    def label(self, board: Board) -> tuple[int, int, int]:
         """The depth, the winning moves and the drawing ones. For one board, arrays are slow."""
-        code, masks = encode(cells), {1: 0, 0: 0, -1: 0}
-        for cell in (cell for cell, mark in enumerate(cells) if mark == "."):
-            place = _MARKS.index(mover) * 3 ** (len(cells) - 1 - cell)
+        code, masks = encode(board.cells), {1: 0, 0: 0, -1: 0}
+        mover = _MARKS.index(board.to_move)
+        for cell in board.legal_moves:
+            place = mover * 3 ** (self.game.size - 1 - cell)
             masks[-self.values.item(code + place)] |= 1 << cell
         return self.depths.item(code), masks[1], masks[0]
 
@@ -160,7 +165,7 @@ def solve(game: Game) -> Solution:
     """The solution of a game. A large one is kept in the user's cache."""
     if game.size < _CACHED_FROM:
         return compute(game)
-    cached = Cached("solution", (game.size, game.lines, game.misere), Path(__file__))
+    cached = Cached("solution", game, Path(__file__), Path(__file__).with_name("game.py"))
     if arrays := cached.load():
         return Solution(game, **arrays)
     solution = compute(game)
@@ -174,8 +179,8 @@ def compute(game: Game) -> Solution:
     depths = np.full(3**game.size, NO_POSITION, np.int8)
     distances = np.zeros(3**game.size, np.int8)
     layers = _enumerate(game, values)
-    for ply, codes, taken in reversed(layers):
-        moves = _survey_moves(game, values, distances, ply, codes, taken)
+    for ply, codes, legal in reversed(layers):
+        moves = _survey_moves(game, values, distances, ply, codes, legal)
         values[codes], distances[codes], depths[codes] = _back_up(moves)
     by_ply = [codes for _, codes, _ in layers]
     plies = np.repeat(np.arange(len(by_ply), dtype=np.int8), [len(codes) for codes in by_ply])
@@ -185,27 +190,28 @@ def compute(game: Game) -> Solution:
 
 
 def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
-    """Each ply's positions with their occupied cells. Finished boards get their values here."""
+    """Each ply's positions with their legal moves. Finished boards get their values here."""
     every_mask, has_line = np.arange(1 << game.size), _has_line(game)
     code_of = (every_mask[:, None] >> np.arange(game.size) & 1) @ places(game)
     marks = np.bitwise_count(every_mask)
-    layers = []
-    # Any x and o of the right sizes can arise, unless the game ended before the last move.
+    layers, values[0] = [], 0
+    # The candidates are all x and o of the right sizes that hold no line.
     open_sets = [every_mask[(marks == count) & ~has_line] for count in range(game.size + 1)]
     for ply in range(game.size):
         xs, os = open_sets[(ply + 1) // 2], open_sets[ply // 2]
         x, o = np.nonzero(xs.astype(np.uint16)[:, None] & os.astype(np.uint16) == 0)
         x, o = xs[x], os[o]
-        if not len(x):
-            break
         codes = (code_of[x] + 2 * code_of[o]).astype(np.int32)
-        order = np.argsort(codes)
-        codes, taken, own = codes[order], (x | o)[order], (o if ply % 2 else x)[order]
-        layers.append((ply, codes, taken.astype(np.int32)))
+        reached = np.flatnonzero(values[codes] != UNREACHABLE)
+        if not len(reached):
+            break
+        order = reached[np.argsort(codes[reached])]
+        codes, legal, own = codes[order], game.legal((x | o)[order]), (o if ply % 2 else x)[order]
+        layers.append((ply, codes, legal.astype(np.int32)))
         for cell, place in enumerate(places(game)):
-            free = taken & (1 << cell) == 0
-            holds_line = has_line[own[free] | (1 << cell)].astype(np.int8)
-            values[codes[free] + (1 + ply % 2) * place] = -game.line_value * holds_line
+            is_legal = legal & (1 << cell) != 0
+            holds_line = has_line[own[is_legal] | (1 << cell)].astype(np.int8)
+            values[codes[is_legal] + (1 + ply % 2) * place] = -game.line_value * holds_line
     return layers
 
 
@@ -223,19 +229,19 @@ def _survey_moves(
     distances: NDArray[np.int8],
     ply: int,
     codes: Codes,
-    taken: Masks,
+    legal: Masks,
 ) -> _MoveSurvey:
     """Look up the next ply, which is already solved."""
     quickest_win = np.full(len(codes), _NEVER)
     can_draw = np.zeros(len(codes), bool)
     slowest_loss = np.zeros(len(codes), np.int8)
     for cell, place in enumerate(places(game)):
-        free = np.flatnonzero(taken & (1 << cell) == 0)
-        after = codes[free] + (1 + ply % 2) * place
+        at = np.flatnonzero(legal & (1 << cell) != 0)
+        after = codes[at] + (1 + ply % 2) * place
         worth, distance = -values[after], distances[after] + 1
-        quickest_win[free] = np.minimum(quickest_win[free], np.where(worth == 1, distance, _NEVER))
-        can_draw[free] |= worth == 0
-        slowest_loss[free] = np.maximum(slowest_loss[free], np.where(worth == -1, distance, 0))
+        quickest_win[at] = np.minimum(quickest_win[at], np.where(worth == 1, distance, _NEVER))
+        can_draw[at] |= worth == 0
+        slowest_loss[at] = np.maximum(slowest_loss[at], np.where(worth == -1, distance, 0))
     return _MoveSurvey(quickest_win, can_draw, slowest_loss)
 
 

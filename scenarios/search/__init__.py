@@ -12,7 +12,7 @@ BUDGET = 1_000_000  # nodes for a board of the user's, unless the user allows mo
 
 
 class Label(NamedTuple):
-    """The truth about one position. The free cells in neither mask lose."""
+    """The truth about one position. The legal moves in neither mask lose."""
 
     depth: int
     winning: int

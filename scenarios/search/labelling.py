@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from scenarios.errors import InputError
 from scenarios.game import Game, cells_of, mask_of
 from scenarios.search import Label, proofs
 from scenarios.search.proofs import NO, YES, Threats, Workspace
@@ -15,6 +16,8 @@ class Search:
 
     def __init__(self, game: Game) -> None:
         assert game.line_value == 1, "the pruning is wrong in misère"
+        if game.gravity:
+            raise InputError(f"Game {game} cannot be searched yet.")
         self._work = Workspace.of(game)
         self._all_cells = mask_of(range(game.size))
 

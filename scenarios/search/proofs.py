@@ -8,18 +8,16 @@ allowance  how many more moves the attacker may make, or `ENDLESS`
 In a *timed* search every move uses up the allowance, which is how depths are found. In an untimed
 one, a threat or a block is free, which finds long wins cheaply.
 
-The pruning assumes that a mark never hurts its side, which is false in misère. All of it is in one
-file, since numba's cache does not notice a change to another.
+The pruning assumes that a mark never hurts its side, which is false in misère.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int64, njit, uint64
-from numba.extending import intrinsic
+from numba import uint64
 from numpy.typing import NDArray
 
+from scenarios.compiling import bit_count, compiled
 from scenarios.game import MAX_CELLS, Game
 
 Mask = Any  # a `uint64`. Never mix one with an `int`: numba would make a float of the two.
@@ -75,47 +73,33 @@ class Threats(NamedTuple):
     parries: Mask  # the cells on which the other side would spoil every fork
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return cast("Callable[..., Any]", njit(function, cache=True))
-    except RuntimeError:  # there is no folder that numba may write to
-        return cast("Callable[..., Any]", njit(function))
-
-
-def _population_count(_: Any, mask: Mask) -> Any:
-    return int64(uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
-
-
-_size = cast("Callable[[Mask], int]", intrinsic(_population_count))  # in one instruction
-
-
-@_compiled
+@compiled
 def _lowest(mask: Mask) -> Any:
-    return _size(~mask & (mask - FIRST_CELL))
+    return bit_count(~mask & (mask - FIRST_CELL))
 
 
-@_compiled
+@compiled
 def find_threats(lines: Masks, own: Mask, other: Mask, longest: int, gaps: Masks) -> Threats:
     """Also fills `gaps` with those of `own` that have at most `longest` cells."""
     count = 0
     for line in lines:
         gaps[count] = line & ~own  # kept only if it is counted, which spares a branch
-        count += (line & other == NO_CELLS) & (_size(line & ~own) <= longest)
+        count += (line & other == NO_CELLS) & (bit_count(line & ~own) <= longest)
     wins, threats, forks, parries = NO_CELLS, NO_CELLS, NO_CELLS, ALL_CELLS
     for index in range(count):
         gap = gaps[index]
-        if _size(gap) == 1:
+        if bit_count(gap) == 1:
             wins |= gap
-        elif _size(gap) == 2:
+        elif bit_count(gap) == 2:
             for earlier in range(index if gap & threats else 0):
-                if _size(gaps[earlier]) == 2 and _size(gaps[earlier] & gap) == 1:
+                if bit_count(gaps[earlier]) == 2 and bit_count(gaps[earlier] & gap) == 1:
                     forks |= gaps[earlier] & gap
                     parries &= gaps[earlier] | gap
             threats |= gap
     return Threats(count, wins, threats, forks, parries)
 
 
-@_compiled
+@compiled
 def _weigh(
     gaps: Masks, spoilt: Mask, halvings: int, weights: Integers, companions: Masks
 ) -> tuple[Mask, int]:
@@ -127,7 +111,7 @@ def _weigh(
     for gap in gaps:
         if gap & spoilt:
             continue
-        weight = _WHOLE_LINE >> min(_size(gap) + halvings, _HALVINGS)
+        weight = _WHOLE_LINE >> min(bit_count(gap) + halvings, _HALVINGS)
         cells, total = cells | gap, total + weight
         rest = gap
         while rest:
@@ -137,7 +121,7 @@ def _weigh(
     return cells, total
 
 
-@_compiled
+@compiled
 def _dominated_and_twins(cells: Mask, companions: Masks) -> tuple[Mask, Mask]:
     """A cell is dominated if a companion does all that it does. Twins are in just the same gaps.
 
@@ -156,7 +140,7 @@ def _dominated_and_twins(cells: Mask, companions: Masks) -> tuple[Mask, Mask]:
     return dominated, twins
 
 
-@_compiled
+@compiled
 def _pair_off(
     attack: Masks, node: Record, is_attacker: bool, weights: Integers, companions: Masks
 ) -> tuple[Mask, Mask]:
@@ -179,7 +163,7 @@ def _pair_off(
         paired |= twins
 
 
-@_compiled
+@compiled
 def _expand(
     node: Record,
     is_attacker: bool,
@@ -198,7 +182,7 @@ def _expand(
     other = find_threats(lines, node.waiter, node.mover, longest - is_attacker, gaps[1])
     if own.wins:
         return YES
-    if _size(other.wins) > 1:
+    if bit_count(other.wins) > 1:
         return NO
     if own.forks & (other.wins if other.wins else ALL_CELLS):
         return YES
@@ -225,7 +209,7 @@ def _expand(
     return UNKNOWN if node.untried else NO
 
 
-@_compiled
+@compiled
 def _slot(node: Record, is_timed: bool) -> Mask:
     """A proof holds its whole board, so a clash of hashes loses time and nothing else."""
     key = (node.mover * uint64(0x9E3779B97F4A7C15) >> uint64(7)) + node.mover + node.waiter
@@ -233,7 +217,7 @@ def _slot(node: Record, is_timed: bool) -> Mask:
     return key >> uint64(64 - _TABLE_BITS) ^ uint64(is_timed)
 
 
-@_compiled
+@compiled
 def _recall(proof: Record, node: Record, question: int, is_attacker: bool) -> int:
     """A win holds for any greater allowance, and a failure for any smaller one."""
     if proof.question != question or proof.mover != node.mover or proof.waiter != node.waiter:
@@ -244,7 +228,7 @@ def _recall(proof: Record, node: Record, question: int, is_attacker: bool) -> in
     return YES if proof.is_won == is_attacker else NO
 
 
-@_compiled
+@compiled
 def _take_heaviest(node: Record, weights: Integers) -> Mask:
     best, rest = _lowest(node.untried), node.untried
     while rest:
@@ -256,7 +240,7 @@ def _take_heaviest(node: Record, weights: Integers) -> Mask:
     return move
 
 
-@_compiled
+@compiled
 def _prove(
     work: Workspace,
     mover: Mask,
@@ -300,7 +284,7 @@ def _prove(
     return UNKNOWN
 
 
-@_compiled
+@compiled
 def _try_to_prove(
     work: Workspace, mover: Mask, waiter: Mask, mover_attacks: bool, effort: int, budget: int
 ) -> int:
@@ -313,7 +297,7 @@ def _try_to_prove(
     return int(_prove(work, mover, waiter, mover_attacks, _UNTIMED, np.int64(ENDLESS), last_node))
 
 
-@_compiled
+@compiled
 def settle_values(
     work: Workspace, own: Mask, other: Mask, moves: Masks, least: Integers, budget: int
 ) -> bool:
@@ -337,7 +321,7 @@ def settle_values(
     return is_settled
 
 
-@_compiled
+@compiled
 def sees(work: Workspace, own: Mask, other: Mask, moves: Masks, plies: int, budget: int) -> int:
     """Whether a lookahead sees any of these moves win; or, with even `plies`, all of them lose."""
     they_attack = plies % 2 == 0
