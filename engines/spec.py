@@ -102,6 +102,12 @@ class Spec:
         return [self.text] if self.is_command else re.split(r",\s*(?=[\w-]+=)", self.text)
 
 
+def masked_argument(word: str) -> str:
+    """One word of our own command line, as it may be stored and shown."""
+    flag, value = re.findall(r"(?s)^(--[\w-]+=|-e|)(.*)", word)[0]
+    return flag + str(Spec(value)) if word.isprintable() else masked(word)
+
+
 def _split(setting: str) -> tuple[str, str]:
     name, _, value = setting.partition("=")
     return name, value
