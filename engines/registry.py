@@ -69,8 +69,7 @@ class Loaded:
 
     @property
     def traits(self) -> Traits:
-        """An engine is free to use the name `traits` for something of its own."""
-        return self.engine.traits if isinstance(self.engine.traits, Traits) else Traits()
+        return self.engine.traits
 
     @property
     def fingerprint(self) -> str:
@@ -109,6 +108,11 @@ def load(spec: Spec) -> Loaded:
     except ValueError as error:
         named = str(error).startswith(spec.target)
         raise InputError(str(error) if named else f"{spec}: {error}") from None
+    if not isinstance(engine.traits, Traits):
+        raise InputError(
+            f"{spec}: traits must be a noughts.Traits, not a {type(engine.traits).__name__}. "
+            "If the attribute means something else, rename it."
+        )
     spelled = {name: spell(values.get(name, option.default)) for name, option in options.items()}
     if _learns(engine):
         options.setdefault(_EXAMPLES.name, _EXAMPLES)

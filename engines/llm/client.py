@@ -1,6 +1,7 @@
 """The connection to a chat server, and what each kind of failure means for the run."""
 
 import logging
+import re
 import socket
 import ssl
 from collections.abc import Mapping, Sequence
@@ -11,8 +12,8 @@ from typing import Any
 import openai
 
 from engines.base import EngineError, TransientError, Unavailable
-from engines.llm.address import Address
 from engines.llm.replies import ModelReply
+from engines.llm.request import Address
 from engines.llm.responses import Cause, Failure, classify
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ KEEP_ALIVE = 30  # seconds between probes; routers drop a silent connection afte
 # So many boards rejected in a row show that the fault is not theirs.
 MOST_REJECTED_AT_FIRST = 5
 MOST_REJECTED_LATER = 20  # once the same options have brought a reply
+
+SMALLEST_CONTEXT = 1000  # words; no server has to shorten a chat that has fewer
 
 _NO_CONNECTION = ("ConnectError", "ConnectTimeout", "ProxyError")  # the HTTP library's exceptions
 _ADVICE = {
@@ -76,6 +79,7 @@ class ChatClient:
         result = classify(response.status_code, response.headers, response.text)
         if isinstance(result, Failure):
             raise self._error(result, prompt=messages[-1]["content"])
+        self._require_whole_chat(messages, result)
         self._has_replied = True
         self._rejected.clear()
         self._warn_about(result)
@@ -95,7 +99,7 @@ class ChatClient:
         cause, reason = failure.cause, self._quoted(failure.reason)
         said = f"{self._address.origin} answered with status {failure.status}: {reason}."
         # Once there has been a reply, the address and the options are known to be right.
-        if cause is Cause.PASSING or (cause is Cause.NOT_CHAT and self._has_replied):
+        if cause is Cause.TRANSIENT or (cause is Cause.NOT_CHAT and self._has_replied):
             return TransientError(said, failure.retry_after)
         if cause in _ADVICE:
             return Unavailable(f"{said} {_ADVICE[cause]}")
@@ -109,6 +113,17 @@ class ChatClient:
         error = TransientError(said)
         error.board_rejected = True
         return error
+
+    def _require_whole_chat(self, messages: Sequence[Any], reply: ModelReply) -> None:
+        """Ollama drops the oldest turns to fit its context, and only its count of tokens tells."""
+        words = sum(len(re.findall(r"\w+", message["content"])) for message in messages)
+        tokens = reply.usage.get("input_tokens", 0)
+        if words >= SMALLEST_CONTEXT and 0 < tokens < words:  # a word takes at least one token
+            raise Unavailable(
+                f"{self._address.origin} read only {tokens:,.0f} tokens of a chat of {words:,} "
+                "words, so the model did not see all of it. Raise the server's context length "
+                "(on Ollama, OLLAMA_CONTEXT_LENGTH), or give fewer examples."
+            )
 
     def _warn_about(self, reply: ModelReply) -> None:
         # A server with one model, such as llama.cpp's, replies to any name.

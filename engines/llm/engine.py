@@ -19,11 +19,10 @@ from engines.base import (
     TransientError,
     Unavailable,
 )
-from engines.llm.address import Address
 from engines.llm.decisions import COUNTERS, decision_from
 from engines.llm.prompt import STANDARD_PROMPT, Drawing, Prompt
 from engines.llm.replies import ModelReply
-from engines.llm.request import Chat, read_fields
+from engines.llm.request import Address, Chat, read_fields
 from engines.secrets import masked_value
 from scenarios.board import Board
 from scenarios.game import Game
@@ -125,7 +124,7 @@ class LanguageModel(RequestingEngine):
         except TransientError as error:
             error.made_progress = len(replies) > len(parts)
             raise
-        decision = decision_from(self._chat.summary(board), replies)
+        decision = decision_from(board, self._chat.summary(board), replies)
         return replace(decision, transcript=self._address.redact(decision.transcript or ""))
 
     def request_text(self, board: Board) -> str:

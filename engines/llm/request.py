@@ -1,17 +1,22 @@
-"""What is sent for a board: the turns of the chat, and the other fields of the body."""
+"""A request: the server's address, the turns of the chat, and the other fields of the body."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
+from ipaddress import ip_address
 from pathlib import Path
 from random import Random
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
-from engines.base import Example
+from engines.base import Example, Unavailable
 from engines.llm.prompt import LONGEST_PROMPT, Prompt
+from engines.secrets import Redactor, basic_credentials, secrets_in
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.text import read_text
 
+_EXAMPLE_URL = "http://127.0.0.1:8080/v1"
 _REFUSED_FIELDS = {
     "the option model names the model": ("model", "models"),
     "the options prompt and system give the messages": ("messages", "prompt"),
@@ -28,6 +33,36 @@ _REFUSED_FIELDS = {
     "the prompt would be read as part of the reply": ("echo",),
     "a server would ignore it; move its fields to the top": ("extra_body",),
 }
+
+
+class Address:
+    """A server's URL, from an option or the environment, with its credentials set apart."""
+
+    def __init__(self, url: str | None) -> None:
+        source = "url" if url else "OPENAI_BASE_URL"
+        url = (url or os.environ.get("OPENAI_BASE_URL", "")).strip()
+        if not url:
+            raise Unavailable(f"Name the server: add ,url={_EXAMPLE_URL} or set OPENAI_BASE_URL.")
+        try:
+            parts = urlsplit(url)
+            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid:  # it is not shown: a password in it could not be told from the rest
+            raise Unavailable(f"{source} must be an address such as {_EXAMPLE_URL}.")
+        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise Unavailable("OPENAI_API_KEY holds a character that no key has. Copy it again.")
+
+        self.origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"  # safe to show
+        self.base_url = self.origin + parts.path.rstrip("/").removesuffix("/chat/completions")
+        self.query = dict(parse_qsl(parts.query))
+        self.is_local = _is_this_machine(parts.hostname or "")
+        self.authorization = f"Bearer {key}" if key else None
+        if parts.username or parts.password:
+            login = basic_credentials(parts.username or "", parts.password or "")
+            self.authorization = f"Basic {login}"
+        self.redact = Redactor([*secrets_in(url), *self.query.values()])
 
 
 class Chat:
@@ -71,6 +106,14 @@ def read_fields(path: Path, options: Mapping[str, object]) -> dict[str, Any]:
     return fields
 
 
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0 as their address
+
+
 def _read_system(path: Path) -> str:
     text = read_text(path).strip()
     if not text:
@@ -82,7 +125,8 @@ def _read_system(path: Path) -> str:
 
 def _answer(example: Example) -> str:
     """One of the optimal moves. Always to show the first would teach a taste for low cells."""
-    return f"Answer: {Random(example.board.cells).choice(example.optimal_moves)}"
+    cell = Random(example.board.cells).choice(example.optimal_moves)
+    return f"Answer: {example.board.game.move_name(cell)}"
 
 
 def _turn(role: str, content: str) -> dict[str, str]:

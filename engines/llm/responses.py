@@ -14,13 +14,13 @@ from enum import Enum, auto
 from time import time
 from typing import Any
 
-from engines.llm.replies import ModelReply
+from engines.llm.replies import ModelReply, text_of
 
 
 class Cause(Enum):
     """Why a response holds no reply."""
 
-    PASSING = auto()  # the server's trouble, for the moment
+    TRANSIENT = auto()  # the server's trouble, for the moment
     BAD_REQUEST = auto()  # it will not take this request, and does not say that it takes none
     BAD_OPTION = auto()  # it names a field of the request, other than the messages
     NOT_CHAT = auto()  # something other than a chat server has answered
@@ -42,11 +42,14 @@ class Failure:
 
 # Values of `finish_reason`, up to any colon, as in "content_filter: RECITATION".
 _REFUSED = ("content_filter", "refusal")
-_CUT_OFF = ("length", "model_length", "repetition")
-_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+_CUT_OFF = ("length", "model_length", "max_tokens", "model_context_window_exceeded", "repetition")
+_BROKEN_OFF = re.compile(r"error|abort|fail|cancel|time_?out|insufficient")  # anywhere in it
 
 # What an error says, anywhere in it. Its status does not tell these apart.
 _LOOPED = re.compile(r"token repeat limit")
+_OUT_OF_TOKENS = re.compile(r"(?i)(max_tokens|output( token)? limit) (was |has been )?reached")
+_TOO_LARGE = re.compile(r"(?i)request too large")  # for a limit on the rate, however long one waits
+_BAD_KEY = re.compile(r"(?i)api[ _-]?key|authorization header")
 _MALFORMED = re.compile(r"model produced output that|parse input at pos|error parsing tool call")
 _MODERATED = re.compile(
     r'"(content_filter|content_policy_violation|invalid_prompt|flagged_input)"|requires moderation'
@@ -63,9 +66,9 @@ _CAUSES = {
     402: Cause.CREDIT,
     403: Cause.FORBIDDEN,
     404: Cause.NOT_FOUND,
-    408: Cause.PASSING,
-    409: Cause.PASSING,
-    429: Cause.PASSING,
+    408: Cause.TRANSIENT,
+    409: Cause.TRANSIENT,
+    429: Cause.TRANSIENT,
 }
 
 
@@ -85,7 +88,7 @@ def classify(status: int, headers: Mapping[str, str], text: str) -> ModelReply |
     if isinstance(body, dict) and "choices" in body and not error:
         return _from_completion(body)
     if not body or (isinstance(body, str) and body.startswith("{")):
-        return Failure(Cause.PASSING, status, "the body is blank or incomplete")
+        return Failure(Cause.TRANSIENT, status, "the body is blank or incomplete")
     return Failure(Cause.NOT_CHAT, status, f"no chat completion: {_reason(error or body)}")
 
 
@@ -93,18 +96,18 @@ def _from_completion(body: Mapping[str, Any]) -> ModelReply | Failure:
     choice = _mapping(_first(body["choices"]))
     if error := choice.get("error"):  # the request was accepted, so it is not at fault
         result = _from_error(_status_in(error), error, None)
-        return replace(result, cause=Cause.PASSING) if isinstance(result, Failure) else result
+        return replace(result, cause=Cause.TRANSIENT) if isinstance(result, Failure) else result
     ending = str(choice.get("finish_reason") or "").partition(":")[0].lower()
-    if ending in _BROKEN_OFF:
-        return Failure(Cause.PASSING, 200, f'the reply broke off with "{ending}"')
+    if _BROKEN_OFF.search(ending):
+        return Failure(Cause.TRANSIENT, 200, f'the reply broke off with "{ending}"')
 
     message, usage = _mapping(choice.get("message")), _usage(_mapping(body.get("usage")))
     content = message.get("refusal") or message.get("content")
     apart = message.get("reasoning_content") or message.get("reasoning")
-    text, thinking = _text(content), _text(apart) or _thinking(content)
+    text, thinking = text_of(content), text_of(apart) or _thinking(content)
     is_unfinished = not ending and not usage.get("output_tokens")
     if not choice or (is_unfinished and not (text + thinking).strip()):
-        return Failure(Cause.PASSING, 200, "the completion is empty, and has no finish_reason")
+        return Failure(Cause.TRANSIENT, 200, "the completion is empty, and has no finish_reason")
     # A server that never sends a finish_reason has not thereby cut anything off.
     was_stopped = is_unfinished and "finish_reason" in choice
     return ModelReply(
@@ -113,13 +116,15 @@ def _from_completion(body: Mapping[str, Any]) -> ModelReply | Failure:
         is_refused=bool(message.get("refusal")) or ending in _REFUSED,
         is_cut_off=was_stopped or ending in _CUT_OFF,
         usage={} if is_unfinished else usage,  # zeros would be no count of the text
-        model=_text(body.get("model")),
+        model=text_of(body.get("model")),
     )
 
 
 def _from_error(status: int, error: object, wait: float | None) -> ModelReply | Failure:
     words, reason = json.dumps(error), _reason(error)
-    if status >= 500 and _LOOPED.search(words):
+    if (status >= 500 and _LOOPED.search(words)) or (
+        status == 400 and _OUT_OF_TOKENS.search(words)
+    ):
         return ModelReply(is_cut_off=True, error=reason)
     if status >= 500 and _MALFORMED.search(words):
         return ModelReply(is_malformed=True, error=reason)
@@ -128,8 +133,12 @@ def _from_error(status: int, error: object, wait: float | None) -> ModelReply | 
 
     if _NO_CREDIT.search(words):
         cause = Cause.CREDIT
+    elif status == 429 and _TOO_LARGE.search(words):
+        cause = Cause.BAD_REQUEST
+    elif status == 400 and _BAD_KEY.search(words):
+        cause = Cause.KEY
     elif status >= 500 or (status == 402 and wait is not None):
-        cause = Cause.PASSING
+        cause = Cause.TRANSIENT
     elif status in _CAUSES:
         cause = _CAUSES[status]
     elif _BAD_OPTION.search(words) or _names_an_option(error):
@@ -146,7 +155,7 @@ def _status_in(error: object) -> int:
 
 
 def _names_an_option(error: object) -> bool:
-    field = _text(_mapping(error).get("param"))
+    field = text_of(_mapping(error).get("param"))
     return bool(field) and not field.startswith(("messages", "prompt", "input"))
 
 
@@ -158,23 +167,11 @@ def _reason(error: object) -> str:
     return f"{message}: {behind}" if behind else str(message)
 
 
-def _text(content: object) -> str:
-    """Content is a string, or a list of typed parts."""
-    if not isinstance(content, list):
-        return content if isinstance(content, str) else ""
-    texts = [_text(part.get("text")) for part in _parts(content, "text")]
-    # A part may be a paragraph, or go on in mid-sentence. A capital letter tells which.
-    return "".join(f"\n{t}" if re.match(r"[\W_]*+[A-Z]", t) else t for t in texts).lstrip("\n")
-
-
 def _thinking(content: object) -> str:
-    parts = _parts(content, "thinking") + _parts(content, "reasoning")
-    return "\n".join(_text(part.get(part["type"]) or part.get("text")) for part in parts)
-
-
-def _parts(content: object, kind: str) -> list[dict[str, Any]]:
-    parts = content if isinstance(content, list) else []
-    return [part for part in parts if _mapping(part).get("type") == kind]
+    """The parts of a reply's content that are typed as thinking."""
+    parts = map(_mapping, content if isinstance(content, list) else [])
+    thoughts = [part for part in parts if part.get("type") in ("thinking", "reasoning")]
+    return "\n".join(text_of(part.get(part["type"]) or part.get("text")) for part in thoughts)
 
 
 def _usage(usage: Mapping[str, Any]) -> dict[str, float]:
@@ -186,6 +183,8 @@ def _usage(usage: Mapping[str, Any]) -> dict[str, float]:
             "reasoning_tokens"
         ),
         "cost_usd": usage.get("cost"),  # OpenRouter's credits, which are US dollars
+        "upstream": _mapping(usage.get("cost_details")).get("upstream_inference_cost"),
+        "cached": _mapping(usage.get("prompt_tokens_details")).get("cached_tokens"),
         "total": usage.get("total_tokens"),
     }
     counts: dict[str, Any] = {
@@ -193,7 +192,12 @@ def _usage(usage: Mapping[str, Any]) -> dict[str, float]:
         for name, count in reported.items()
         if isinstance(count, int | float) and 0 <= count < math.inf
     }
-    total = counts.pop("total", None)
+    upstream, cached, total = (counts.pop(name, 0) for name in ("upstream", "cached", "total"))
+    # With the user's own key, a gateway's cost is only its fee. Otherwise it includes the rest.
+    if upstream and usage.get("is_byok", upstream > counts.get("cost_usd", 0)):
+        counts["cost_usd"] = counts.get("cost_usd", 0) + upstream
+    if cached > counts.get("input_tokens", math.inf):  # some servers count these apart
+        counts["input_tokens"] += cached
     if total and "input_tokens" in counts:  # some servers count the thinking in the total alone
         counts["output_tokens"] = max(
             counts.get("output_tokens", 0), total - counts["input_tokens"]

@@ -9,7 +9,8 @@ from time import sleep
 import openai
 import pytest
 
-from engines.llm.replies import ModelReply, NoMove, read_move
+from engines.llm.replies import ModelReply, NoMove, read_answer
+from scenarios.game import STANDARD
 from tests.real_model.serve import MODEL, SLOTS, command
 
 KEY = "a-key-for-the-tests"
@@ -65,8 +66,8 @@ def test_the_standard_prompt_gives_decisions_that_their_transcripts_bear_out(run
         assert reply_in(row).strip()
         assert float(row["cost_input_tokens"]) > 150
         assert 0 < float(row["cost_output_tokens"]) <= 48
-        move = read_move(ModelReply(reply_in(row), is_cut_off=float(row["cost_cut_off"]) == 1))
-        assert (row["status"] == "no_move") == isinstance(move, NoMove)
+        reply = ModelReply(reply_in(row), is_cut_off=float(row["cost_cut_off"]) == 1)
+        assert (row["status"] == "no_move") == isinstance(read_answer(reply, STANDARD), NoMove)
 
 
 def test_a_move_that_the_model_names_is_played(run, write):

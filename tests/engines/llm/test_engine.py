@@ -9,11 +9,11 @@ from time import time
 
 import pytest
 
-from engines.base import TransientError, Unavailable
-from engines.llm.address import Address
-from engines.llm.decisions import decision_from_text
+from engines.base import Example, TransientError, Unavailable
+from engines.llm.decisions import recorded_decision
 from engines.llm.engine import LanguageModel
 from engines.llm.prompt import standard_prompt
+from engines.llm.request import Address
 from engines.registry import load
 from engines.spec import Spec
 from scenarios.board import Board
@@ -27,6 +27,7 @@ KEY = "a-key-for-the-tests"
 NO_TOKENS = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 BROKE_THE_FORMAT = "The model produced output that does not match the expected peg-native format"
 FLAGGED = {"code": 403, "message": "Flagged", "metadata": {"reasons": ["a"], "flagged_input": "x"}}
+OUT_OF_TOKENS = "Could not finish the message because max_tokens or model output limit was reached."
 PASSED_ON = {"code": 400, "message": "Provider failed", "metadata": {"raw": "Unknown parameter a"}}
 
 
@@ -98,6 +99,9 @@ def test_only_the_options_that_were_set_are_sent(server, connect, options):
         (Response(200, {"error": FLAGGED}), "refused"),
         (choices({"finish_reason": "content_filter: PROHIBITED_CONTENT"}), "refused"),
         (completion("Answer: 2", "length"), "cut_off"),
+        (completion("Answer: 2", "MAX_TOKENS"), "cut_off"),
+        (failure(400, OUT_OF_TOKENS), "cut_off"),
+        (failure(200, OUT_OF_TOKENS, 400), "cut_off"),
         (completion("Answer: 2\nno no no", "repetition"), "cut_off"),
         (completion("Answer: 2\nno no no", None, NO_TOKENS), "cut_off"),
         (failure(500, "prediction aborted, token repeat limit reached"), "cut_off"),
@@ -135,6 +139,40 @@ def test_hidden_thinking_and_money_are_counted(server, connect):
     assert costs == {"input_tokens": 200, "output_tokens": 6100, "cost_usd": 0.25} | NO_FAULTS
 
 
+@pytest.mark.parametrize(
+    ("fields", "dollars"),
+    [
+        ({"cost": 0, "is_byok": True}, 2),
+        ({"cost": 0.125, "is_byok": True}, 2.125),
+        ({"cost": 0.125}, 2.125),
+        ({"cost": 2, "is_byok": False}, 2),
+        ({"cost": 2}, 2),
+    ],
+    ids=str,
+)
+def test_what_is_paid_beyond_a_gateway_is_counted_once(server, connect, fields, dollars):
+    usage = {"cost_details": {"upstream_inference_cost": 2}} | fields
+    server.script = [completion("Answer: 2", usage=usage)]
+    assert connect().decide(MIDGAME).costs["cost_usd"] == dollars
+
+
+def test_an_unknown_finish_reason_is_a_normal_end(server, connect):
+    server.script = [completion("Answer: 2", "eos_token")]
+    assert connect().decide(MIDGAME).candidates == [2]
+
+
+def test_a_server_that_drops_part_of_the_chat_stops_the_engine(server, connect):
+    cached = {"prompt_tokens": 200, "prompt_tokens_details": {"cached_tokens": 19_000}}
+    usages = [{"prompt_tokens": 19_200}, cached, {}, {"prompt_tokens": 4090}]
+    server.script = [completion("Answer: 2", usage=usage) for usage in usages]
+    engine = connect()
+    engine.fit([Example(Board("xx.oo...."), (2,), 1)] * 100)
+    counts = [engine.decide(MIDGAME).costs.get("input_tokens") for _ in range(3)]
+    assert counts == [19_200, 19_200, None]
+    with pytest.raises(Unavailable, match=r"only 4,090 tokens .* context length"):
+        engine.decide(MIDGAME)
+
+
 def test_each_share_of_the_samples_has_its_own_reason(server, connect):
     looped = failure(500, "token repeat limit reached")
     server.script = [completion("Hm."), completion("Answer: 0"), looped, looped]
@@ -142,15 +180,17 @@ def test_each_share_of_the_samples_has_its_own_reason(server, connect):
     assert decision.weights == {0: 1, None: 3}
     assert (decision.costs["unreadable"], decision.costs["cut_off"]) == (0.25, 0.5)
     assert decision.costs["output_tokens"] == 14
-    assert "cell number (1 of 4); the reply was cut off" in decision.message
+    assert "whole number (1 of 4); the reply was cut off" in decision.message
     assert decision.message.endswith("token repeat limit reached (2 of 4)")
-    assert decision.transcript.endswith("reply 4 of 4]\ntoken repeat limit reached")
+    assert decision.transcript.endswith(
+        "cut off]\nThe server sent this in its place: token repeat limit reached"
+    )
 
 
 @pytest.mark.parametrize("text", ["Answer: 2", "", "Hm.", "<think>a</think>Answer: 10"])
 def test_raw_replies_give_the_decision_that_the_engine_gives(server, connect, text):
     server.script = [completion(text, usage={})]
-    assert decision_from_text(text, standard_prompt(MIDGAME)) == connect().decide(MIDGAME)
+    assert recorded_decision(text, MIDGAME, standard_prompt(MIDGAME)) == connect().decide(MIDGAME)
 
 
 def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):
@@ -163,7 +203,7 @@ def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):
     assert len(server.requests) == 5
     assert decision.weights == {2: 2, 0: 1, None: 1}
     assert (decision.costs["unreadable"], decision.costs["output_tokens"]) == (0.25, 28)
-    assert "[reply 3 of 4]\nHm." in decision.transcript
+    assert "[reply 3 of 4: no move, unreadable]\nHm." in decision.transcript
     assert engine.decide(MIDGAME).weights == {1: 4}
 
 
@@ -180,6 +220,9 @@ def test_samples_become_weights_and_none_is_paid_for_twice(server, connect):
         (Response(502, "<html>Bad gateway</html>"), None),
         (failure(200, code=502), None),
         (completion("Answer: 2", "error"), None),
+        (completion("Answer: 2", "network_error"), None),
+        (completion("Answer: 2", "Aborted"), None),
+        (failure(429, "Your API key's output token limit was reached. Wait a minute."), None),
         (DROP, None),
         (choices(), None),
         (choices({"message": None}), None),
@@ -212,6 +255,8 @@ def test_retry_after_may_be_a_date(server, connect):
     ("response", "message"),
     [
         (failure(401, "Incorrect key."), "status 401: Incorrect key. Check OPENAI_API_KEY"),
+        (Response(400, [failure(400, "API key not valid.").body]), "not valid. Check OPENAI_API"),
+        (failure(400, "Missing Authorization header."), "header. Check OPENAI_API_KEY"),
         (Response(404, {"error": "no model tiny"}), "no model tiny. Check the model's name"),
         (Response(404, {"detail": "Not Found"}), "Not Found. .* ends in /v1"),
         (failure(429, code="insufficient_quota"), "Check the account's credit"),
@@ -240,11 +285,12 @@ def test_once_a_request_has_worked_a_refused_one_costs_only_its_board(server, co
         engine.decide(MIDGAME)
 
 
-def test_a_rejected_board_is_left_and_the_others_go_on(server, connect):
-    server.script = [failure(400)] * 6
+@pytest.mark.parametrize("response", [failure(400), failure(429, "Request too large for tiny")])
+def test_a_rejected_board_is_left_and_the_others_go_on(server, connect, response):
+    server.script = [response] * 6
     engine = connect()
     for _ in range(6):
-        with pytest.raises(TransientError, match="status 400") as raised:
+        with pytest.raises(TransientError, match=f"status {response.status}") as raised:
             engine.decide(MIDGAME)
         assert raised.value.board_rejected
     assert engine.decide(Board.empty()).candidates == [0]
@@ -273,7 +319,7 @@ def test_a_local_server_is_asked_directly_whatever_the_proxy(server, connect, mo
         monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
         connect().decide(MIDGAME)
         assert (len(server.requests), len(proxy.requests)) == (1, 0)
-        monkeypatch.setattr("engines.llm.address._is_this_machine", lambda host: False)
+        monkeypatch.setattr("engines.llm.request._is_this_machine", lambda host: False)
         connect().decide(MIDGAME)
         assert (len(server.requests), len(proxy.requests)) == (1, 1)
 

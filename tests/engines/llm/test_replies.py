@@ -1,6 +1,24 @@
+import json
+from pathlib import Path
+
 import pytest
 
-from engines.llm.replies import ModelReply, NoMove, read_move
+from engines.llm.decisions import abridged, decision_from, recorded_decision
+from engines.llm.replies import ModelReply, NoMove, read_answer, text_of
+from scenarios.board import Board
+from scenarios.game import STANDARD, Game
+
+ENDINGS = Path(__file__).with_name("endings.jsonl").read_text("utf-8").splitlines()
+
+
+def read(text, game=STANDARD):
+    return read_answer(ModelReply(text), game)
+
+
+@pytest.mark.parametrize("row", list(map(json.loads, ENDINGS)), ids=lambda row: row["player"])
+def test_real_endings(row):
+    decision = recorded_decision(row["reply"], Board(row["board"]))
+    assert decision.candidates == ([] if row["right"] is None else [row["right"]])
 
 
 @pytest.mark.parametrize(
@@ -27,10 +45,36 @@ from engines.llm.replies import ModelReply, NoMove, read_move
         "Answer: 4\n[THINK]\nAnswer: 2",
         "<|channel|>analysis<|message|>\nAnswer: 2\n<|end|>"
         "<|start|>assistant<|channel|>final<|message|>Answer: 4<|return|>",
+        "<|channel|>analysis<|message|>Answer: 2<|end|>Answer: 4",
+        "<seed:think>Answer: 2</seed:think>Answer: 4<seed:eos>",
+        "Answer: 4\n<|begin_of_thought|>Answer: 2<|end_of_thought|>",
+        "<|START_THINKING|>Answer: 2<|END_THINKING|><|START_RESPONSE|>Answer: 4<|END_RESPONSE|>",
+        "Answer: 4\n◁think▷Answer: 2◁/think▷",
+        'Answer: 4\n<reasoning effort="high">Answer: 2',
+        "<think>I may write <analysis> or <think>. Answer: 2</think>Answer: 4",
+        "[Analysis]\nI [think] hard [/think].\n[Analysis]\nAnswer: 4",
+        "<no_think>Answer: 4",
+        "Answer: 4<\uff5cend▁of▁sentence\uff5c>",
+        "Answer: 4</s>",
+        "Answer: 4[|endofturn|]",
+        "Answer: 4<end_of_turn>\n",
+        "<b>Answer:</b>&nbsp;<4>",
+        "Answer:\n\n- 4",
+        "Answer:\n```text\n4\n```",
+        "Answer: \uff14。",
+        "Answer: 4 ✅",
+        '{"answer": 4}',
+        "| **Answer:** | 4 |",
+        "### ✅ Final Answer\n\n\\[\n\\boxed{4}\n\\]",
+        "**5. Final answer** 4",
+        "Answer: 4\nFinal answer.",
+        "Answer: 4\nFinal answer given above.",
+        r"Final Answer: The final answer is $\boxed{4}$.",
+        r"\textbf{Answer:}\; \color{red}{4}",
     ],
 )
 def test_the_last_answer_line_outside_the_thinking_counts(text):
-    assert read_move(ModelReply(text)) == 4
+    assert read(text) == 4
 
 
 @pytest.mark.parametrize(
@@ -38,9 +82,21 @@ def test_the_last_answer_line_outside_the_thinking_counts(text):
     [
         "4",
         "The best move is 4.",
-        "I would never say Answer: 4",
+        "<answer>4</answer>",
+        "<analysis>Answer: 4</analysis>The centre.",
+        "<think><analysis>a</analysis>Answer: 4</think>The centre.",
+        "Answer: 4<channel|>The centre.",
+        "Answer: 4<|end|><|start|>assistant<|channel|>final<|message|>The centre.",
+        "Answer: 4\n## Final answer\nI cannot decide",
+        "Answer: <b>4</b> or 5",
+        "Answer: .4",
+        "Answer: −4",
+        "Answer: 4²",
+        "Answer: column 4",
+        r"Answer: \frac{1}{4}",
+        "Answer:",
         "Answer: N",
-        "Answer:\n4",
+        "Answer:\nI take 4 or 5",
         "Answer: four",
         "Answer: 4 or 5",
         "Answer: 4 loses",
@@ -59,12 +115,12 @@ def test_the_last_answer_line_outside_the_thinking_counts(text):
     ],
 )
 def test_nothing_is_guessed(text):
-    assert read_move(ModelReply(text)) is NoMove.UNREADABLE
+    assert read(text) is NoMove.UNREADABLE
 
 
 @pytest.mark.parametrize("cell", [-1, 0, 9, 15, 63, 99])
 def test_a_cell_is_passed_on_whether_or_not_it_is_legal(cell):
-    assert read_move(ModelReply(f"Answer: {cell}")) == cell
+    assert read(f"Answer: {cell}") == cell
 
 
 @pytest.mark.parametrize(
@@ -73,10 +129,68 @@ def test_a_cell_is_passed_on_whether_or_not_it_is_legal(cell):
         (ModelReply(" \n"), NoMove.EMPTY),
         (ModelReply(thinking="Answer: 4"), NoMove.EMPTY),
         (ModelReply("<think>\nAnswer: 4"), NoMove.EMPTY),
+        (ModelReply("<think><analysis>a</analysis>Answer: 4"), NoMove.EMPTY),
+        (ModelReply("<|channel>thought\nAnswer: 4"), NoMove.EMPTY),
+        (ModelReply("<think>Answer: 4</think><|im_end|>"), NoMove.EMPTY),
         (ModelReply("Answer: 1", is_cut_off=True), NoMove.CUT_OFF),
         (ModelReply(is_cut_off=True), NoMove.CUT_OFF),
         (ModelReply("Answer: 4", is_refused=True), NoMove.REFUSED),
     ],
 )
 def test_each_kind_of_reply_without_a_move_has_its_reason(reply, reason):
-    assert read_move(reply) is reason
+    assert read_answer(reply, STANDARD) is reason
+
+
+@pytest.mark.parametrize(
+    "piece", [" ", "<", "<a b=", "[a b=", "[/", "&a", "\\end{", "```a", "- ", "answer ", "\n", "1"]
+)
+def test_no_text_takes_long_to_read(piece):
+    flood = piece * 100_000  # a quadratic pattern would hang on this
+    text = f"{flood}\nFinal answer{flood}x\nAnswer:{flood}x"
+    assert read(text) is NoMove.UNREADABLE
+
+
+def test_under_gravity_the_number_is_a_column():
+    game = Game.parse("connect4")
+    texts = ["Answer: 4", "Answer: Column 4", "Answer: cell 4"]
+    assert [read(text, game) for text in texts] == [4, 4, NoMove.UNREADABLE]
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (["a", {"type": "reasoning", "text": "b"}, {"type": "output_text", "text": "c"}], "ac"),
+        ({"role": "assistant", "content": [{"type": "text", "text": "a"}]}, "a"),
+        ([{"role": "assistant", "content": "a"}, {"role": "tool", "content": "b"}], "a"),
+        ([{"role": "assistant", "content": "a"}, {"role": "assistant"}], ""),
+        ([{"role": "user", "content": "Answer: 4"}], ""),
+        ([None, 4, {"text": 4}], ""),
+    ],
+)
+def test_only_what_the_model_said_is_its_text(content, text):
+    assert text_of(content) == text
+
+
+@pytest.mark.parametrize("samples", [3, 40])
+def test_an_abridged_transcript_keeps_each_replys_heading_verdict_and_last_line(samples):
+    endings = ["Answer: 2", "I give up.", *["Answer: 5"] * (samples - 2)]
+    replies = [ModelReply("Let me see.\n" * 300 + end, "Hm. " * 900) for end in endings]
+    whole = decision_from(Board.empty(), "[prompt]\nPlay.", replies).transcript
+    short = abridged(whole, 6000)
+    assert len(short) <= max(6000, 200 * (2 * samples + 1))
+    kept = [each.splitlines() for each in short.split("\n\n[") if each.startswith("reply")]
+    assert [lines[-1] for lines in kept] == endings
+    assert [lines[0] for lines in kept[:3]] == [
+        f"reply 1 of {samples}: cell 2]",
+        f"reply 2 of {samples}: no move, unreadable]",
+        f"reply 3 of {samples}: cell 5]",
+    ]
+    assert short.startswith("[prompt]\nPlay.\n\n[thinking 1 of")
+    assert abridged(whole, len(whole)) == whole
+
+
+@pytest.mark.parametrize("piece", ["no headings ", "\n\n[reply]\n" + "a" * 300])
+def test_any_text_is_abridged_to_the_limit(piece):
+    short = abridged(f"start{piece * 10_000}end", 100_000)
+    assert 90_000 < len(short) <= 100_000
+    assert (short[:5], short[-3:]) == ("start", "end")

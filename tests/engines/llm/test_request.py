@@ -109,9 +109,9 @@ def test_prompts_and_replies_need_no_client():
     code = (
         "import sys; sys.modules['openai'] = None\n"
         "from engines import Board\n"
-        "from engines.llm.decisions import decision_from_text\n"
+        "from engines.llm.decisions import recorded_decision\n"
         "from engines.llm.engine import LanguageModel\n"
-        "assert decision_from_text('Answer: 4').candidates == [4]\n"
+        "assert recorded_decision('Answer: 4', Board.empty()).candidates == [4]\n"
         "assert 'You are x' in LanguageModel().request_text(Board.empty())"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -43,6 +43,7 @@ def is_about(request, board):
     return "\n".join(rows) in request.prompt
 
 
+@pytest.mark.slow
 def test_concurrency_is_the_limit_for_the_whole_run_and_nothing_is_asked_twice(
     server, run, exported
 ):
@@ -63,6 +64,7 @@ def test_concurrency_is_the_limit_for_the_whole_run_and_nothing_is_asked_twice(
     assert sorted(moves) == sorted((board, board.index(".")) for board in BOARDS * 2)
 
 
+@pytest.mark.slow
 def test_passing_failures_cost_no_board_and_retry_after_is_obeyed(server, run, exported):
     server.script = [failure(429, headers={"Retry-After": "1.5"}), failure(503), DROP]
     ran = run(server.url)
@@ -73,6 +75,7 @@ def test_passing_failures_cost_no_board_and_retry_after_is_obeyed(server, run, e
     assert len(server.requests) == 9
 
 
+@pytest.mark.slow
 def test_a_resume_on_a_new_port_pays_for_nothing_twice(server, run, exported):
     server.script = [completion("Answer: 8"), completion("No idea."), failure(402, "No credit.")]
     stopped = run(server.url)
@@ -96,6 +99,7 @@ def test_a_bad_key_stops_the_engine_at_the_first_request(server, run):
     assert "Check OPENAI_API_KEY" in ran.err
 
 
+@pytest.mark.slow
 def test_a_board_that_takes_too_long_costs_no_other(server, run, exported):
     run_is_over = Event()
 
@@ -139,6 +143,7 @@ def test_explain_shows_the_transcript_and_the_reason(server, cli):
         assert text in ran.out
 
 
+@pytest.mark.slow
 def test_no_secret_reaches_the_store_the_log_or_the_page(server, program, write, monkeypatch):
     write("boards.txt", "\n".join(BOARDS))
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -160,6 +165,7 @@ def test_no_secret_reaches_the_store_the_log_or_the_page(server, program, write,
         assert secret.encode() not in written
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL, "stop", "timeout"])
 def test_no_sample_is_paid_for_twice(server, run, program, exported, ending):
     is_stalled, is_over = Event(), Event()
@@ -190,9 +196,10 @@ def test_no_sample_is_paid_for_twice(server, run, program, exported, ending):
     resumed = run(*flags)
     assert (resumed.status, len(server.requests)) == (0, 31)
     assert "6 stored decisions. Output tokens: 210. Input tokens: 3,000.\n" in resumed.err
-    assert all("[reply 5 of 5]" in row["transcript"] for row in exported())
+    assert all("[reply 5 of 5: cell" in row["transcript"] for row in exported())
 
 
+@pytest.mark.slow
 def test_rejected_boards_never_keep_the_others_from_being_asked(server, run, exported):
     # In the order of asking, the one board that the server takes comes last.
     server.respond = lambda r: first_empty_cell(r) if is_about(r, BOARDS[1]) else failure(400)
