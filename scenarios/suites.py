@@ -10,6 +10,7 @@ from random import Random
 import numpy as np
 
 from scenarios.board import Board
+from scenarios.classes import canonical_codes
 from scenarios.drawing import DEEP, FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, STANDARD, Game
@@ -17,7 +18,7 @@ from scenarios.ladder import searched_ladder, solved_ladder
 from scenarios.oracle import Ids, ListOracle, Oracle, TableOracle, Unsettled, is_solvable, label
 from scenarios.search import BUDGET
 from scenarios.shuffling import shuffled
-from scenarios.solution import Codes, canonical, solve
+from scenarios.solution import Codes, solve
 
 logger = logging.getLogger(__name__)
 
@@ -148,11 +149,10 @@ def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, s
     named = ", ".join(f'"{cells}"' for cells in unsettled[:3])
     note = (
         f"{len(unsettled):,} of the {len(boards):,} boards could not be settled in {budget:,} "
-        f"nodes, and no figure counts them: {named}{', and more' if unsettled[3:] else ''}. "
-        "--search-budget allows more nodes."
+        f"nodes, and no figure counts them: {named}{', and more' if unsettled[3:] else ''}."
     )
     if not labels:
-        raise Unsettled(note)
+        raise Unsettled(f"{note} --search-budget allows more nodes.")
     return ListOracle(game, labels), note
 
 
@@ -163,7 +163,7 @@ def _whole_suite(name: str, game: Game) -> Codes:
         return codes
     if name in LEAST_DEPTH:
         return codes[solution.depths[codes] >= LEAST_DEPTH[name]]
-    classes = canonical(codes, game)
+    classes = canonical_codes(codes, game)
     if name == "canonical":
         return np.extract(codes == classes, codes)
     is_held_out = np.isin(classes, _test_classes(codes[codes == classes], game), kind="table")
