@@ -12,10 +12,11 @@ import pandas as pd
 from harness import api
 from harness.checks import properties
 from harness.checks.strategies import boards, finished_boards, playable_boards, symmetries
-from harness.execution.objects import EngineLike, as_game, as_spec
+from harness.execution.plan import EngineLike, as_spec
 from harness.execution.session import started
 from harness.execution.workers.messages import Launch
-from harness.model.limits import require_whole
+from harness.flags import Range
+from harness.options import as_game
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
 
@@ -78,7 +79,7 @@ def assert_horizon(
 
     The suite is all of the game, or above 16 cells a ladder. It must have each of those depths.
     """
-    require_whole("at_least", at_least, 0)
+    Range(0).checked("at_least", at_least)
     row = _figures(engine, suite, game, seed)
     horizon, standing = row["horizon"], row.get("horizon_qualifier")
     where = f"on suite {row['suite']}"
@@ -109,8 +110,8 @@ def _assert_none(
 ) -> None:
     spec = as_spec(engine)
     if examples is not None:
-        require_whole("examples", examples, 1)
-    launch = Launch(spec, as_game(game), seed)
+        Range(1).checked("examples", examples)
+    launch = Launch(spec, as_game(game) or STANDARD, seed)
     with started(launch) as session:
         finding = search(session, launch, examples)
     if finding.board:

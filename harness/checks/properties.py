@@ -7,8 +7,8 @@ from functools import cache
 from itertools import islice
 
 from harness.checks.search import Finding, openings, search
-from harness.execution.diagnoses import hint
 from harness.execution.session import Session, started
+from harness.execution.verdict import hint
 from harness.execution.workers.messages import Launch
 from harness.model.outcome import Outcome, Status
 from scenarios.board import Board

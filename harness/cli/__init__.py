@@ -1,8 +1,7 @@
-"""Benchmark reasoning engines on every position of tic-tac-toe."""
+"""The command `noughts`: it reads the command line, and turns errors into exit statuses."""
 
 from __future__ import annotations
 
-import argparse
 import codecs
 import io
 import os
@@ -10,28 +9,21 @@ import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
+from dataclasses import fields
 from pathlib import Path
 
 from engines.secrets import masked
 from engines.spec import Spec
+from harness.cli import engines, explain, nal, play, reading, storing
+from harness.cli.parser import make_parser
 from harness.console import showing_log
 from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
-# Each is a module of `harness.cli`, with `configure(parser)` and `main(args)`.
-_COMMANDS = (
-    "run",
-    "report",
-    "export",
-    "compare",
-    "score",
-    "positions",
-    "engines",
-    "check",
-    "explain",
-    "play",
-    "nal",
+COMMANDS = (
+    *(storing.run, reading.report, reading.export, reading.compare),
+    *(storing.score, reading.positions),
+    *(engines.engines, engines.check, explain.explain, play.play, nal.nal),
 )
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 _PLAIN_SIGNS = dict(
@@ -43,10 +35,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     _prepare_streams()
     try:
-        args = _parser().parse_args(words)
-        args.command_line = shlex.join(["noughts", *map(_without_secrets, words)])
+        given = vars(make_parser(COMMANDS).parse_args(words))
+        given["command_line"] = shlex.join(["noughts", *map(_without_secrets, words)])
+        names = {field.name for field in fields(given["options"])} & given.keys()
+        options = given["options"](**{name: given[name] for name in names})
         with showing_log():
-            status: int = args.main(args)
+            status: int = given["command"](options)
         sys.stdout.flush()
     except InputError as error:
         return _fail(str(error), 2)
@@ -99,31 +93,3 @@ def _discard(descriptor: int) -> None:
 
 def _without_secrets(word: str) -> str:
     return str(Spec(word)) if word.isprintable() else masked(word)
-
-
-class _Version(argparse.Action):
-    """Looks the version up only when asked, since that is slow."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(f"noughts {version('noughts')}")
-        parser.exit()
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="noughts",
-        description=__doc__,
-        epilog="Exit status: 0 done; 1 a check, a gate or an engine failed; 2 bad usage or input.",
-        allow_abbrev=False,  # an abbreviation would stop working when a flag is added
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in _COMMANDS:
-        module = import_module(f"harness.cli.{name}")
-        summary = (module.__doc__ or "").partition("\n")[0]
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        module.configure(command)
-        command.set_defaults(main=module.main)
-    return parser

@@ -1,20 +1,24 @@
-"""Show an engine's move on one board, with its own evidence for it."""
+"""`explain`: an engine's move on one board, beside the truth and the engine's own evidence."""
 
 from __future__ import annotations
 
 import io
 import re
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from harness.cli import arguments
 from harness.cli.drawing import grid, numbered, side_by_side
+from harness.cli.engines import OneEngine
+from harness.cli.storing import unused
 from harness.execution.workers.messages import Evidence
+from harness.flags import Flag
 from harness.model.outcome import FAULTS, Outcome, Status
+from harness.options import SearchBudget
 from scenarios.board import Board
 from scenarios.errors import InputError
+from scenarios.search import BUDGET
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,44 +30,42 @@ _DEPTHS = {  # by what a line is worth
 }
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-e", "--engine", required=True, metavar="SPEC", help=arguments.SPEC_HELP)
-    parser.add_argument("board", metavar="BOARD", help="the cells row by row, as in o...x.x..")
-    parser.add_argument(
-        "--picture",
-        type=Path,
-        metavar="FILE",
-        help="where to save a network's picture, as .png, .pdf or .svg (default: a new .png here)",
-    )
-    parser.add_argument(
-        "--script",
-        type=Path,
-        metavar="FILE",
-        help="write a NARS engine's rules and this board as a script for `noughts nal`",
-    )
-    arguments.add_search_budget(parser)
-    arguments.add_one_engine(parser)
+@dataclass(kw_only=True)
+class Explain(OneEngine):
+    """the board"""
+
+    board: Annotated[str, Flag("BOARD", "the cells row by row, as in o...x.x..", names=())]
+    search_budget: SearchBudget = BUDGET
+    picture: Annotated[
+        Path | None,
+        Flag("FILE", "for a network: a .png, .pdf or .svg (default: a new .png)", type=Path),
+    ] = None
+    script: Annotated[
+        Path | None,
+        Flag("FILE", "write a NARS engine's rules and this board for `noughts nal`", type=Path),
+    ] = None
 
 
-def main(args: Namespace) -> int:
+def explain(options: Explain) -> int:
+    """Show an engine's move on one board, with its own evidence for it."""
     from harness.execution.session import started
     from harness.storage.saving import save
 
-    board = Board(args.board.lower().replace("/", ""), args.game)
+    launch = options.launch()
+    board = Board.parse(options.board, launch.game)
     board.require_playable()
-    if args.picture and args.picture.suffix not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{args.picture}: a picture's name must end in .png, .pdf or .svg.")
-    launch = arguments.launch(args)
-    with started(launch) as engine:
+    if options.picture and options.picture.suffix not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{options.picture}: a picture's name must end in .png, .pdf or .svg.")
+    with started(replace(launch, held_out=board.cells)) as engine:
         evidence = engine.explain(board.cells)
-    print(*_paragraphs(board, launch.spec.label, evidence, args.search_budget), sep="\n\n")
+    print(*_paragraphs(board, launch.spec.label, evidence, options.search_budget), sep="\n\n")
     if evidence.figure:
-        print(f"\nPicture: {_save(evidence.figure, args.picture or _unused_name(board))}")
-    if args.script:
+        print(f"\nPicture: {_save(evidence.figure, options.picture or _unused_name(board))}")
+    if options.script:
         if not evidence.script:
             raise InputError(f"{launch.spec.label} has no script to write: only NARS engines do.")
-        save(evidence.script.encode(), args.script)
-        print(f"\nScript: {args.script}")
+        save(evidence.script.encode(), options.script)
+        print(f"\nScript: {options.script}")
     return int(evidence.outcome.status in FAULTS)
 
 
@@ -143,7 +145,7 @@ def _printable(text: str) -> str:
 
 def _unused_name(board: Board) -> Path:
     stem = "explain-" + board.cells.replace(".", "_")
-    return arguments.unused(Path(f"{stem}.png"))
+    return unused(Path(f"{stem}.png"))
 
 
 def _save(figure: Figure, path: Path) -> Path:

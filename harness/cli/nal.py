@@ -1,57 +1,51 @@
-"""Run Narsese scripts on the built-in reasoner."""
+"""`nal`: Narsese scripts, run on the built-in reasoner."""
 
 from __future__ import annotations
 
 import shlex
-from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from harness.cli import arguments
+from harness.flags import Flag, Options, Range
 from scenarios.errors import InputError
 from scenarios.text import read_text
 
 if TYPE_CHECKING:
     from engines.nars.reasoner.scripts.script import Script
 
-EXTRA_STEPS = 10_000
 _PREFIXES = {"input": "Input: ", "derived": "", "answer": "Answer: "}
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        nargs="+",
-        type=Path,
-        metavar="FILE",
-        help="a script in the format of OpenNARS or ONA",
-    )
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument(
-        "--check",
-        action="store_true",
-        help="test the answerMustBe, outputMustContain and outputMustNotContain lines",
-    )
-    mode.add_argument("--answers", action="store_true", help="print input and answers only")
-    parser.add_argument(
-        "--extra-steps",
-        type=arguments.whole(0),
-        default=EXTRA_STEPS,
-        metavar="N",
-        help="steps to take after each script, and before each reset (default: %(default)s)",
-    )
+@dataclass
+class Nal(Options):
+    """the scripts"""
+
+    files: Annotated[
+        list[Path], Flag("FILE", "in the format of OpenNARS or ONA", names=(), nargs="+", type=Path)
+    ]
+    check: Annotated[
+        bool, Flag(None, "test the answerMustBe, outputMustContain and outputMustNotContain lines")
+    ] = False
+    answers: Annotated[bool, Flag(None, "print input and answers only")] = False
+    extra_steps: Annotated[
+        int, Flag("N", "steps to take after each script, and before each reset", Range(0))
+    ] = 10_000
 
 
-def main(args: Namespace) -> int:
-    scripts = [(path, _read(path)) for path in args.files]
-    if args.check:
-        passed = sum(_check(path, script, args.extra_steps) for path, script in scripts)
+def nal(options: Nal) -> int:
+    """Run Narsese scripts on the built-in reasoner."""
+    if options.check and options.answers:
+        raise InputError("Give --check or --answers, not both.")
+    scripts = [(path, _read(path)) for path in options.files]
+    if options.check:
+        passed = sum(_check(path, script, options.extra_steps) for path, script in scripts)
         print(f"{passed} of {len(scripts)} passed")
         return 0 if passed == len(scripts) else 1
     for path, script in scripts:
         if len(scripts) > 1:
             print(f"// {path}")
-        _show(script, args.extra_steps, derivations=not args.answers)
+        _show(script, options.extra_steps, derivations=not options.answers)
     return 0
 
 

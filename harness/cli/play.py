@@ -1,40 +1,39 @@
-"""Play a game against an engine in the terminal."""
+"""`play`: a game against an engine, in the terminal."""
 
 import textwrap
-from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
+from typing import Annotated
 
-from harness.cli import arguments
 from harness.cli.drawing import numbered
+from harness.cli.engines import OneEngine
+from harness.flags import Flag
 from harness.model.outcome import FAULTS, Status
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-e", "--engine", required=True, metavar="SPEC", help=arguments.SPEC_HELP)
-    parser.add_argument(
-        "--as",
-        dest="side",
-        type=str.lower,
-        choices=("x", "o"),
-        default="x",
-        help="your side; x moves first (default: x)",
-    )
-    arguments.add_one_engine(parser)
+@dataclass(kw_only=True)
+class Play(OneEngine):
+    """you"""
+
+    side: Annotated[
+        str,
+        Flag(None, "your side; x moves first", names=("--as",), type=str.lower, choices=("x", "o")),
+    ] = "x"
 
 
-def main(args: Namespace) -> int:
+def play(options: Play) -> int:
+    """Play a game against an engine in the terminal."""
     from harness.execution.session import started
 
-    board = Board.empty(args.game)
-    launch = arguments.launch(args)
-    name = launch.spec.label
+    launch = options.launch()
+    board, name = Board.empty(launch.game), launch.spec.label
     with started(launch) as engine:
-        if args.game != STANDARD:
-            print(_rules(args.game))
-        print(f"You are {args.side.upper()}. Type a cell's number, or q to stop.")
+        if launch.game != STANDARD:
+            print(_rules(launch.game))
+        print(f"You are {options.side.upper()}. Type a cell's number, or q to stop.")
         while not board.is_finished:
-            if board.to_move == args.side:
+            if board.to_move == options.side:
                 move = _ask(board)
                 if move is None:
                     print("Game abandoned.")
@@ -47,7 +46,7 @@ def main(args: Namespace) -> int:
                 print(f"{name} plays {move}.")
             board = board.play(move)
     _show(board)
-    print({None: "A draw.", args.side: "You win."}.get(board.winner, f"{name} wins."))
+    print({None: "A draw.", options.side: "You win."}.get(board.winner, f"{name} wins."))
     return 0
 
 

@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import threading
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-import harness
-from engines import Decision, Engine
+import noughts
 from harness.storage.reader import read_run
+from noughts import Decision, Engine
 
 
 def lowest(board):
@@ -28,17 +29,17 @@ def test_specs_functions_classes_and_instances_run_together():
             return board.legal_moves[self.index]
 
     engines = {"rules": "rules", "lowest": lowest, "class": Picker, "instance": Picker(0)}
-    accuracy = harness.run(engines, latency_sample=0)["accuracy"]
+    accuracy = noughts.run(engines, latency_sample=0)["accuracy"]
     assert list(accuracy.index) == list(engines)
     assert round(accuracy["rules"], 4) == 0.9527
     assert accuracy["lowest"] == accuracy["instance"]
 
 
 def test_a_kept_run_can_be_read_again(tmp_path):
-    table = harness.run(lowest, suite="sample:10", out=tmp_path)
-    assert harness.report(tmp_path).equals(table)
-    assert list(harness.report(tmp_path, "failures")["decisions"]) == [10]
-    decisions = harness.export(tmp_path)
+    table = noughts.run(lowest, suite="sample:10", out=tmp_path)
+    assert noughts.report(tmp_path).equals(table)
+    assert list(noughts.report(tmp_path, "failures")["decisions"]) == [10]
+    decisions = noughts.export(tmp_path)
     assert list(decisions["candidates"]) == [[board.index(".")] for board in decisions["board"]]
 
 
@@ -47,13 +48,13 @@ def test_a_script_needs_no_main_guard_and_resumes(write):
     write(
         "study.py",
         """
-        import engines, harness, pick
+        import noughts, pick
 
-        class Bot(engines.Engine):
+        class Bot(noughts.Engine):
             def decide(self, board):
                 return board.legal_moves[pick.INDEX]
 
-        print(harness.run(Bot, suite="sample:10", out="out").loc["Bot", "positions"])
+        print(noughts.run(Bot, suite="sample:10", out="out").loc["Bot", "positions"])
         """,
     )
     for _ in range(2):
@@ -62,9 +63,9 @@ def test_a_script_needs_no_main_guard_and_resumes(write):
 
 def test_a_function_defined_in_a_notebook(write):
     cell = (
-        "import harness\n"
+        "import noughts\n"
         "def choose(board): return board.legal_moves\n"
-        "print('accuracy', harness.run(choose, latency_sample=0).loc['choose', 'accuracy'])"
+        "print('accuracy', noughts.run(choose, latency_sample=0).loc['choose', 'accuracy'])"
     )
     code = f"import IPython; IPython.InteractiveShell().run_cell({cell!r}).raise_error()"
     assert "accuracy 0.579" in subprocess.check_output([sys.executable, "-c", code], text=True)
@@ -78,8 +79,8 @@ def test_mistakes_raise_input_errors():
         (lambda _: lock.locked(), "cannot be sent"),
         ([], "no engine"),
     ]:
-        with pytest.raises(harness.InputError, match=cause):
-            harness.run(engines)
+        with pytest.raises(noughts.InputError, match=cause):
+            noughts.run(engines)
 
 
 @pytest.mark.parametrize(
@@ -100,28 +101,52 @@ def test_mistakes_raise_input_errors():
     ids=str,
 )
 def test_a_bad_keyword_is_refused_before_any_work(tmp_path, keywords):
-    with pytest.raises(harness.InputError):
-        harness.run("rules", out=tmp_path / "out", **keywords)
+    with pytest.raises(noughts.InputError):
+        noughts.run("rules", out=tmp_path / "out", **keywords)
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("command", ["run", "report"])
+@pytest.mark.parametrize("command", ["run", "report", "score", "positions"])
 def test_every_flag_is_a_keyword(cli, command):
     flags = set(re.findall(r"^  (?:-\w.*?, )?--([\w-]+)", cli(command, "--help").out, re.M))
-    keywords = {*inspect.signature(getattr(harness, command)).parameters, "help", "engine"}
+    keywords = {
+        *inspect.signature(getattr(noughts, command)).parameters,
+        "help",
+        "engine",
+        "format",
+    }
     assert len(flags) > 5
     assert {flag.replace("-", "_") for flag in flags} <= keywords
 
 
+def test_the_package_loads_nothing_slow_until_it_is_used():
+    code = "import sys, noughts; noughts.Board; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "pandas", "nengo", "hypothesis"}.intersection(loaded)
+
+
+def test_the_package_has_every_public_name_of_the_modules_behind_it():
+    for name, package in [
+        ("engines", noughts),
+        ("harness", noughts),
+        ("harness.testing", noughts.testing),
+        ("engines.spiking", noughts.spiking),
+    ]:
+        module = import_module(name)
+        for public in module.__all__:
+            assert getattr(package, public) is getattr(module, public)
+    assert all(hasattr(noughts, name) for name in dir(noughts))
+
+
 def test_a_spec_can_be_labelled():
     quick = {"suite": "sample:5", "latency_sample": 0}
-    assert list(harness.run("rules", label="Mine", **quick).index) == ["Mine"]
-    assert list(harness.run({"A": "rules", "B": "rules"}, **quick)["spec"]) == ["rules", "rules"]
+    assert list(noughts.run("rules", label="Mine", **quick).index) == ["Mine"]
+    assert list(noughts.run({"A": "rules", "B": "rules"}, **quick)["spec"]) == ["rules", "rules"]
 
 
 def test_a_label_is_never_read_as_a_spec():
     labels = ["net,epoch=10", "net,epoch=20", "cmd:net.nal"]
-    table = harness.run(dict.fromkeys(labels, lowest), suite="sample:5", latency_sample=0)
+    table = noughts.run(dict.fromkeys(labels, lowest), suite="sample:5", latency_sample=0)
     assert (list(table.index), list(table["positions"])) == (labels, [5, 5, 5])
 
 
@@ -129,8 +154,8 @@ def test_counters_that_differ_by_a_space_both_survive(tmp_path):
     def counting(board):
         return Decision(board.legal_moves, {"nodes": 1, "nodes ": 2})
 
-    harness.run(counting, suite="sample:1", latency_sample=0, out=tmp_path)
-    [row] = harness.export(tmp_path).to_dict("records")
+    noughts.run(counting, suite="sample:1", latency_sample=0, out=tmp_path)
+    [row] = noughts.export(tmp_path).to_dict("records")
     assert (row["cost_nodes"], row["cost_nodes "]) == (1, 2)
 
 
@@ -138,7 +163,7 @@ def test_a_dry_run_does_not_migrate_an_older_store(tmp_path):
     old = Path(shutil.copy(Path(__file__).parent / "stores/version-2/run.sqlite", tmp_path))
     header, before = read_run(tmp_path).header, old.read_bytes()
     same = {"suite": header.suite, "seed": header.seed, "latency_sample": header.latency_sample}
-    table = harness.run(lowest, seeds=2, out=tmp_path, dry_run=True, **same)
+    table = noughts.run(lowest, seeds=2, out=tmp_path, dry_run=True, **same)
     assert table.loc["lowest", "decisions"] == 2 * header.positions
     assert (list(tmp_path.iterdir()), old.read_bytes()) == ([old], before)
 

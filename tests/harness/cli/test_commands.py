@@ -10,10 +10,10 @@ import pytest
 
 
 def test_help_imports_no_heavy_library():
-    code = "import sys, harness.cli; harness.cli._parser().format_help(); print(*sys.modules)"
+    code = "import sys, harness.cli as c; c.make_parser(c.COMMANDS); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"numpy", "pandas", "scipy", "nengo", "numba", "pyswip", "matplotlib", "hypothesis"}
-    assert "harness.cli.run" in loaded
+    assert "harness.cli.storing" in loaded
     assert not heavy.intersection(loaded)
 
 
@@ -109,7 +109,9 @@ def test_a_label_names_the_engine_before_it(cli, run):
 
 
 def test_an_engine_that_cannot_play_is_left_out_of_a_default_run(cli, run, monkeypatch):
-    monkeypatch.setattr("harness.execution.loading.DEFAULT", ["rules", "nengo-pe"])
+    monkeypatch.setattr(
+        "harness.execution.loading.default_engines", lambda _: ["rules", "nengo-pe"]
+    )
     ran = run("--game", "3,4,4", "--suite", "sample:5")
     assert ran.status == 0
     assert "Left out: nengo-pe cannot play game 3,4,4" in ran.err
