@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_CONCURRENCY = 1024  # threads in one process
-LONGEST_TRANSCRIPT = 100_000  # characters
 
 
 class EngineError(Exception):
@@ -189,11 +188,3 @@ class RequestingEngine(Engine):
     @abstractmethod
     def request_text(self, board: Board) -> str:
         """All that would be sent for a board. Neither this nor `fit` needs `setup`."""
-
-
-def shortened(text: str, limit: int = LONGEST_TRANSCRIPT) -> str:
-    """Cut the middle out of a long text: its question is at the start, its answer at the end."""
-    if len(text) <= limit:
-        return text
-    kept = max(1, limit // 2 - 25)
-    return f"{text[:kept]}\n[{len(text) - 2 * kept:,} characters are left out]\n{text[-kept:]}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
@@ -22,6 +23,8 @@ FAILURES = (Status.NO_MOVE, Status.ILLEGAL, Status.TIMEOUT, Status.ERROR)  # eac
 FAULTS = (Status.TIMEOUT, Status.ERROR)  # the engine gave no answer at all
 
 LONGEST_TRANSCRIPT = 100_000  # characters
+_SECTION_BREAK = re.compile(r"\n\n(?=\[(?:prompt|system|examples|thinking|reply|the server)\b)")
+_SHORTEST_SECTION = 200  # characters
 
 
 class Outcome(NamedTuple):
@@ -61,3 +64,20 @@ class Outcome(NamedTuple):
             return self.weights != other.weights
         pairs = zip(self.weights, other.weights, strict=True)
         return not all(math.isclose(a, b, abs_tol=1e-5) for a, b in pairs)
+
+
+def shortened(transcript: str, limit: int = LONGEST_TRANSCRIPT) -> str:
+    """Cut the middle out of each long section, which so keeps its heading and its last line."""
+    if len(transcript) <= limit:
+        return transcript
+    sections = _SECTION_BREAK.split(transcript)
+    share = max(limit // len(sections) - 2, _SHORTEST_SECTION)
+    text = "\n\n".join(_without_middle(section, share) for section in sections)
+    return _without_middle(text, max(limit, LONGEST_TRANSCRIPT))
+
+
+def _without_middle(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    kept = limit // 2 - 20
+    return f"{text[:kept]}\n[{len(text) - 2 * kept:,} characters are left out]\n{text[-kept:]}"
