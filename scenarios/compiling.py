@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 from numba import int64, njit, uint64
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.cgutils import false_bit
 from numba.core.serialize import dumps
 from numba.extending import intrinsic
 
@@ -54,8 +55,14 @@ def compiled(function: Function, **options: Any) -> Function:
     return cast("Function", dispatcher)
 
 
-def _population_count(_: Any, mask: Any) -> Any:
+def _ones(_: Any, mask: Any) -> Any:
     return int64(uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-bit_count = cast("Callable[[Any], int]", intrinsic(_population_count))  # for compiled code only
+def _trailing_zeros(_: Any, mask: Any) -> Any:
+    return int64(uint64), lambda context, builder, signature, args: builder.cttz(args[0], false_bit)
+
+
+# For compiled code only, where each takes one instruction.
+bit_count = cast("Callable[[Any], int]", intrinsic(_ones))
+lowest_bit = cast("Callable[[Any], int]", intrinsic(_trailing_zeros))

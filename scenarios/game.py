@@ -22,6 +22,7 @@ from scenarios.errors import InputError, shortened, suggestion
 from scenarios.text import read_text
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import NDArray
 
 MAX_CELLS = 64  # a mask fits one machine word
@@ -37,7 +38,9 @@ NAMED_GAMES = ("connect4", *_FILES)
 
 Line = tuple[int, ...]
 Symmetry = tuple[int, ...]
-Masks = TypeVar("Masks", int, "NDArray[Any]")  # one mask, or an array of them
+Masks = TypeVar(
+    "Masks", int, "NDArray[np.uint64]", "NDArray[np.int32]"
+)  # one mask, or an array of them
 
 
 class _StraightLines(tuple[Line, ...]):
@@ -159,7 +162,7 @@ class Game:
 
     def legal(self, occupied: Masks) -> Masks:
         """The cells on which a mark may be put, if no line is held yet."""
-        free = ~occupied & ((1 << self.size) - 1)
+        free: Masks = ~occupied & ((1 << self.size) - 1)
         return free & ~(free >> self.columns) if self.gravity else free
 
     @property

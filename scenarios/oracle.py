@@ -3,7 +3,7 @@
 id     a position as a number, which means something only to the oracle that gave it
 value  1, 0 or −1: what the side to move gets under perfect play
 depth  the fewest plies of lookahead at which only optimal moves score best
-class  a board with its rotations and reflections
+class  a board with its images under every symmetry of the lines (see `classes`)
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from scenarios import solution
 from scenarios.board import EMPTY, Board
+from scenarios.classes import canonical_board, canonical_codes
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, Game
 from scenarios.search import BUDGET, Label
@@ -153,7 +154,7 @@ class TableOracle(Oracle):
         return self.boards(self.classes(ids))
 
     def classes(self, ids: Ids) -> Ids:
-        return solution.canonical(ids, self.game)
+        return canonical_codes(ids, self.game)
 
     def digest(self, ids: Ids) -> str:
         return sha256(np.ascontiguousarray(ids, "<i4").data).hexdigest()
@@ -226,11 +227,6 @@ def is_solvable(game: Game) -> bool:
 def oracle_for(game: Game, labels: Mapping[str, Label] | None = None) -> Oracle:
     """The labels serve only a game that is too large to be solved whole."""
     return TableOracle(game) if is_solvable(game) else ListOracle(game, labels)
-
-
-def canonical_board(cells: str, game: Game) -> str:
-    images = ("".join([cells[cell] for cell in symmetry]) for symmetry in game.symmetries)
-    return min(images, key=solution.encode)
 
 
 def _facts(board: Board, label: Label) -> tuple[int, ...]:

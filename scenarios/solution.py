@@ -75,14 +75,6 @@ def transform(codes: Codes, game: Game, symmetry: tuple[int, ...]) -> Codes:
     return _sum_over_cells(codes, _half_tables(terms))
 
 
-def canonical(codes: Codes, game: Game) -> Codes:
-    """The board that names each board's symmetry class: its image with the least code."""
-    least = codes
-    for symmetry in game.symmetries[1:]:
-        least = np.minimum(least, transform(codes, game, symmetry))
-    return least
-
-
 @cache
 def _has_line(game: Game) -> NDArray[np.bool_]:
     """By mask."""

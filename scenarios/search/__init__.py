@@ -1,6 +1,6 @@
 """Labelling positions one by one, exactly, in games that are too large to be solved whole.
 
-`labelling` and `proofs` load numba, so they are imported only when there is a board to search.
+The other modules here load numba, so they are imported only when there is a board to search.
 """
 
 from typing import NamedTuple

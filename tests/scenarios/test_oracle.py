@@ -16,11 +16,8 @@ from scenarios.game import STANDARD, Game, cells_of
 from scenarios.oracle import TableOracle, depth, move_values, optimal_moves, value
 from scenarios.solution import (
     UNREACHABLE,
-    canonical,
     compute,
-    decode_all,
     encode,
-    encode_positions,
     solve,
 )
 from scenarios.suites import Suite
@@ -86,8 +83,10 @@ def test_a_finished_board_has_no_depth():
 @given(playable_boards(Game(3, 5, 3)))
 def test_the_canonical_board_is_the_first_image_in_the_order_empty_x_o(board):
     images = [board.transformed(symmetry).cells for symmetry in board.game.symmetries]
-    found = canonical(encode_positions(images, board.game), board.game)
-    assert set(decode_all(found, board.game)) == {min(images, key=lambda c: c.replace("o", "z"))}
+    oracle = TableOracle(board.game)
+    assert set(oracle.canonical_boards(oracle.ids(images))) == {
+        min(images, key=lambda c: c.replace("o", "z"))
+    }
 
 
 def test_the_mover_wins_2836_draws_1052_and_loses_632():

@@ -1,4 +1,4 @@
-"""The compiled search. Everything rests on one question: can the attacker force a line?
+"""The compiled search for games without gravity. It asks whether the attacker can force a line.
 
 attacker   the side of which that is asked; the other side is the defender
 mover      the side to move at a node; the other is the waiter
@@ -8,16 +8,16 @@ allowance  how many more moves the attacker may make, or `ENDLESS`
 In a *timed* search every move uses up the allowance, which is how depths are found. In an untimed
 one, a threat or a block is free, which finds long wins cheaply.
 
-The pruning assumes that a mark never hurts its side, which is false in misère.
+The pruning assumes that a mark never hurts its side, which is false in misère and under gravity.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uint64
+from numba import boolean, uint64
 from numpy.typing import NDArray
 
-from scenarios.compiling import bit_count, compiled
+from scenarios.compiling import bit_count, compiled, lowest_bit
 from scenarios.game import MAX_CELLS, Game
 
 Mask = Any  # a `uint64`. Never mix one with an `int`: numba would make a float of the two.
@@ -26,10 +26,13 @@ Integers = NDArray[np.int64]
 Record = Any  # one element of a structured array
 
 NO, YES, UNKNOWN = 0, 1, 2
-ENDLESS = MAX_CELLS
 NO_CELLS, FIRST_CELL, ALL_CELLS = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 
-_TIMED, _UNTIMED = np.True_, np.False_  # with plain ones, `_prove` would be compiled for each
+# Given plain constants, numba would compile a function again for each value.
+ENDLESS: Any = np.int64(MAX_CELLS)
+_TIMED: Any = np.True_
+_UNTIMED: Any = np.False_
+
 _HALVINGS = 40
 _WHOLE_LINE = 1 << _HALVINGS  # the weight of a held line; each cell that it lacks halves that
 _TABLE_BITS = 20
@@ -74,11 +77,6 @@ class Threats(NamedTuple):
 
 
 @compiled
-def _lowest(mask: Mask) -> Any:
-    return bit_count(~mask & (mask - FIRST_CELL))
-
-
-@compiled
 def find_threats(lines: Masks, own: Mask, other: Mask, longest: int, gaps: Masks) -> Threats:
     """Also fills `gaps` with those of `own` that have at most `longest` cells."""
     count = 0
@@ -115,8 +113,8 @@ def _weigh(
         cells, total = cells | gap, total + weight
         rest = gap
         while rest:
-            weights[_lowest(rest)] += weight
-            companions[_lowest(rest)] &= gap
+            weights[lowest_bit(rest)] += weight
+            companions[lowest_bit(rest)] &= gap
             rest &= rest - FIRST_CELL
     return cells, total
 
@@ -131,11 +129,11 @@ def _dominated_and_twins(cells: Mask, companions: Masks) -> tuple[Mask, Mask]:
     while cells:
         cell = cells & ~(cells - FIRST_CELL)
         cells ^= cell
-        others = companions[_lowest(cell)] ^ cell
+        others = companions[lowest_bit(cell)] ^ cell
         if others & ~dominated:
             dominated |= cell
         while others:
-            twins |= companions[_lowest(others)] & cell
+            twins |= companions[lowest_bit(others)] & cell
             others &= others - FIRST_CELL
     return dominated, twins
 
@@ -230,10 +228,10 @@ def _recall(proof: Record, node: Record, question: int, is_attacker: bool) -> in
 
 @compiled
 def _take_heaviest(node: Record, weights: Integers) -> Mask:
-    best, rest = _lowest(node.untried), node.untried
+    best, rest = lowest_bit(node.untried), node.untried
     while rest:
-        if weights[_lowest(rest)] > weights[best]:
-            best = _lowest(rest)
+        if weights[lowest_bit(rest)] > weights[best]:
+            best = lowest_bit(rest)
         rest &= rest - FIRST_CELL
     move = FIRST_CELL << uint64(best)
     node.untried ^= move
@@ -294,7 +292,7 @@ def _try_to_prove(
         if _prove(work, mover, waiter, mover_attacks, _UNTIMED, quiet_moves, last_node) == YES:
             return YES
     last_node = min(budget, work.counts[0] + effort)
-    return int(_prove(work, mover, waiter, mover_attacks, _UNTIMED, np.int64(ENDLESS), last_node))
+    return int(_prove(work, mover, waiter, mover_attacks, _UNTIMED, ENDLESS, last_node))
 
 
 @compiled
@@ -310,11 +308,11 @@ def settle_values(
         effort, is_settled = 3 * effort, True
         for index, move in enumerate(moves):
             if least[index] < most[index] == 1:
-                wins = _try_to_prove(work, other, own | move, np.False_, effort, budget)
+                wins = _try_to_prove(work, other, own | move, boolean(False), effort, budget)
                 least[index] = 1 if wins == YES else least[index]
                 most[index] = 0 if wins == NO else 1
             if -1 == least[index] < most[index]:
-                loses = _try_to_prove(work, other, own | move, np.True_, effort, budget)
+                loses = _try_to_prove(work, other, own | move, boolean(True), effort, budget)
                 least[index] = 0 if loses == NO else -1
                 most[index] = -1 if loses == YES else most[index]
             is_settled &= least[index] == most[index]
@@ -322,12 +320,22 @@ def settle_values(
 
 
 @compiled
-def sees(work: Workspace, own: Mask, other: Mask, moves: Masks, plies: int, budget: int) -> int:
-    """Whether a lookahead sees any of these moves win; or, with even `plies`, all of them lose."""
+def first_good(
+    work: Workspace, own: Mask, other: Mask, moves: Masks, plies: int, budget: int
+) -> int:
+    """The place of the first move that wins within odd `plies`, or does not lose within even ones.
+
+    It is past the end if there is none, and −1 if the nodes run out.
+    """
     they_attack = plies % 2 == 0
-    undecided = YES if they_attack else NO
-    for move in moves:
+    for place, move in enumerate(moves):
         verdict = _prove(work, other, own | move, they_attack, _TIMED, plies // 2, budget)
-        if verdict != undecided:
-            return int(verdict)
-    return undecided
+        if verdict != (YES if they_attack else NO):
+            return -1 if verdict == UNKNOWN else place
+    return len(moves)
+
+
+@compiled
+def wins(work: Workspace, own: Mask, other: Mask) -> Any:
+    """The moves that hold a line."""
+    return find_threats(work.lines, own, other, 1, work.gaps[0]).wins
