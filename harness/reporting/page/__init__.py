@@ -1,5 +1,92 @@
 """The report as one web page that needs no network."""
 
-from harness.reporting.page.rendering import publish, render, render_games
+from __future__ import annotations
 
-__all__ = ["publish", "render", "render_games"]
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from harness.reporting.formats.labels import ShortLabels, key_lines, line_pieces
+from harness.reporting.page.explorer import Explorer
+from harness.reporting.page.tables import matrix, sort_key
+from harness.reporting.plots import Plot, figures, save_figures, stand_ins
+from harness.reporting.report import Report
+from harness.reporting.tables import games, measures, provenance
+from harness.reporting.tables.summary import caveats, summary
+from harness.reporting.tables.table import Table, footnote_lines
+from harness.storage.saving import save
+
+_LONGEST_LABEL = 40  # characters
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
+
+
+def publish(report: Report, folder: Path) -> Path:
+    """Write the page and the plots beside a store."""
+    plots, page = figures(report), folder / "report.html"
+    save(render(report, plots).encode(errors="replace"), page)
+    save_figures(plots, folder / "plots")
+    return page
+
+
+def render(report: Report, plots: Sequence[Plot]) -> str:
+    """The page of one game."""
+    table = summary(report)
+    explorer = Explorer(report, ShortLabels(table.labels, _LONGEST_LABEL))
+    facts = {"report": report, "caveats": caveats(report), "explorer": explorer}
+    return _filled("report.html", "main.js", table, plots=plots, **facts)
+
+
+def render_games(reports: Mapping[str, Report], plots: Sequence[Plot], notes: Sequence[str]) -> str:
+    """The page that sets several games side by side."""
+    table = games.across_games(reports)
+    return _filled("games.html", "tables.js", table, plots=plots, reports=reports, notes=notes)
+
+
+def _filled(template: str, script: str, headline: Table, **facts: Any) -> str:
+    """`headline` is the page's first table, which names every engine."""
+    environment = Environment(
+        loader=PackageLoader("harness.reporting.page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters |= {
+        "commas": "{:,}".format,
+        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "data_url": _data_url,
+        "key_lines": key_lines,
+        "matrix": matrix,
+        "sort_key": sort_key,
+        "line_pieces": line_pieces,
+        "provenance": lambda report: provenance.for_reading(provenance.table(report.results)),
+    }
+    environment.globals |= {
+        "short": ShortLabels(headline.labels, _LONGEST_LABEL),
+        "stand_ins": stand_ins(headline.labels),
+        "footnotes": footnote_lines(headline.footnotes, headline.labels),
+        "measures": measures,
+    }
+    bundled = Markup(_bundle(script, set()))
+    return environment.get_template(template).render(headline=headline, script=bundled, **facts)
+
+
+def _data_url(plot: Plot) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(plot.adaptive_svg).decode()}"
+
+
+def _bundle(name: str, included: set[str]) -> str:
+    """A module after all that it imports, as one script. Their names then share one scope."""
+    if name in included:
+        return ""
+    included.add(name)
+    source = (files("harness.reporting.page") / "scripts" / name).read_text("utf-8")
+    imported = [_bundle(module, included) for module in _IMPORT.findall(source)]
+    return "".join([*imported, _IMPORT.sub("", source), "\n"])

@@ -11,7 +11,6 @@ cannot be averaged, so some are chosen, within a bound on their size.
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -19,10 +18,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
 
+from engines.llm.decisions import NO_MOVE_COUNTERS
 from harness.analysis.scoring import ROUNDING
-from harness.model.outcome import Status
+from harness.model.outcome import Status, shortened
 from harness.reporting.formats.labels import cut_middle
-from harness.storage.decisions import answers_of, in_chunks
+from harness.storage.decisions import COST, answers_of, in_chunks
 from scenarios.game import Game
 from scenarios.oracle import Oracle
 
@@ -31,8 +31,6 @@ LONGEST_MESSAGE = 300  # characters
 _LONGEST_TRANSCRIPT = 6_000  # characters
 _MOST_SEEDS_NAMED = 8
 _MOST_REASONS = 4  # that keep their own shares, for one board and status
-_COUNTED_REASON = re.compile(r"(.+?) \((\d+) of (\d+)\)(?:; |$)")  # such as "cut off (1 of 3)"
-_OF_AN_ILLEGAL_CELL = re.compile(r"^cell -?\d+ is (taken|not one of 0 to \d+)\W*")
 
 Json = dict[str, Any]
 
@@ -44,8 +42,9 @@ class SeededAnswer(NamedTuple):
     status: str
     cells: tuple[int, ...]
     weights: tuple[float, ...] | None
-    taken: int  # a mask of those of its cells that are not free
+    illegal: int  # a mask of those of its cells that may not be played
     message: str
+    reason_shares: tuple[float, ...]  # of a language model's replies, for each of NO_MOVE_COUNTERS
     is_right: bool
 
     @property
@@ -73,13 +72,12 @@ def distinct_answers(decisions: pd.DataFrame, oracle: Oracle) -> tuple[list[Json
 
 
 def reasons_for(status: Status, decisions: pd.DataFrame, oracle: Oracle) -> Counter[str]:
-    """How many of the decisions give each message for this kind of failure."""
+    """How many decisions give each reason for this kind of failure. Each is counted once."""
     reasons: Counter[str] = Counter()
     for chunk in in_chunks(decisions):
         for reply, count in Counter(_replies(chunk, oracle)).items():
-            for part in _parts(reply, oracle.game):
-                if part.status == status:
-                    reasons[part.message] += count
+            parts = [part for part in _parts(reply, oracle.game) if part.status == status]
+            reasons[_joined_messages(parts)] += count
     return reasons
 
 
@@ -90,7 +88,7 @@ def chosen_transcripts(decisions: pd.DataFrame, first: Sequence[int], room: int)
     rows = rows.sort_values(["is_later", "is_right"]).drop_duplicates("id")
     chosen = {}
     for position, transcript in zip(rows["id"].tolist(), rows["transcript"], strict=True):
-        text = _abridged(str(transcript))
+        text = shortened(str(transcript), _LONGEST_TRANSCRIPT)
         room -= len(htmlsafe_json_dumps(text))
         if room < 0:
             break
@@ -106,13 +104,14 @@ def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
 
 
 def _replies(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[SeededAnswer]:
-    taken = decisions["mask"].to_numpy() & ~oracle.free(decisions["id"].to_numpy())
+    counters = [COST + counter.name for counter in NO_MOVE_COUNTERS.values()]
     columns = zip(
         decisions["seed"].tolist(),
         decisions["status"].tolist(),
         answers_of(decisions, oracle.game),
-        taken.tolist(),
+        (decisions["mask"].to_numpy() & ~oracle.legal(decisions["id"].to_numpy())).tolist(),
         messages_of(decisions).tolist(),
+        decisions.reindex(columns=counters).fillna(0).itertuples(index=False, name=None),
         decisions["is_right"].tolist(),
         strict=True,
     )
@@ -122,9 +121,9 @@ def _replies(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[SeededAnswer]:
 
 def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
     flaws = {
-        cell: "is taken" if 0 <= cell < game.size else "is not on the board"
+        cell: _flaw(cell, game)
         for cell in reply.cells
-        if not 0 <= cell < game.size or reply.taken >> cell & 1
+        if not 0 <= cell < game.size or reply.illegal >> cell & 1
     }
     if reply.has_failed_whole and reply.status != Status.NO_MOVE:
         yield Part(reply.status, 1.0, tuple(flaws), reply.message)
@@ -133,7 +132,7 @@ def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
     weights = reply.weights or [1 / len(cells) for _ in cells]
     for cell, weight in zip(cells, weights, strict=True):
         if cell in flaws:
-            yield Part(Status.ILLEGAL, weight, (cell,), f"cell {cell} {flaws[cell]}")
+            yield Part(Status.ILLEGAL, weight, (cell,), flaws[cell])
         else:
             yield Part(Status.OK, weight, (cell,))
     if (rest := 1 - sum(weights)) > ROUNDING:
@@ -141,12 +140,22 @@ def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
             yield Part(Status.NO_MOVE, share, message=message)
 
 
+def _flaw(cell: int, game: Game) -> str:
+    if not 0 <= cell < game.size:
+        return f"cell {cell} is not on the board"
+    if game.gravity:
+        return f"cell {cell} is not where a mark in column {game.move_name(cell)} would land"
+    return f"cell {cell} is taken"
+
+
 def _no_move_reasons(reply: SeededAnswer, share: float) -> Mapping[str, float]:
-    """A decision has one message for all its samples, which may count those of each reason."""
-    message = _OF_AN_ILLEGAL_CELL.sub("", reply.message)
-    counted = _COUNTED_REASON.findall(message)
-    shares = {reason: int(count) / max(int(total), 1) for reason, count, total in counted}
-    return shares if abs(sum(shares.values()) - share) < ROUNDING else {message: share}
+    """A decision has one message for all its samples, but a model's counters tell them apart."""
+    shares = zip(NO_MOVE_COUNTERS, reply.reason_shares, strict=True)
+    counted = {reason.value: own for reason, own in shares if own}
+    message = "" if reply.status == Status.ILLEGAL else reply.message  # that one is about a cell
+    if abs(sum(counted.values()) - share) < ROUNDING and (len(counted) > 1 or not message):
+        return counted
+    return {message: share}
 
 
 def _merged(replies: Sequence[SeededAnswer], game: Game) -> Json:
@@ -186,24 +195,18 @@ def _by_reason(parts: list[Part]) -> list[list[Part]]:
 
 
 def _failure(status: str, parts: Sequence[Part]) -> Json:
-    messages = dict.fromkeys(part.message for part in parts if part.message)
     return {
         "status": status,
         "chance": _rounded(sum(part.chance for part in parts)),
         "cells": sorted({cell for part in parts for cell in part.cells}),
-        "message": cut_middle("; ".join(messages), LONGEST_MESSAGE),
+        "message": cut_middle(_joined_messages(parts), LONGEST_MESSAGE),
     }
+
+
+def _joined_messages(parts: Sequence[Part]) -> str:
+    return "; ".join(dict.fromkeys(part.message for part in parts if part.message))
 
 
 def _rounded(chance: float) -> float:
     """Three significant digits, but only a certainty is 1."""
     return 1 if chance > 1 - ROUNDING else min(float(f"{chance:.3g}"), 0.999)
-
-
-def _abridged(text: str) -> str:
-    """The prompt is at the start and the answer at the end, so the middle goes."""
-    if len(text) <= _LONGEST_TRANSCRIPT:
-        return text
-    half = _LONGEST_TRANSCRIPT // 2
-    gap = f"[{len(text) - 2 * half:,} characters are left out here. An export has them.]"
-    return f"{text[:half]}\n\n{gap}\n\n{text[-half:]}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -16,11 +17,32 @@ from harness.reporting.report import Report
 from harness.reporting.tables.summary import losing_games
 from harness.storage.decisions import in_chunks
 from scenarios.board import Board
+from scenarios.game import Game
 from scenarios.oracle import Ids, is_solvable
-from scenarios.tactics import bits
+from scenarios.tactics import DEEP, bits
 
-MOST_BOARDS = 5000  # in one page, besides the examples; enough for the whole of 3,3,3
+MOST_BOARDS = 5000  # of a game that the page does not hold whole, besides the examples
+_LARGEST_WHOLE_GAME = 25_000  # positions; 3,3,3 has 4,520, and 4,4,3,gravity has 23,930
 _LONGEST_ROW = 9  # cells that fit across a phone
+
+
+class Layout(NamedTuple):
+    """How a board is drawn: as layers of cells, which stand apart."""
+
+    layers: list[list[int]]
+    columns: int  # of cells in a layer
+    across: int  # how many layers stand side by side
+
+    @classmethod
+    def of(cls, game: Game) -> Layout:
+        """One long row is wrapped like layers, since that parts no column."""
+        if game.rows == 1 and game.columns > _LONGEST_ROW:
+            size, columns, across = 8, 8, 1
+        else:
+            size, columns = game.size // game.layers, game.columns
+            across = max(1, min(math.ceil(math.sqrt(game.layers)), _LONGEST_ROW // columns))
+        cells = list(range(game.size))
+        return cls([cells[first : first + size] for first in cells[::size]], columns, across)
 
 
 class LosingGame(NamedTuple):
@@ -46,52 +68,43 @@ class Explorer:
             label: [self._losing_game(label, side, moves) for side, moves in games.items()]
             for label, games in losing_games(report).items()
         }
-        self._recorded = self._results.ids
-        self._holds_game = is_solvable(self._game) and self._oracle.count <= MOST_BOARDS
+        self.layout = Layout.of(self._game)
+        self.holds_game = is_solvable(self._game) and self._oracle.count <= _LARGEST_WHOLE_GAME
 
     @property
     def is_playable(self) -> bool:
         """Whether the page has an answer to whatever a reader may play."""
         counts = [len(self._results.ids_of(label)) for label in self._results.labels]
-        return self._holds_game and self._oracle.count in counts
-
-    @property
-    def is_large(self) -> bool:
-        """Whether the run has true values for its own boards alone."""
-        return not is_solvable(self._game)
-
-    @property
-    def columns(self) -> int:
-        """Of a board as it is drawn. One long row is wrapped, since that parts no column."""
-        game = self._game
-        return 8 if game.rows == 1 and game.columns > _LONGEST_ROW else game.columns
-
-    @property
-    def recorded_count(self) -> int:
-        return len(self._recorded)
+        return self.holds_game and self._oracle.count in counts
 
     @property
     def held_count(self) -> int:
         """How many of the recorded boards are in the page."""
-        return len(_among(self._ids, self._recorded))
+        return len(_among(self._ids, self._results.ids))
 
     @property
     def data(self) -> dict[str, Any]:
         """For the page's scripts. Lists with an entry for each board run parallel to `boards`."""
         game, ids = self._game, self._ids
-        worth = self._oracle.moves_worth(ids)
-        digits = (2 * bits(worth[1], game) + bits(worth[0], game) + ord("0")).astype(np.uint8)
+        digits = np.full((len(ids), game.size), ord("-"), np.uint8)
+        for value, moves in self._oracle.moves_worth(ids).items():
+            digits[bits(moves, game)] = ord("1") + value
         return {
-            "columns": self.columns,
             "size": game.size,
             "lines": game.lines,
-            "line_value": game.line_value,
-            "is_large": self.is_large,
+            "misere": game.misere,
+            "gravity": game.gravity,
+            "layers": self.layout.layers,
+            "columns": self.layout.columns,
+            "move_names": [game.move_name(cell) for cell in range(game.size)],
+            "depth_names": [game.depth_name(depth) for depth in range(DEEP + 1)],
+            "holds_game": self.holds_game,
             "is_playable": self.is_playable,
             "first_board": self._first_board(),
             "boards": self._oracle.boards(ids),
-            # A digit for each cell, since a mask of 64 bits does not fit a JavaScript number.
+            # For each cell, 0, 1 or 2 if moving there loses, draws or wins, and - if it is illegal.
             "values": [row.tobytes().decode() for row in digits],
+            "proofs": {},
             "depths": self._oracle.depths(ids).tolist(),
             "engines": [self._engine(label) for label in self._results.labels],
         }
@@ -127,7 +140,7 @@ class Explorer:
     @cached_property
     def _ids(self) -> Ids:
         """A small game whole. Of a larger one: what the page links to, and a spread of the rest."""
-        if self._holds_game and self._oracle.whole:
+        if self.holds_game and self._oracle.whole:
             return self._oracle.whole.positions
         shown = [gallery for found in self.galleries.values() for gallery in found]
         boards = [board for gallery in shown for board in gallery.examples]
@@ -139,20 +152,23 @@ class Explorer:
                 if not Board(cells, self._game).is_finished
             ]
         linked = self._oracle.ids(boards)
-        depths = self._oracle.depths(self._recorded)
+        depths = self._oracle.depths(self._results.ids)
         groups = [gallery.ids for gallery in shown]
-        groups += [_thinned(self._recorded[depths == depth]) for depth in np.unique(depths)]
+        groups += [_thinned(self._results.ids[depths == depth]) for depth in np.unique(depths)]
         return np.union1d(linked, _in_turns(groups)[:MOST_BOARDS])
 
     def _first_board(self) -> str:
-        """The empty board, unless it leads nowhere: then the deepest that was recorded."""
-        held = _among(self._ids, self._results.ids_of(self._results.labels[0]))
-        if self._holds_game or not len(held):
-            return "." * self._game.size
+        """The empty board of a whole game; or else the first engine's worst, or its deepest."""
+        first = self._results.labels[0]
+        held = _among(self._ids, self._results.ids_of(first))
+        if self.holds_game or not len(held):
+            return Board.empty(self._game).cells
+        if galleries := self.galleries[first]:
+            return galleries[0].examples[0]
         return self._oracle.boards(held[[self._oracle.depths(held).argmax()]])[0]
 
     def _losing_game(self, label: str, side: str, moves: list[int]) -> LosingGame:
-        boards = [Board("." * self._game.size, self._game)]
+        boards = [Board.empty(self._game)]
         for cell in moves:
             boards.append(boards[-1].play(cell))
         listed = ",".join(map(str, moves))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +30,10 @@ class Gallery(NamedTuple):
     board_count: int  # of all on which it does
     ids: Ids  # of those most worth seeing, the examples first
     examples: list[str]
-    reasons: list[tuple[str, int]]  # the commonest messages, and how many decisions gave each
-    unlisted: list[int]  # how many gave each of the other messages
+    failed_count: int = 0  # decisions with this status, as in the table of failures
+    partial_count: int = 0  # other decisions, which give it some of their weight or samples
+    reasons: Sequence[tuple[str, int]] = ()  # the commonest, and how many decisions gave each
+    unlisted: Sequence[int] = ()  # how many decisions gave each of the other reasons
 
 
 def galleries(decisions: pd.DataFrame, oracle: Oracle) -> list[Gallery]:
@@ -65,7 +68,7 @@ def _worst_mistakes(decisions: pd.DataFrame, oracle: Oracle) -> Gallery:
     is_twin = pd.Series(oracle.classes(ids)).duplicated().to_numpy()
     examples = oracle.boards(ids[~is_twin][:_BOARDS])
     count = len(distinct(np.concatenate(all_ids)))
-    return Gallery(MISTAKE, count, ids[is_twin.argsort(kind="stable")], examples, [], [])
+    return Gallery(MISTAKE, count, ids[is_twin.argsort(kind="stable")], examples)
 
 
 def _failures(
@@ -84,4 +87,6 @@ def _failures(
     reasons = [(cut_middle(text, LONGEST_MESSAGE), n) for text, n in counts[:_REASONS]]
     unlisted = [n for _, n in counts[_REASONS:]]
     count = len(distinct(decisions["id"].to_numpy()[happens]))
-    return Gallery(status.value, count, ids, oracle.boards(ids[:_BOARDS]), reasons, unlisted)
+    failed = int((decisions["status"] == status).sum())
+    examples, partial = oracle.boards(ids[:_BOARDS]), int(happens.sum()) - failed
+    return Gallery(status.value, count, ids, examples, failed, partial, reasons, unlisted)

@@ -1,12 +1,11 @@
 // The explorer's state as a link.
 //
 //   #o...x.x../nars-v2    a board and an engine
-//   ?moves=4,0,6          the game's moves
-//   &as=x&drew=0&forfeit  the side that the reader plays, and what the engine has done
+//   ?moves=4,0,6          the game's moves, as cells
+//   &as=x&forfeit         the side that the reader plays, and that the engine has failed to move
 
-import { answerOf, chanceOf, data } from "./data.js";
-import { movesLeadingTo, plyOf, replay } from "./game.js";
-import { boardOf, isReadersPly, mayShow, stateAt } from "./state.js";
+import { answerOf, data, isLegal, movesLeadingTo, truthOf } from "./game.js";
+import { boardOf, stateAt } from "./state.js";
 
 const POSITION = /^#(?<board>[xo.]+)(?:\/(?<label>[^?]*))?(?:\?(?<query>.*))?$/i;
 
@@ -20,48 +19,38 @@ export function addressOf(state) {
   const query = [];
   if (String(state.moves) !== String(movesLeadingTo(board))) query.push(`moves=${state.moves}`);
   if (state.side) query.push(`as=${state.side}`);
-  if (state.drawn.length) query.push(`drew=${state.drawn}`);
   if (state.isForfeit) query.push("forfeit");
   return `#${board}/${label}` + (query.length ? `?${query.join("&")}` : "");
 }
 
-// Throws BadAddress, with a sentence for the reader.
+// Throws BadAddress, with a sentence for the reader. A link is believed only in what can be true.
 export function stateFrom(hash) {
   const { groups } = hash.match(POSITION);
-  const board = groups.board.toLowerCase();
   const query = new URLSearchParams(groups.query);
-  const state = stateAt(board, engineNamed(groups.label), movesFor(board, query.get("moves")));
+  const moves = query.get("moves")?.split(",").map(Number);
+  const state = gameAt(groups.board.toLowerCase(), engineNamed(groups.label), moves);
   const side = ["x", "o"].includes(query.get("as")) && data.is_playable ? query.get("as") : "";
-  if (!mayShow(board)) throw new BadAddress(`The link's board, ${board}, is not in this page.`);
-  return withClaims({ ...state, side }, query);
+  const last = answerOf(state.engine, boardOf(state, state.moves.length));
+  return { ...state, side, isForfeit: query.has("forfeit") && Boolean(last?.failures) };
 }
 
-// A link is believed only in what the engine's recorded answers allow.
-function withClaims(state, query) {
-  const answerAt = (ply) =>
-    isReadersPly(state, ply) ? null : answerOf(state.engine, replay(state.moves.slice(0, ply)));
-  const claimed = query.get("drew")?.split(",") ?? [];
-  const drawn = state.moves.filter(
-    (cell, ply) => claimed.includes(`${cell}`) && answerAt(ply) && chanceOf(answerAt(ply), cell),
-  );
-  const isForfeit = query.has("forfeit") && Boolean(answerAt(state.moves.length)?.failures);
-  return { ...state, drawn, isForfeit };
-}
-
-function movesFor(board, listed) {
-  const moves = listed?.split(",").map(Number);
-  if (moves && replay(moves) && replay(moves.slice(0, plyOf(board))) === board) return moves;
-  const found = board.length === data.size ? movesLeadingTo(board) : null;
-  if (!found) throw new BadAddress(`The link's board, ${board}, cannot arise in this game.`);
-  return found;
+// With the link's moves if they lead to its board, and otherwise with any that do.
+function gameAt(board, engine, moves) {
+  const isSound = (state) =>
+    boardOf(state) === board &&
+    truthOf(state.start) !== null &&
+    !movesLeadingTo(state.start).length &&
+    state.moves.every((cell, ply) => isLegal(boardOf(state, ply), cell));
+  const state = [stateAt(board, engine, moves), stateAt(board, engine)].find(isSound);
+  if (state) return state;
+  const flaw = data.holds_game ? "cannot arise in this game" : "is not in this page";
+  throw new BadAddress(`The link's board, ${board}, ${flaw}.`);
 }
 
 function engineNamed(text) {
   if (!text) return data.engines[0];
   const label = decoded(text);
-  const named = data.engines.find((engine) => engine.label === label || engine.label === text);
-  const numbered = /^\d+$/.test(label) ? data.engines[label] : null; // as older pages wrote links
-  const engine = named ?? numbered;
+  const engine = data.engines.find((engine) => engine.label === label || engine.label === text);
   if (!engine) throw new BadAddress(`The link's engine, ${label}, is not in this run.`);
   return engine;
 }

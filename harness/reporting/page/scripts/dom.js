@@ -24,5 +24,3 @@ export function reveal(node) {
   }
   node.scrollIntoView();
 }
-
-export const withCommas = (count) => count.toLocaleString("en-GB");

@@ -1,67 +1,59 @@
 // Showing a state in the explorer. Nothing here changes one.
 
-import { drawButton } from "./boards.js";
-import { CELLS, VALUES, answerOf, data, nameOf, transcriptOf, truthOf } from "./data.js";
+import { cellButtons, drawBoard } from "./boards.js";
 import { byId, element, labelElement } from "./dom.js";
-import { ending, isFinished, moverAt, replay } from "./game.js";
-import { boardOf, hasForfeited, isEnginesTurn, isReadersPly, mayPlay } from "./state.js";
-import { redone, undone } from "./state.js";
-import { KINDS, failureText, failuresOf, playsText, repeatsText, verdictText } from "./verdicts.js";
+import { VALUES, afterMove, answerOf, data, isFinished, moverOf, nameOf } from "./game.js";
+import { proofOf, transcriptOf, truthOf } from "./game.js";
+import { boardOf, hasForfeited, isEnginesMove, isEnginesTurn, isReadersPly } from "./state.js";
+import { moveFor, redone, undone } from "./state.js";
+import { KINDS, endingText, failureText, failuresOf, movesText, playsText } from "./verdicts.js";
+import { repeatsText, verdictText } from "./verdicts.js";
 
-export const cellButtons = CELLS.map(() => element("button", { type: "button" }));
-
-export function drawExplorer(state) {
+// `step` is how many moves of the proof are to be shown on the board.
+export function drawExplorer(state, step = 0) {
   const board = boardOf(state);
   const truth = state.side ? null : truthOf(board); // no hints during a game
   const answer = truth && answerOf(state.engine, board);
+  const proof = proofOf(answer, board) ?? [];
+  const shown = proof.slice(0, step);
+  if (shown.length) drawBoard(shown.reduce(afterMove, board), null, null, shown);
+  else drawBoard(board, truth, answer, []);
   for (const [cell, button] of cellButtons.entries()) {
-    drawButton(button, cell, board, truth, answer);
-    button.setAttribute("aria-disabled", !mayPlay(state, cell));
+    button.ariaDisabled = shown.length > 0 || moveFor(state, cell) === undefined;
   }
   drawControls(state, board);
-  byId("status").textContent = state.side ? gameStatus(state, board) : positionStatus(state, board);
-  byId("moves").replaceChildren(...state.moves.map((_, ply) => moveItem(state, ply)));
-  byId("game").hidden = data.is_large || !state.moves.length;
-  byId("hints").hidden = byId("key").hidden = !truth;
-  if (!truth) return;
-  const rows = data.engines.map((engine) =>
-    answerRow(engine, engine === state.engine, board, truth),
-  );
-  byId("answers")
-    .querySelector("tbody")
-    .replaceChildren(...rows);
-  drawTranscript(state.engine, board);
+  byId("status").textContent = state.side ? gameStatus(state, board) : positionStatus(board);
+  byId("moves").replaceChildren(...moveItems(state));
+  byId("game").hidden = !state.moves.length;
+  byId("proof").hidden = !proof.length;
+  if (proof.length) drawProof(state.engine, board, proof, shown.length);
+  byId("hints").hidden = !truth;
+  if (truth) drawAnswers(state.engine, board, truth);
 }
 
 function drawControls(state, board) {
   byId("engine").selectedIndex = data.engines.indexOf(state.engine);
   byId("mode").value = state.side;
+  byId("history").hidden = !data.holds_game && !state.moves.length;
   byId("undo").ariaDisabled = !undone(state); // a button that is `disabled` loses the focus
   byId("redo").ariaDisabled = !redone(state);
   byId("reply").hidden = !(isEnginesTurn(state) && answerOf(state.engine, board));
 }
 
-function outcome(board) {
-  if (!ending(board)) return "A draw.";
-  const { holder, winner } = ending(board);
-  const why = holder === winner ? "" : `${holder.toUpperCase()} holds a line, so `;
-  return `${why}${winner.toUpperCase()} wins.`;
-}
-
-function positionStatus(state, board) {
-  if (isFinished(board)) return outcome(board);
-  const turn = `${moverAt(state.ply).toUpperCase()} to move.`;
+function positionStatus(board) {
+  if (isFinished(board)) return endingText(board);
   const truth = truthOf(board);
-  if (!truth)
-    return `${turn} This board is not in the page. Choose one of the recorded boards below.`;
-  const value = `Perfect play gives a ${VALUES[truth.best]}.`;
-  return `${turn} ${value} Optimal: ${truth.optimal.join(", ")}. Depth ${truth.depth}.`;
+  if (!truth) return "The run has no answers.";
+  const depth = [truth.depth, data.depth_names[truth.depth]].filter(Boolean).join(": ");
+  const optimal = truth.depth ? ` Optimal: ${movesText(...truth.optimal)}.` : "";
+  const turn = `${moverOf(board).toUpperCase()} to move.`;
+  return `${turn} Perfect play gives a ${VALUES[truth.best]}.${optimal} Depth ${depth}.`;
 }
 
 function gameStatus(state, board) {
   const isSetUp = state.moves
     .slice(0, state.ply)
-    .some((cell, ply) => !isReadersPly(state, ply) && !state.drawn.includes(cell));
+    .some((_, ply) => !isReadersPly(state, ply) && !isEnginesMove(state, ply));
   const side = state.side === "x" ? "O" : "X";
   const caveat = ` ${nameOf(state.engine)} did not make all of ${side}'s moves here.`;
   return turnStatus(state, board) + (isSetUp ? caveat : "");
@@ -79,21 +71,47 @@ function turnStatus(state, board) {
       ? `It is the turn of ${name}.`
       : `The run has no answer from ${name} to this board.`;
   }
-  const last = state.moves[state.ply - 1];
-  const reply = state.drawn.includes(last) ? `${name} plays ${last}. ` : "";
-  return reply + (isFinished(board) ? outcome(board) : "Your move.");
+  const hasReplied = state.ply > 0 && isEnginesMove(state, state.ply - 1);
+  const reply = hasReplied ? `${name} plays ${movesText(state.moves[state.ply - 1])}. ` : "";
+  return reply + (isFinished(board) ? endingText(board) : "Your move.");
 }
 
 // Such as "X 4". While exploring, a move that is not optimal gets a question mark, as in chess.
-function moveItem(state, ply) {
-  const cell = state.moves[ply];
-  const truth = state.side ? null : truthOf(replay(state.moves.slice(0, ply)));
-  const isMistake = Boolean(truth) && !truth.optimal.includes(cell);
-  const text = `${moverAt(ply).toUpperCase()} ${cell}${isMistake ? "?" : ""}`;
-  const item = element("li", { title: isMistake ? "Not optimal" : "" }, text);
-  item.classList.toggle("mistake", isMistake);
-  item.classList.toggle("undone", ply >= state.ply);
-  return item;
+function moveItems(state) {
+  return state.moves.map((cell, ply) => {
+    const board = boardOf(state, ply);
+    const isMistake = !state.side && !truthOf(board).optimal.includes(cell);
+    const text = `${moverOf(board).toUpperCase()} ${data.move_names[cell]}${isMistake ? "?" : ""}`;
+    const item = element("li", { title: isMistake ? "Not optimal" : "" }, text);
+    item.classList.toggle("mistake", isMistake);
+    item.classList.toggle("undone", ply >= state.ply);
+    return item;
+  });
+}
+
+function drawProof(engine, board, proof, step) {
+  const [mover, other] = moverOf(board) === "x" ? "XO" : "OX";
+  const when =
+    `on move ${proof.length}` + (proof.length > 2 ? ", against the longest defence" : "");
+  byId("claim").textContent = truthOf(board).optimal.includes(proof[0])
+    ? `${nameOf(engine)} can miss a win. With ${movesText(proof[0])}, ${mover} wins ${when}.`
+    : `${nameOf(engine)} can play ${movesText(proof[0])}. Then ${other} wins ${when}.`;
+  const move =
+    step && `Move ${step}: ${step % 2 ? mover : other} plays ${movesText(proof[step - 1])}.`;
+  const ending = step === proof.length ? ` ${endingText(proof.reduce(afterMove, board))}` : "";
+  byId("step-status").textContent = move ? move + ending : "Step through the moves on the board.";
+  Object.assign(byId("step"), { max: proof.length, value: step });
+  byId("back").ariaDisabled = step === 0;
+  byId("next").ariaDisabled = step === proof.length;
+}
+
+function drawAnswers(current, board, truth) {
+  const rows = data.engines.map((engine) => answerRow(engine, engine === current, board, truth));
+  byId("answer-rows").replaceChildren(...rows);
+  const transcript = transcriptOf(current, board);
+  byId("transcript").hidden = !(current.has_transcripts && answerOf(current, board));
+  byId("transcript").querySelector("pre").textContent =
+    transcript ?? "The page holds none for this board. An export of the run has every transcript.";
 }
 
 function answerRow(engine, isCurrent, board, truth) {
@@ -111,12 +129,4 @@ function answerRow(engine, isCurrent, board, truth) {
     element("td", {}, answer ? playsText(answer) : "–"),
     verdict,
   );
-}
-
-function drawTranscript(engine, board) {
-  const transcript = transcriptOf(engine, board);
-  const isExpected = engine.has_transcripts && answerOf(engine, board) !== null;
-  byId("transcript").hidden = !transcript && !isExpected;
-  byId("transcript").querySelector("pre").textContent =
-    transcript ?? "The page holds none for this board. `noughts export` gives every transcript.";
 }

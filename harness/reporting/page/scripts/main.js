@@ -1,13 +1,12 @@
 // What each control does.
 
-import { drawGallery, lineCard } from "./boards.js";
-import { data } from "./data.js";
+import { cellButtons, drawGallery, drawLinesThrough, inLayers } from "./boards.js";
 import { byId, reveal } from "./dom.js";
-import { cellButtons } from "./explorer.js";
+import { drawExplorer } from "./explorer.js";
+import { data } from "./game.js";
 import { amend, current, go, startNavigation } from "./navigation.js";
 import { filterRecorded, setUpRecorded } from "./recorded.js";
-import { afterEnginesMove, afterReadersMove, mayPlay, newGame } from "./state.js";
-import { recast, redone, undone } from "./state.js";
+import { afterEnginesMove, afterReadersMove, moveFor, newGame, redone, undone } from "./state.js";
 import {} from "./tables.js";
 
 const ARROW_STEPS = {
@@ -17,29 +16,49 @@ const ARROW_STEPS = {
   ArrowDown: data.columns,
 };
 
+function onArrowKey(node, act) {
+  node.addEventListener("keydown", (event) => {
+    if (!(event.key in ARROW_STEPS) || event.altKey || event.metaKey) return; // Alt+Left is Back
+    event.preventDefault();
+    act(ARROW_STEPS[event.key]);
+  });
+}
+
 function setUpBoard() {
   for (const [cell, button] of cellButtons.entries()) {
+    const name = data.move_names[cell];
     button.dataset.cell = cell;
+    if (data.move_names.indexOf(name) === cell) button.dataset.name = name; // once for a column
     button.addEventListener("click", () => {
-      if (mayPlay(current, cell)) go(afterReadersMove(current, cell));
+      if (button.ariaDisabled === "false") go(afterReadersMove(current, moveFor(current, cell)));
+      if (byId("lines")) drawLinesThrough(cell);
     });
-    button.addEventListener("keydown", (event) => {
-      if (!(event.key in ARROW_STEPS) || event.altKey || event.metaKey) return; // Alt+Left is Back
-      event.preventDefault();
-      cellButtons[cell + ARROW_STEPS[event.key]]?.focus();
-    });
+    onArrowKey(button, (step) => cellButtons[cell + step]?.focus());
   }
-  byId("board").append(...cellButtons);
+  byId("board").append(...inLayers(cellButtons));
+  byId("through")?.addEventListener("change", ({ target }) =>
+    drawLinesThrough(Number(target.value)),
+  );
+  if (byId("lines")) drawLinesThrough(0);
+}
+
+// Stepping through a proof changes only what is drawn, so the address goes on naming the mistake.
+function setUpProof() {
+  const stepBy = (moves) => drawExplorer(current, Math.max(0, byId("step").valueAsNumber + moves));
+  byId("step").addEventListener("input", () => stepBy(0));
+  byId("back").addEventListener("click", () => stepBy(-1));
+  byId("next").addEventListener("click", () => stepBy(1));
+  onArrowKey(byId("proof"), (step) => stepBy(Math.sign(step)));
 }
 
 function chooseEngine(index) {
   const engine = data.engines[index];
-  amend(engine === current.engine ? current : recast(current, { engine }));
+  amend({ ...current, engine, isForfeit: current.isForfeit && engine === current.engine });
 }
 
 // Choosing a side before any move starts a game. In mid-game it plays nothing.
 function chooseSide(side) {
-  const state = recast(current, { side });
+  const state = { ...current, side };
   amend(state.moves.length ? state : newGame(state));
 }
 
@@ -64,8 +83,8 @@ function setUpControls() {
 }
 
 document.querySelectorAll("[data-boards]").forEach(drawGallery);
-document.querySelector("#lines .cards")?.append(...data.lines.map(lineCard));
 setUpBoard();
+setUpProof();
 setUpControls();
 setUpRecorded();
 startNavigation();

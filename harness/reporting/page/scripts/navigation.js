@@ -1,8 +1,9 @@
 // The current state, kept in step with the address bar and the browser's history.
 
 import { BadAddress, addressOf, isPosition, stateFrom } from "./address.js";
+import { cellButtons } from "./boards.js";
 import { byId, reveal } from "./dom.js";
-import { cellButtons, drawExplorer } from "./explorer.js";
+import { drawExplorer } from "./explorer.js";
 import { listRecorded } from "./recorded.js";
 import { firstState } from "./state.js";
 
@@ -59,7 +60,7 @@ function followLink(event) {
   if (isPosition(link.hash)) {
     go(stateFrom(link.hash));
     reveal(byId("explorer"));
-    cellButtons[0].focus({ preventScroll: true });
+    (byId("proof").hidden ? cellButtons[0] : byId("next")).focus({ preventScroll: true });
   } else {
     const section = byId(link.hash.slice(1));
     reveal(section);

@@ -1,11 +1,13 @@
 // The list of the boards that the chosen engine answered, by depth and verdict.
 
 import { boardCard } from "./boards.js";
-import { answerOf, data, nameOf, truthOf } from "./data.js";
-import { byId, element, withCommas } from "./dom.js";
+import { answerOf, data, nameOf, truthOf } from "./game.js";
+import { byId, element } from "./dom.js";
 import { KINDS, kindsOf } from "./verdicts.js";
 
 const BOARDS_AT_ONCE = 24;
+
+const boardsText = (count) => `${count.toLocaleString("en-GB")} board${count === 1 ? "" : "s"}`;
 
 let listedEngine = null;
 let entries = []; // of that engine, deepest first
@@ -62,7 +64,7 @@ function drawFromStart() {
 function fillMenu(menu, choices, countFor) {
   const chosen = menu.value;
   const options = [["", "any"], ...choices].map(([value, text]) =>
-    element("option", { value }, `${text} (${withCommas(countFor(value))})`),
+    element("option", { value }, `${text} (${boardsText(countFor(value))})`),
   );
   menu.replaceChildren(...options);
   menu.value = chosen;
@@ -73,7 +75,7 @@ function drawList() {
   const found = matching(byId("depth").value, kind);
   const shown = found.slice(0, shownCount);
   byId("listed").textContent =
-    `${nameOf(listedEngine)}: showing ${withCommas(shown.length)} of ${withCommas(found.length)}.`;
+    `${nameOf(listedEngine)}: showing ${shown.length} of ${boardsText(found.length)}.`;
   byId("list").replaceChildren(...shown.map((entry) => boardCard(listedEngine, entry.board, kind)));
   byId("more").hidden = shown.length === found.length;
 }

@@ -2,44 +2,50 @@
 //
 // engine     one of data.engines
 // side       "x" or "o", which the reader plays against the engine; "" while exploring
-// moves      a game from the empty board, including moves that were undone and can be redone
+// start      the board from which the moves are made: the empty one, if the page has a way from it
+// moves      cells, including moves that were undone and can be redone
 // ply        how many of the moves are on the board
-// drawn      the cells among the moves that this engine drew from its own answers
-// isForfeit  whether the engine failed to move at the end of the game
+// isForfeit  whether the engine failed to move after the last of the moves
 
-import { answerOf, chanceOf, data, truthOf } from "./data.js";
-import { afterMark, isFinished, isLegal, moverAt, movesLeadingTo, replay } from "./game.js";
+import { afterMove, answerOf, beforeMove, chanceOf, data } from "./game.js";
+import { isFinished, moverOf, movesLeadingTo, truthOf } from "./game.js";
 import { failuresOf } from "./verdicts.js";
 
 export function stateAt(board, engine, moves = movesLeadingTo(board)) {
-  const ply = board.replaceAll(".", "").length;
-  return { engine, side: "", moves, ply, drawn: [], isForfeit: false };
+  const made = moves.filter((cell) => board[cell] !== ".");
+  const start = made.reduce(beforeMove, board);
+  return { engine, side: "", start, moves, ply: made.length, isForfeit: false };
 }
-
-// Of a large game: only a recorded board, or the end of a game.
-export const mayShow = (board) => !data.is_large || truthOf(board) !== null || isFinished(board);
 
 export const firstState = () => stateAt(data.first_board, data.engines[0]);
-export const boardOf = (state) => replay(state.moves.slice(0, state.ply));
-export const hasForfeited = (state) => state.isForfeit && state.ply === state.moves.length;
 
-export const isReadersPly = (state, ply) => !state.side || moverAt(ply) === state.side;
+export const boardOf = (state, ply = state.ply) =>
+  state.moves.slice(0, ply).reduce(afterMove, state.start);
 
-export function isEnginesTurn(state) {
-  return !isReadersPly(state, state.ply) && !isFinished(boardOf(state)) && !hasForfeited(state);
+export const isReadersPly = (state, ply = state.ply) =>
+  !state.side || moverOf(boardOf(state, ply)) === state.side;
+
+export const hasForfeited = (state) =>
+  state.isForfeit && state.ply === state.moves.length && !isReadersPly(state);
+
+export const isEnginesTurn = (state) =>
+  !isReadersPly(state) && !isFinished(boardOf(state)) && !hasForfeited(state);
+
+// The move that the reader makes by choosing a cell, if any. Under gravity it is in that column.
+export function moveFor(state, chosen) {
+  const legal = data.holds_game && isReadersPly(state) ? truthOf(boardOf(state))?.legal : [];
+  return legal?.find((cell) => data.move_names[cell] === data.move_names[chosen]);
 }
 
-export function mayPlay(state, cell) {
-  const board = boardOf(state);
-  return isReadersPly(state, state.ply) && isLegal(board, cell) && mayShow(afterMark(board, cell));
+// Whether the move of that ply is on the engine's side, and one that its recorded answer allows.
+export function isEnginesMove(state, ply) {
+  const answer = answerOf(state.engine, boardOf(state, ply));
+  return !isReadersPly(state, ply) && answer !== null && chanceOf(answer, state.moves[ply]) > 0;
 }
-
-// Another engine, or another side. What has been played so far is then none of the engine's doing.
-export const recast = (state, change) => ({ ...state, ...change, drawn: [], isForfeit: false });
 
 // The engine plays only in these three steps. Undo, Redo and the menus never change a game.
 
-export const afterReadersMove = (state, cell) => afterEnginesMove(afterMove(state, cell));
+export const afterReadersMove = (state, cell) => afterEnginesMove(withMove(state, cell));
 
 export const newGame = (state) => afterEnginesMove(withoutRedo({ ...state, ply: 0 }));
 
@@ -47,12 +53,10 @@ export function afterEnginesMove(state) {
   const answer = answerOf(state.engine, boardOf(state));
   if (!isEnginesTurn(state) || !answer) return state;
   const cell = drawCell(answer);
-  if (cell === null) return { ...withoutRedo(state), isForfeit: true };
-  const moved = afterMove(state, cell);
-  return { ...moved, drawn: moved.moves.filter((move) => [...moved.drawn, cell].includes(move)) };
+  return cell === null ? { ...withoutRedo(state), isForfeit: true } : withMove(state, cell);
 }
 
-function afterMove(state, cell) {
+function withMove(state, cell) {
   const ply = state.ply + 1;
   if (state.moves[state.ply] === cell) return { ...state, ply }; // the rest can still be redone
   const before = withoutRedo(state);
@@ -60,9 +64,7 @@ function afterMove(state, cell) {
 }
 
 function withoutRedo(state) {
-  const moves = state.moves.slice(0, state.ply);
-  const drawn = state.drawn.filter((cell) => moves.includes(cell));
-  return { ...state, moves, drawn, isForfeit: false };
+  return { ...state, moves: state.moves.slice(0, state.ply), isForfeit: false };
 }
 
 // A cell, with the chance that the answer gives it, or null for a failure.
@@ -80,7 +82,7 @@ function drawCell(answer) {
 // The reader's previous turn, or null if there is none.
 export function undone(state) {
   const ply = [state.ply - 1, state.ply - 2].find((ply) => ply >= 0 && isReadersPly(state, ply));
-  return ply !== undefined && mayShow(boardOf({ ...state, ply })) ? { ...state, ply } : null;
+  return ply === undefined ? null : { ...state, ply };
 }
 
 // The reader's next turn, or null if nothing was undone.

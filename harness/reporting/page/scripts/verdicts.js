@@ -1,6 +1,6 @@
-// Putting an answer into words.
+// Putting moves, answers and endings into words.
 
-import { VALUES, chanceOf } from "./data.js";
+import { VALUES, chanceOf, data, heldLines } from "./game.js";
 
 // What a list of boards can be filtered by. One answer can be of several kinds.
 export const KINDS = {
@@ -29,16 +29,30 @@ export function percent(chance) {
   return `${rounded}%`;
 }
 
+const namesOf = (cells) => cells.map((cell) => data.move_names[cell]).sort((a, b) => a - b);
+
+// Such as "cell 4", or "columns 3, 5" under gravity.
+export const movesText = (...cells) =>
+  `${data.gravity ? "column" : "cell"}${cells.length > 1 ? "s" : ""} ${namesOf(cells).join(", ")}`;
+
+export function endingText(board) {
+  const [line] = heldLines(board);
+  if (!line) return "A draw.";
+  const holder = board[line[0]].toUpperCase();
+  const other = holder === "X" ? "O" : "X";
+  return data.misere ? `${holder} holds a line, so ${other} wins.` : `${holder} wins.`;
+}
+
 // Such as "2 6" for a tie, or "4 (70%), 1 (30%)".
 export function playsText(answer) {
   if (!answer.cells.length) return "–";
-  if (!answer.chances) return answer.cells.join(" ");
+  if (!answer.chances) return namesOf(answer.cells).join(" ");
   const likeliestFirst = [...answer.cells].sort(
     (a, b) => chanceOf(answer, b) - chanceOf(answer, a),
   );
   const shown = likeliestFirst
     .slice(0, 3)
-    .map((cell) => `${cell}\u00a0(${percent(chanceOf(answer, cell))})`);
+    .map((cell) => `${data.move_names[cell]}\u00a0(${percent(chanceOf(answer, cell))})`);
   return shown.join(", ") + (likeliestFirst.length > 3 ? ", …" : "");
 }
 

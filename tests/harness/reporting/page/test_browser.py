@@ -1,6 +1,7 @@
 """The page, as a reader uses it in Chromium and in Firefox."""
 
 import io
+from urllib.parse import quote
 
 import pytest
 from matplotlib.image import imread
@@ -10,6 +11,8 @@ from engines.llm.replies import ModelReply, NoMove
 from harness.execution.verdict import judge
 from harness.reporting.plots import figures
 from scenarios import oracle
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "</script><b>$x_{1$</b>"
 LONG = "bots/first.py:choose,steps=1200,noise=1e-05"
@@ -118,10 +121,10 @@ def test_a_link_follows_the_moves_made_after_a_mistake(reader, whole):
     assert (reader.board, reader.menus[0]) == ("xo..o...x", "unlucky")
 
 
-@pytest.mark.parametrize(("name", "label"), [("faulty", "faulty"), (LONG, LONG), ("2", "unlucky")])
-def test_a_typed_link_opens(reader, whole, name, label):
+@pytest.mark.parametrize("label", ["faulty", LONG])
+def test_a_typed_link_opens(reader, whole, label):
     reader.open(whole)
-    reader.tab.visit(f"{whole.as_uri()}#o...x.x../{name}")
+    reader.tab.visit(f"{whole.as_uri()}#o...x.x../{label}")
     reader.comes_to("o...x.x..")
     assert reader.menus[0] == label
 
@@ -131,6 +134,7 @@ def test_a_typed_link_opens(reader, whole, name, label):
     [
         ("#xxx.oo.o./perfect", "xxx.oo.o., cannot arise"),
         ("#x.../perfect", "x..., cannot arise"),
+        ("#x......../2", "2, is not in this run"),
         ("#x......../100%", "100%, is not in this run"),
     ],
 )
@@ -182,7 +186,7 @@ def test_a_game_against_a_recorded_policy(reader, whole):
     assert reader.each("#undo", "node.ariaDisabled") == ["true"]  # or the engine would open again
     reader.play(8, 7)
     assert reader.board == "xxx....oo"
-    assert reader.text("#status").endswith("plays 2. X wins.")
+    assert reader.text("#status").endswith("plays cell 2. X wins.")
     reader.tab.click("#undo")
     assert reader.board == "xx......o"
 
@@ -216,9 +220,8 @@ def test_the_menus_play_nothing_in_mid_game(reader, whole):
     assert reader.board == "o...x...."
 
 
-@pytest.mark.parametrize("claim", ["", "&drew=0,1,2,3,4,5,6,7,8"])
-def test_an_engine_is_not_credited_with_a_move_that_it_did_not_draw(reader, whole, claim):
-    reader.open(whole, f"#x.o....../perfect?as=x{claim}")
+def test_an_engine_is_not_credited_with_a_move_that_it_would_not_make(reader, whole):
+    reader.open(whole, "#x.o....../perfect?as=x")
     assert reader.text("#status") == "Your move. perfect did not make all of O's moves here."
     reader.play(6)
     assert reader.text("#status").startswith("perfect plays ")
@@ -230,8 +233,18 @@ def test_choosing_a_side_in_mid_game_gives_the_engine_no_move(reader, whole):
     assert reader.text("#status") == "Your move. perfect did not make all of O's moves here."
 
 
+def test_a_look_at_the_values_in_mid_game_takes_no_move_from_the_engine(reader, whole):
+    reader.open(whole, f"#........./{LONG}?as=x")
+    reader.play(6, 7)
+    reader.tab.choose("#mode", "")
+    reader.tab.reload()
+    reader.tab.choose("#mode", "x")
+    reader.play(8)
+    assert reader.text("#status") == "X wins."
+
+
 def test_a_win_over_one_engine_is_no_win_over_another(reader, whole):
-    reader.open(whole, "#........./1?as=x")
+    reader.open(whole, f"#........./{LONG}?as=x")
     reader.play(6, 7, 8)
     assert reader.text("#status") == "X wins."
     reader.tab.choose("#engine", "0")
@@ -244,8 +257,9 @@ def test_each_share_of_a_models_replies_has_its_own_reason(reader, made_up, save
         if board.cells != FORK:
             return perfect(board, seed)
         replies = [ModelReply("Hm."), ModelReply("Answer: 0"), ModelReply("I", is_cut_off=True)]
-        outcome = judge(decision_from("Q", replies), board, seed)
+        outcome = judge(decision_from(board, "Q", replies), board, seed)
         said = {"status": outcome.status, "message": outcome.message}
+        said |= {f"cost_{name}": share for name, share in outcome.costs.items()}
         return said | {"candidates": outcome.candidates, "weights": str(outcome.weights[0])}
 
     reader.open(saved(made_up({"model": model}, "deep")), f"#{FORK}/model")
@@ -262,8 +276,8 @@ def test_the_counts_of_many_messages_add_up(reader, made_up, saved):
 
     reader.open(saved(made_up({"bot": raising}, "sample:139")), "#mistakes")
     *listed, rest = reader.texts(".reasons li")
-    assert [line.split(" × ")[0] for line in listed] == ["1"] * 5
-    assert rest == "and 134 more, with 134 other messages"
+    assert [line.split(": ")[0] for line in listed] == ["1 decision"] * 5
+    assert rest == "134 decisions: 134 other reasons"
 
 
 def test_a_failed_decision_forfeits(reader, whole):
@@ -279,10 +293,10 @@ def test_a_failed_decision_forfeits(reader, whole):
 def test_each_kind_of_failure_is_found_with_its_cell_and_message(reader, whole):
     reader.open(whole)
     reader.tab.click('#results [href="#mistakes-3"]')
-    assert reader.texts("#mistakes-3 .reasons li")[1] == "8 × KeyError: <b>7</b>"
+    assert reader.texts("#mistakes-3 .reasons li")[1] == "8 decisions: KeyError: <b>7</b>"
     card = '#mistakes-3 [data-status="illegal"] a:first-child'
     assert reader.text(card).endswith("✗ illegal: cell 0 is taken")
-    assert reader.each(f"{card} .board > *", "node.matches('.illegal')") == [True] + 8 * [False]
+    assert reader.each(f"{card} .layer > *", "node.matches('.illegal')") == [True] + 8 * [False]
     reader.tab.click('#mistakes-3 [data-kind="error"]')
     assert sorted(reader.each("#list a", "node.hash.slice(1, 10)")) == sorted(CRASHES)
     reader.tab.click("#list a")
@@ -291,25 +305,22 @@ def test_each_kind_of_failure_is_found_with_its_cell_and_message(reader, whole):
 
 def test_a_sample_of_a_larger_game_lists_its_boards(reader, sampled):
     reader.open(sampled)
-    assert reader.text("#status").endswith("Depth 8.")
-    assert reader.text("#listed") == "first: showing 24 of 32."
+    assert reader.text("#listed") == "first: showing 24 of 32 boards."
     reader.tab.choose("#depth", "3")
     assert [text.count("depth 3") for text in reader.texts("#list a")] == [1] * 4
     reader.tab.choose("#verdict", "mistake")
     reader.tab.click("#list a")
-    assert reader.text("#status").endswith("Depth 3.")
+    assert reader.text("#status").endswith("Depth 3: a fork.")
     assert "✗" in reader.text("#answers")
-    reader.play(reader.board.index("."))
-    assert "recorded boards below" in reader.text("#status")
 
 
 def test_weights_and_transcripts_are_shown(reader, whole):
-    reader.open(whole, f"#{FORK}/4")
+    reader.open(whole, f"#{FORK}/{quote(MARKUP)}")
     assert reader.each("#board button", "node.ariaLabel")[1:5] == [
-        "Cell 1: empty, draw, optimal, engine's candidate, 50%",
-        "Cell 2: empty, loss, engine's candidate, 20%",
-        "Cell 3: empty, draw, optimal",
-        "Cell 4: O, engine's illegal move",
+        "cell 1: empty, draw, optimal, engine's candidate, 50%",
+        "cell 2: empty, loss, engine's candidate, 20%",
+        "cell 3: empty, draw, optimal",
+        "cell 4: O, engine's illegal move",
     ]
     assert reader.texts("#answers .current td") == [
         "1 (50%), 2 (20%)",
@@ -319,10 +330,11 @@ def test_weights_and_transcripts_are_shown(reader, whole):
 
 
 @pytest.mark.parametrize(
-    ("draw", "status"), [(0.45, "plays 1."), (0.65, "plays 2."), (0.75, "forfeits (illegal).")]
+    ("draw", "status"),
+    [(0.45, "plays cell 1."), (0.65, "plays cell 2."), (0.75, "forfeits (illegal).")],
 )
 def test_an_engine_plays_by_its_weights(reader, whole, draw, status):
-    reader.open(whole, f"#{FORK}/4?as=x")
+    reader.open(whole, f"#{FORK}/{quote(MARKUP)}?as=x")
     reader.tab.evaluate(f"void (Math.random = () => {draw})")
     reader.tab.click("#reply")
     assert status in reader.text("#status")
@@ -383,7 +395,7 @@ def test_both_names_of_a_pair_stay_in_sight_on_a_phone(reader, whole, table):
 
 def test_the_page_fits_a_phone_with_everything_unfolded(reader, whole):
     reader.tab.resize(360)
-    reader.open(whole, f"#{FORK}/4")
+    reader.open(whole, f"#{FORK}/{quote(MARKUP)}")
     reader.each("details", "node.open = true")
     assert reader.each("html", "node.scrollWidth <= node.clientWidth") == [True]
     assert reader.each("figure img", "node.naturalWidth > 0") == [True] * 5

@@ -6,6 +6,8 @@ from scenarios import oracle
 from scenarios.board import Board
 from scenarios.game import Game
 
+pytestmark = pytest.mark.slow
+
 
 def last(board, seed):
     return board.legal_moves[-1:]
@@ -43,17 +45,47 @@ def test_a_large_game_shows_recorded_boards_alone(reader, pages):
 
 def test_in_misere_the_line_that_ends_the_game_is_marked_and_loses(reader, pages):
     reader.open(pages["3,3,3,misere"], "#xx.oo..../last")
-    assert "3 cells in a straight line loses (misère)" in reader.text("#rule")
+    assert reader.text("#rule") == "The first to get 3 in a row loses."
     reader.play(2)
     assert reader.text("#status") == "X holds a line, so O wins."
     assert reader.each("#board .in-line", "node.dataset.cell") == ["0", "1", "2"]
 
 
-def test_a_games_own_lines_can_be_seen(reader, pages):
+def test_the_lines_through_a_chosen_cell_can_be_seen(reader, pages):
+    def shown():
+        squares = "[...node.querySelectorAll('.layer > *')]"
+        held = "(square, cell) => (square.matches('.in-line') ? [cell] : [])"
+        return reader.each("#lines .board", f"{squares}.flatMap({held})")
+
+    lines = Game.parse("cubes").lines
     reader.open(pages["cubes"])
     reader.tab.click('#rule [href="#lines"]')
-    cells = "[...node.children].flatMap((square, cell) => (square.textContent ? [cell] : []))"
-    assert reader.each("#lines .board", cells) == [list(line) for line in Game.parse("cubes").lines]
+    reader.tab.choose("#through", "4")
+    assert shown() == [list(line) for line in lines if 4 in line]
+    reader.tab.press('[data-cell="11"]', "Enter")
+    assert shown() == [list(line) for line in lines if 11 in line]
+
+
+def test_a_solved_game_with_gravity_is_explored_and_played_by_columns(reader, made_up, saved):
+    reader.open(saved(made_up({"last": last}, "all", "3,4,3,gravity")))
+    assert reader.each("#board [data-name]", "node.dataset.name") == ["1", "2", "3", "4"]
+    reader.play(1, 9, 1)  # any cell of the second column
+    assert reader.board == ".x...o...x.."
+    assert reader.texts("#moves li")[0].startswith("X 2")
+    assert reader.each("#board [aria-disabled=true]", "Number(node.dataset.cell)") == [1, 5, 9]
+    board = Board(reader.board, Game.parse("3,4,3,gravity"))
+    has_value = reader.each("#board button", "/win|draw|loss/.test(node.textContent)")
+    assert has_value == [cell in board.legal_moves for cell in range(12)]
+    assert reader.texts("#answers td")[0] == "4"
+    reader.tab.choose("#mode", "o")
+    reader.play(0)
+    assert reader.board == ".x...o..ox.x"
+    assert reader.text("#status").startswith("last plays column 4.")
+
+
+def test_a_link_to_a_floating_mark_is_refused(reader, made_up, saved):
+    reader.open(saved(made_up({"last": last}, "graded:1", "3,4,3,gravity")), f"#x{'.' * 11}/last")
+    assert "cannot arise" in reader.text("#notice")
 
 
 def test_several_games_share_a_page(reader, cli, tmp_path):
