@@ -1,13 +1,13 @@
-"""OpenSpiel's own alpha-beta and Monte Carlo tree search, as outside yardsticks."""
+"""OpenSpiel's alpha-beta and Monte Carlo tree search, as outside yardsticks, and users' bots."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import cycle, islice
 from typing import Any, Literal
 from zlib import crc32
 
+from engines.agents import Agent, action_of_cell, cell_of_action
 from engines.base import Decision, Engine, Explanation, Traits, Unavailable, UnsupportedGame
 from engines.counters import CostCounter
 from scenarios.board import Board
@@ -20,7 +20,7 @@ MAX_MEMORY_MB = 1000
 
 
 class _OpenSpiel(Engine):
-    """What both searches share: OpenSpiel's game, and its state for a board."""
+    """What these engines share: OpenSpiel's game, and its state for a board."""
 
     def check(self, game: Game) -> None:
         if not game.has_straight_lines:
@@ -36,7 +36,9 @@ class _OpenSpiel(Engine):
 
         self._seed = seed
         name = f"mnk(m={game.columns},n={game.rows},k={game.k})"
-        if replace(game, misere=False) == STANDARD:
+        if game.gravity:
+            name = f"connect_four(rows={game.rows},columns={game.columns},x_in_row={game.k})"
+        elif replace(game, misere=False) == STANDARD:
             name = "tic_tac_toe()"
         self._game = pyspiel.load_game(f"misere(game={name})" if game.misere else name)
 
@@ -49,14 +51,10 @@ class _OpenSpiel(Engine):
         return {"open_spiel": metadata.version("open_spiel")}
 
     def _state(self, board: Board) -> Any:
-        """Replay the marks. Any order will do, since no line is complete."""
         board.require_playable()
-        remaining = {
-            mark: iter([cell for cell, held in enumerate(board) if held == mark]) for mark in "xo"
-        }
         state = self._game.new_initial_state()
-        for mover in islice(cycle("xo"), board.ply):
-            state.apply_action(next(remaining[mover]))
+        for cell in board.history():
+            state.apply_action(action_of_cell(board.game, cell))
         return state
 
 
@@ -71,8 +69,9 @@ class AlphaBeta(_OpenSpiel):
         return self.explain(board).decision
 
     def explain(self, board: Board) -> Explanation:
-        value, cell = self._search(self._game, self._state(board), maximum_depth=len(board))
-        evidence = f"Cell {cell} is the first that reaches the best value, {int(value)}."
+        value, action = self._search(self._game, self._state(board), maximum_depth=len(board))
+        cell = cell_of_action(board, action)
+        evidence = f"Move {board.game.move_name(cell)} is the first with the best value, {value:g}."
         return Explanation(Decision((cell,)), {cell: value}, evidence)
 
 
@@ -90,20 +89,18 @@ class Mcts(_OpenSpiel):
             raise ValueError(f"simulations must be from 2 to 10**9, not {self.simulations}.")
 
     def decide(self, board: Board) -> Decision:
-        return _decision(self._tree(board))
+        return _decision(board, self._tree(board))
 
     def explain(self, board: Board) -> Explanation:
         root = self._tree(board)
-        visited = [child for child in root.children if child.explore_count]
-        visited.sort(key=lambda child: child.action)
-        means = {child.action: child.total_reward / child.explore_count for child in visited}
-        lines = ["cell  visits  mean reward  proven"]
-        for child in visited:
-            proven = f"{child.outcome[child.player]:6.0f}" if child.outcome else ""
-            lines.append(
-                f"{child.action:4}  {child.explore_count:6}  {means[child.action]:11.2f}  {proven}"
-            )
-        return Explanation(_decision(root), means, "\n".join(map(str.rstrip, lines)))
+        lines, means = ["move  visits  mean reward  proven"], {}
+        for child in sorted(root.children, key=lambda child: child.action):
+            if visits := child.explore_count:
+                cell = cell_of_action(board, child.action)
+                means[cell], name = child.total_reward / visits, board.game.move_name(cell)
+                proven = f"  {child.outcome[child.player]:6.0f}" if child.outcome else ""
+                lines.append(f"{name:>4}  {visits:6}  {means[cell]:11.2f}{proven}")
+        return Explanation(_decision(board, root), means, "\n".join(lines))
 
     def _tree(self, board: Board) -> Any:
         import pyspiel
@@ -128,5 +125,29 @@ class Mcts(_OpenSpiel):
         return crc32(f"{use[0]} {self._seed} {board}".encode()) >> 1
 
 
-def _decision(root: Any) -> Decision:
-    return Decision((root.best_child().action,), {"simulations": root.explore_count})
+class Bot(_OpenSpiel, Agent):
+    """An OpenSpiel bot, from a function of the game and the player."""
+
+    def setup(self, game: Game, seed: int) -> None:
+        super().setup(game, seed)
+        self._bots = [self._function(self._game, player) for player in (0, 1)]
+        self._can_restart = all(hasattr(bot, "restart_at") for bot in self._bots)
+
+    def act(self, board: Board) -> Any:
+        import pyspiel
+
+        state = self._state(board)
+        bot = self._bots[state.current_player()]
+        try:
+            if self._can_restart:
+                bot.restart_at(state)
+        except pyspiel.SpielError as error:
+            if "not implemented" not in str(error):  # which is what the base class says
+                raise
+            self._can_restart = False
+        return bot.step(state)
+
+
+def _decision(board: Board, root: Any) -> Decision:
+    cell = cell_of_action(board, root.best_child().action)
+    return Decision((cell,), {"simulations": root.explore_count})

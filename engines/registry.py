@@ -45,6 +45,11 @@ BUILT_IN = DEFAULT | {
     "openspiel-alphabeta": "engines.openspiel:AlphaBeta",
     "openspiel-mcts": "engines.openspiel:Mcts",
 }
+_AGENTS = {
+    "connectx": "engines.agents:ConnectX",
+    "pettingzoo": "engines.agents:PettingZoo",
+    "openspiel": "engines.openspiel:Bot",
+}
 _COMMAND = "engines.command:Command"
 _PROLOG_FILE = "engines.prolog.engine:PrologFile"
 _NARSESE_FILE = {
@@ -154,6 +159,10 @@ def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
         return pickle.loads(spec.pickled), (), []
     if spec.is_command:
         return resolve_name(_COMMAND), (target.removeprefix(COMMAND),), []
+    library, _, place = target.partition(":")
+    if library in _AGENTS and place:
+        path, name = place.rsplit(":", 1) if re.search(r":\w*$", place) else (place, None)
+        return resolve_name(_AGENTS[library]), (_existing(path), name), []
     if match := re.fullmatch(r"(.+\.py)(?::(\w*))?", target):
         source, files = load_from_file(_existing(match[1]), match[2])
         return source, (), files

@@ -1,9 +1,9 @@
 """From a board's replies to a decision, whoever asked for them."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+from engines.agents import cell_of_action
 from engines.base import Decision
 from engines.counters import CostCounter
 from engines.llm.replies import ModelReply, NoMove, move_noun, read_answer, text_of
@@ -23,11 +23,6 @@ NO_MOVE_COUNTERS = {
 }
 COUNTERS = (*USAGE_COUNTERS, *NO_MOVE_COUNTERS.values())
 
-# A transcript is made of sections, each under a heading such as "[reply 2 of 3: cell 4]".
-_BEFORE_HEADING = re.compile(r"\n\n(?=\[(?:examples|prompt|thinking|reply)\b.{,50}\]\n)")
-_MOST_SECTIONS = 500  # that are shortened one by one, since a reply can imitate headings
-_SHORTEST_SECTION = 198  # characters, which hold a heading and a last line
-
 
 def decision_from_text(reply: str, prompt: str | None = None) -> Decision:
     return recorded_decision(reply, Board.empty(), prompt)
@@ -42,7 +37,7 @@ def recorded_decision(reply: object, board: Board, prompt: str | None = None) ->
 def decision_from(board: Board, question: str, replies: Sequence[ModelReply]) -> Decision:
     """Each reply is one vote. The transcript opens with `question`."""
     answers = [read_answer(reply, board.game) for reply in replies]
-    votes = Counter(None if isinstance(answer, NoMove) else answer for answer in answers)
+    votes = Counter(_cell(board, answer) for answer in answers)
     verdicts = [
         f"no move, {NO_MOVE_COUNTERS[answer].title.lower()}"
         if isinstance(answer, NoMove)
@@ -58,27 +53,10 @@ def decision_from(board: Board, question: str, replies: Sequence[ModelReply]) ->
     )
 
 
-def abridged(transcript: str, longest: int) -> str:
-    """Cut the middle out of each long section, so that it keeps its heading and its end.
-
-    The result has at most `longest` characters, unless its sections need more: 200 each.
-    """
-    sections = _BEFORE_HEADING.split(transcript, maxsplit=_MOST_SECTIONS - 1)
-    room = longest - 2 * (len(sections) - 1)
-    for done, length in enumerate(sorted(map(len, sections))):
-        share = room // (len(sections) - done)  # short sections leave their spare room to the rest
-        if length > share:
-            return "\n\n".join(_cut(each, max(share, _SHORTEST_SECTION)) for each in sections)
-        room -= length
-    return transcript
-
-
-def _cut(section: str, longest: int) -> str:
-    if len(section) <= longest:
-        return section
-    kept = longest // 2 - 22  # at each end, which leaves room for the note
-    gap = f"[{len(section) - 2 * kept:,} characters are left out]"
-    return f"{section[:kept]}\n{gap}\n{section[-kept:]}"
+def _cell(board: Board, answer: int | NoMove) -> int | None:
+    if isinstance(answer, NoMove):
+        return None
+    return cell_of_action(board, answer - 1) if board.game.gravity else answer
 
 
 def _costs(replies: Sequence[ModelReply], answers: Sequence[int | NoMove]) -> dict[str, float]:
@@ -106,6 +84,7 @@ def _reasons(replies: Sequence[ModelReply], answers: Sequence[int | NoMove]) -> 
 
 
 def _transcript(question: str, replies: Sequence[ModelReply], verdicts: Sequence[str]) -> str:
+    """Each verdict stands in a heading, since the harness keeps those when it shortens a text."""
     sections = [question]
     for number, (reply, verdict) in enumerate(zip(replies, verdicts, strict=True), 1):
         which = f" {number} of {len(replies)}" if len(replies) > 1 else ""

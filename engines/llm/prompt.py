@@ -1,6 +1,6 @@
 """From a board to the text that a model is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.text import read_text
 
 STANDARD_PROMPT = Path(__file__).with_name("prompt.txt")
@@ -41,8 +42,8 @@ class Prompt:
         names = {
             "board": draw(board, self._drawing),
             "cells": board.cells,
-            "numbering": _grid([str(cell) for cell in range(game.size)], game.columns),
-            "legal_moves": list(board.legal_moves),
+            "numbering": _grid(_move_names(game), game.columns),
+            "legal_moves": sorted(int(game.move_name(cell)) for cell in board.legal_moves),
             "player": board.to_move,
             "opponent": board.opponent,
             "rows": game.rows,
@@ -51,6 +52,7 @@ class Prompt:
             "lines": [list(line) for line in game.lines],
             "has_straight_lines": game.has_straight_lines,
             "misere": game.misere,
+            "gravity": game.gravity,
         }
         text = ""
         try:
@@ -76,17 +78,29 @@ def _standard_template() -> Prompt:
 
 
 def draw(board: Board, drawing: Drawing) -> str:
-    """The position as text."""
+    """The position as text. Under gravity, a grid stands below the numbers of its columns."""
+    game, labels = board.game, list(board)
     if drawing == "list":
-        lines = []
-        for mark, name in (("x", "x"), ("o", "o"), (EMPTY, "empty")):
-            cells = [str(cell) for cell, held in enumerate(board) if held == mark]
-            lines.append(f"{name}: {', '.join(cells) or 'none'}")
-        return "\n".join(lines)
+        return "\n".join(f"{name}: {', '.join(items) or 'none'}" for name, items in _lists(board))
     if drawing == "numbered":
-        labels = [str(cell) if mark == EMPTY else mark for cell, mark in enumerate(board)]
-        return _grid(labels, board.game.columns)
-    return _grid(list(board), board.game.columns)
+        for cell in board.legal_moves:
+            labels[cell] = game.move_name(cell)
+    return _grid(_move_names(game) + labels if game.gravity else labels, game.columns)
+
+
+def _lists(board: Board) -> Iterator[tuple[str, Iterable[str]]]:
+    """The cells that hold each mark or, under gravity, the marks in each column."""
+    if board.game.gravity:
+        for column, name in enumerate(_move_names(board.game)):
+            marks = board[column :: board.game.columns].lstrip(EMPTY)
+            yield f"column {name}, from the bottom", reversed(marks)
+    else:
+        for mark, name in (("x", "x"), ("o", "o"), (EMPTY, "empty")):
+            yield name, [str(cell) for cell, held in enumerate(board) if held == mark]
+
+
+def _move_names(game: Game) -> list[str]:
+    return list(dict.fromkeys(map(game.move_name, range(game.size))))
 
 
 def _grid(labels: Sequence[str], columns: int) -> str:

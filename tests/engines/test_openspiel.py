@@ -33,7 +33,9 @@ def test_alpha_beta_is_optimal_on_every_position():
 @pytest.mark.parametrize(
     "engine", [AlphaBeta(), Mcts(simulations=50_000)], ids=["alpha-beta", "mcts"]
 )
-@pytest.mark.parametrize("game", [Game(3, 4, 3), Game(4, 3, 3)], ids=str)
+@pytest.mark.parametrize(
+    "game", [Game(3, 4, 3), Game(4, 3, 3), Game(3, 4, 3, gravity=True)], ids=str
+)
 def test_oblong_games_are_the_right_way_round(engine, game):
     boards = [board for board in Suite.named("decisive:40", game) if board.ply >= 5]
     assert len(boards) > 20
@@ -54,6 +56,14 @@ def test_misere_is_played_to_avoid_a_line(engine, game):
 def test_the_one_winning_move_of_a_large_board_is_found(engine):
     board = Board("xxoxoxoo.xxo..oo.x..xx.oo", Game(5, 5, 4))
     assert ready(engine, board.game).decide(board).candidates == (13,)
+
+
+@needs_openspiel
+def test_under_gravity_the_scores_are_by_cell_and_the_evidence_by_column():
+    board = Board.parse("121212", Game.parse("connect4"))
+    explanation = ready(Mcts(solve=False), board.game).explain(board)
+    assert (explanation.decision.candidates, explanation.scores[14]) == ((14,), 1)
+    assert [line.split()[0] for line in explanation.evidence.splitlines()[1:]] == list("1234567")
 
 
 def test_a_game_with_its_own_lines_is_refused():

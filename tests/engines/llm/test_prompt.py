@@ -56,6 +56,18 @@ def test_the_rule_is_stated(name):
     assert (" loses." in text, " wins." in text) == ("misere" in name, "misere" not in name)
 
 
+def test_under_gravity_the_prompt_speaks_in_columns(write):
+    board = Board.parse("33324", Game(3, 4, 3, gravity=True))
+    text = standard_prompt(board)
+    assert "\n\n1 | 2 | 3 | 4\n. | . | x | .\n. | . | o | .\n. | o | x | x\n\n" in text
+    assert text.endswith("the number of the column that you choose.")
+    assert draw(board, "numbered").endswith(". | 2 | o | 4\n1 | o | x | x")
+    assert draw(board, "list").splitlines()[0] == "column 1, from the bottom: none"
+    assert "column 1, from the bottom: x, o\n" in draw(Board.parse("11", board.game), "list")
+    template = write("prompt.txt", "{{ legal_moves }} {{ numbering }} {{ gravity }}")
+    assert Prompt(template, "grid").render(board) == "[1, 2, 4] 1 | 2 | 3 | 4 True"
+
+
 def test_a_template_is_told_the_lines_and_the_rule(write):
     write("prompt.txt", "{{ cells }} {{ lines }} {{ has_straight_lines }} {{ misere }}")
     board = Board.empty(Game(1, 4, 2, lines=[[0, 3], [1, 2]], misere=True))

@@ -1,18 +1,21 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from engines.llm.decisions import abridged, decision_from, recorded_decision
+from engines.llm.decisions import decision_from, recorded_decision
 from engines.llm.replies import ModelReply, NoMove, read_answer, text_of
+from harness.execution.verdict import judge
+from harness.model.outcome import shortened
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
 
 ENDINGS = Path(__file__).with_name("endings.jsonl").read_text("utf-8").splitlines()
 
 
-def read(text, game=STANDARD):
-    return read_answer(ModelReply(text), game)
+def read(text):
+    return read_answer(ModelReply(text), STANDARD)
 
 
 @pytest.mark.parametrize("row", list(map(json.loads, ENDINGS)), ids=lambda row: row["player"])
@@ -150,10 +153,19 @@ def test_no_text_takes_long_to_read(piece):
     assert read(text) is NoMove.UNREADABLE
 
 
-def test_under_gravity_the_number_is_a_column():
-    game = Game.parse("connect4")
-    texts = ["Answer: 4", "Answer: Column 4", "Answer: cell 4"]
-    assert [read(text, game) for text in texts] == [4, 4, NoMove.UNREADABLE]
+@pytest.mark.parametrize(
+    ("answer", "status", "move"),
+    [
+        ("4", "ok", 38),
+        ("Column 7", "ok", 41),
+        ("cell 38", "no_move", None),
+        *((column, "illegal", None) for column in ("1", "0", "8", "38")),
+    ],
+)
+def test_under_gravity_the_number_is_a_column_from_1(answer, status, move):
+    board = Board.parse("111111", Game.parse("connect4"))
+    outcome = judge(recorded_decision(f"Answer: {answer}", board), board, 0)
+    assert (outcome.status, outcome.move) == (status, move)
 
 
 @pytest.mark.parametrize(
@@ -172,13 +184,14 @@ def test_only_what_the_model_said_is_its_text(content, text):
 
 
 @pytest.mark.parametrize("samples", [3, 40])
-def test_an_abridged_transcript_keeps_each_replys_heading_verdict_and_last_line(samples):
+def test_a_shortened_transcript_keeps_each_replys_heading_verdict_and_last_line(samples):
     endings = ["Answer: 2", "I give up.", *["Answer: 5"] * (samples - 2)]
     replies = [ModelReply("Let me see.\n" * 300 + end, "Hm. " * 900) for end in endings]
     whole = decision_from(Board.empty(), "[prompt]\nPlay.", replies).transcript
-    short = abridged(whole, 6000)
-    assert len(short) <= max(6000, 200 * (2 * samples + 1))
-    kept = [each.splitlines() for each in short.split("\n\n[") if each.startswith("reply")]
+    short = shortened(whole, 6000)
+    assert len(short) <= max(6000, 202 * (2 * samples + 1))
+    sections = re.split(r"\n\n\[(?=reply|thinking)", short)
+    kept = [each.splitlines() for each in sections if each.startswith("reply")]
     assert [lines[-1] for lines in kept] == endings
     assert [lines[0] for lines in kept[:3]] == [
         f"reply 1 of {samples}: cell 2]",
@@ -186,11 +199,4 @@ def test_an_abridged_transcript_keeps_each_replys_heading_verdict_and_last_line(
         f"reply 3 of {samples}: cell 5]",
     ]
     assert short.startswith("[prompt]\nPlay.\n\n[thinking 1 of")
-    assert abridged(whole, len(whole)) == whole
-
-
-@pytest.mark.parametrize("piece", ["no headings ", "\n\n[reply]\n" + "a" * 300])
-def test_any_text_is_abridged_to_the_limit(piece):
-    short = abridged(f"start{piece * 10_000}end", 100_000)
-    assert 90_000 < len(short) <= 100_000
-    assert (short[:5], short[-3:]) == ("start", "end")
+    assert shortened(whole, len(whole)) == whole

@@ -91,6 +91,13 @@ def test_examples_are_earlier_turns_each_in_its_own_game(server, connect):
     assert transcript == f"[examples]\n2, as earlier turns of the chat\n\n{plain}"
 
 
+def test_under_gravity_an_example_answers_with_a_column():
+    board = Board.parse("121212", Game.parse("connect4"))
+    engine = load(Spec("llm,model=tiny")).engine
+    engine.fit([Example(board, (14,), 1)])
+    assert "[assistant]\nAnswer: 1\n" in engine.request_text(board)
+
+
 def test_the_request_can_be_shown_with_no_server(write):
     write("system.txt", "Be brief.")
     write("body.json", '{"top_p": 0.9, "api_key": "hidden"}')
