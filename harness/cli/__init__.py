@@ -12,8 +12,7 @@ from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
-from engines.secrets import masked
-from engines.spec import Spec
+from engines.spec import masked_argument
 from harness.cli import engines, explain, nal, play, reading, storing
 from harness.cli.parser import make_parser
 from harness.console import showing_log
@@ -36,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _prepare_streams()
     try:
         given = vars(make_parser(COMMANDS).parse_args(words))
-        given["command_line"] = shlex.join(["noughts", *map(_without_secrets, words)])
+        given["command_line"] = shlex.join(["noughts", *map(masked_argument, words)])
         names = {field.name for field in fields(given["options"])} & given.keys()
         options = given["options"](**{name: given[name] for name in names})
         with showing_log():
@@ -89,7 +88,3 @@ def _flush_log() -> None:
 def _discard(descriptor: int) -> None:
     """Python would try to flush a broken stream again as it exits, and change the exit status."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-
-
-def _without_secrets(word: str) -> str:
-    return str(Spec(word)) if word.isprintable() else masked(word)

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 import inspect
 import re
-from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, get_type_hints
 
+from engines.secrets import masked
+from engines.spec import masked_argument
 from harness.flags import Flag, Options, Range, flags_of
 
 # A function that takes its options and returns the exit status. Its docstring is its help.
 Command = Callable[[Any], int]
+
+
+class _Parser(ArgumentParser):
+    """Its errors quote what was typed, which may hold a key."""
+
+    def parse_args(self, words: Sequence[str]) -> Namespace:  # type: ignore[override]
+        given, unknown = self.parse_known_args(words)
+        if unknown:
+            self.error(f"unrecognized arguments: {masked(' '.join(map(masked_argument, unknown)))}")
+        return given
 
 
 class _Version(Action):
@@ -27,7 +39,7 @@ class _Version(Action):
 
 def make_parser(commands: Sequence[Command]) -> ArgumentParser:
     """It gives `command`, the type of its `options`, and the value of each flag that is typed."""
-    parser = ArgumentParser(
+    parser = _Parser(
         prog="noughts",
         description="Compare reasoning engines against perfect play.",
         epilog="Exit status: 0 done; 1 a check, a gate or an engine failed; 2 bad usage or input.",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.model.limits import LATENCY_SAMPLE, Limits
+from scenarios.drawing import FILE, Drawing
 
 if TYPE_CHECKING:
     from scenarios.suites import Suite
@@ -26,7 +27,7 @@ class Header(NamedTuple):
     is_sample: bool  # whether they were drawn at random from a larger suite
     seed: int  # the first seed; it also draws the samples
     latency_sample: int  # how many positions are timed
-    is_file: bool = False  # whether the positions are the user's own
+    drawing: Drawing = FILE
     note: str = ""  # which positions were asked for and are not there
 
     @classmethod
@@ -39,14 +40,18 @@ class Header(NamedTuple):
             is_sample=suite.is_sample,
             seed=seed,
             latency_sample=min(latency_sample, len(suite)),
-            is_file=suite.is_file,
+            drawing=suite.drawing,
             note=suite.note,
         )
 
     @property
+    def is_file(self) -> bool:
+        """Whether the positions are the user's own."""
+        return self.drawing.kind == FILE.kind
+
+    @property
     def kind(self) -> str:
-        """`graded` for `graded:25`, `all` for `all`, and nothing for a file."""
-        return "" if self.is_file else self.suite.partition(":")[0]
+        return self.drawing.kind
 
 
 @dataclass(frozen=True, slots=True)

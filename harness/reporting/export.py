@@ -19,16 +19,19 @@ from scenarios.game import Game
 from scenarios.oracle import Oracle, is_solvable
 from scenarios.tactics import Masks
 
-# The first release's columns come first, in its order: these, the costs, and two of latency.
-_LEADING = ["engine", "seed", "game", "board", "status", "move", "candidates", "score", "message"]
-_TRAILING = [
-    *("latency_seconds", "machine"),
-    *("depth", "class", "weights", "transcript", "attempts", "latency_status", "run"),
+_OF_POSITION = ["engine", "seed", "game", "board", "depth", "class"]
+_OF_ANSWER = [
+    "status",
+    "move",
+    "candidates",
+    "weights",
+    "score",
+    "message",
+    "transcript",
+    "attempts",
 ]
-_OF_MISTAKES = [
-    *("engine", "seed", "game", "board", "depth", "class", "optimal_moves"),
-    *("status", "candidates", "weights", "score", "message"),
-]
+_OF_TIMING = ["latency_seconds", "latency_status", "machine"]
+_OF_MISTAKES = ["optimal_moves", "status", "candidates", "weights", "score", "message"]
 _SPARSE_TEXTS = ["message", "machine", "weights", "transcript", "latency_status", "run"]
 
 
@@ -43,7 +46,7 @@ def decision_rows(results: Results) -> Iterator[pd.DataFrame]:
     run = results.run
     records = encode_records(run, is_complete=not any(map(results.shortfall, results.labels)))
     costs = dict.fromkeys(name for e in run.engines for name in cost_columns(e.decisions))
-    columns = [*_LEADING, *costs, *_TRAILING, *_of_game(results.game)]
+    columns = [*_OF_POSITION, *_OF_ANSWER, *costs, *_OF_TIMING, *_of_game(results.game), "run"]
     for engine in _with_decisions(results):
         latencies = _latencies(engine)
         first_seed = (engine.header or run.header).seed
@@ -71,7 +74,7 @@ def mistake_rows(results: Results) -> Iterator[pd.DataFrame]:
         for number, chunk in enumerate(in_chunks(worst)):
             rows = _rows(engine.label, chunk, oracle, number == 0)
             rows["optimal_moves"] = _cells(oracle.optimal_moves(chunk["id"].to_numpy()))
-            yield rows[[*_OF_MISTAKES, *_of_game(results.game)]]
+            yield rows[[*_OF_POSITION, *_OF_MISTAKES, *_of_game(results.game)]]
 
 
 def _of_game(game: Game) -> list[str]:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import errno
-import fcntl
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
 
-from harness.model.run import RunStopped
+from filelock import FileLock, Timeout
+
+from harness.model.limits import MAX_SEED
+from harness.model.run import Header, RunStopped
+from harness.storage.encoding import decode_fields, decode_json
+from harness.storage.upgrade import add_sql_functions
 from scenarios.errors import InputError
 
 FILE_NAME = "run.sqlite"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _APPLICATION_ID = int.from_bytes(b"xoxo")
 _BUSY_TIMEOUT = 600  # seconds that a run waits for a report to finish reading
 
@@ -67,6 +69,19 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
             connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         yield connection
+
+
+def read_header(connection: sqlite3.Connection) -> Header:
+    """The one row of the table `run`. What is wrong with it raises `ValueError`."""
+    rows = connection.execute(f"SELECT {', '.join(Header._fields)} FROM run").fetchall()
+    if len(rows) > 1:
+        raise ValueError(f"there are {len(rows)} of them")
+    row = Header(*rows[0])._asdict()
+    row |= {"is_sample": bool(row["is_sample"]), "drawing": decode_json(row["drawing"], dict)}
+    header = decode_fields(Header, row)
+    if not 0 <= header.seed <= MAX_SEED:
+        raise ValueError(f"seed cannot be {header.seed}")
+    return header
 
 
 def damaged(path: Path, finding: str) -> InputError:
@@ -134,6 +149,7 @@ def _format_version(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def _migrate(connection: sqlite3.Connection, version: int) -> None:
+    add_sql_functions(connection)
     for old in range(version, FORMAT_VERSION):
         _run_script(connection, f"migrations/{old}-to-{old + 1}.sql")
         connection.execute(f"PRAGMA user_version = {old + 1}")
@@ -149,33 +165,14 @@ def _run_script(connection: sqlite3.Connection, name: str) -> None:
             statement = ""
 
 
-@contextmanager
-def _sole_use(folder: Path) -> Iterator[None]:
+def _sole_use(folder: Path) -> AbstractContextManager[object]:
     """Make the folder, and lock it. The system drops the lock when its holder dies."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        file = (folder / "run.lock").open("a")
+        return FileLock(folder / "run.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another run is using {folder}. Wait, or choose another --out.") from None
     except FileExistsError:
         raise InputError(f"Cannot write to {folder}: it is a file, not a folder.") from None
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
-    with file:
-        _lock(file, folder)
-        yield
-
-
-def _lock(file: IO[str], folder: Path) -> None:
-    # A cluster's file system may have only the second kind of lock.
-    for lock in (fcntl.flock, fcntl.lockf):
-        try:
-            lock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            if error.errno in (errno.EAGAIN, errno.EACCES):
-                raise InputError(
-                    f"Another run is using {folder}. Wait, or choose another --out."
-                ) from None
-        else:
-            return
-    raise InputError(
-        f"{folder} is on a file system without locks, which SQLite needs. Choose another --out."
-    )

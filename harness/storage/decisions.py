@@ -267,7 +267,7 @@ def _weights_and_strays(
 def _require_legal(decisions: pd.DataFrame, oracle: Oracle) -> None:
     """A decision marked ok has a legal candidate, and an illegal one only if it has weights."""
     mask = decisions["mask"].to_numpy()
-    legal = mask & oracle.free(decisions["id"].to_numpy())
+    legal = mask & oracle.legal(decisions["id"].to_numpy())
     has_illegal = legal != mask
     if "off_board" in decisions:
         has_illegal |= decisions["off_board"].notna().to_numpy()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import msgspec
 
@@ -14,6 +14,9 @@ from scenarios.game import MAX_CELLS, Game, cells_of, mask_of
 from scenarios.search import Label
 
 OUTCOME_COLUMNS = ", ".join(Outcome._fields)  # the store's columns have the same names
+
+Fields = dict[str, Any]  # of a named tuple, which JSON would otherwise hold as a list
+Named = TypeVar("Named", bound=NamedTuple)
 
 _encode_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -27,6 +30,7 @@ class _Definition(msgspec.Struct, forbid_unknown_fields=True):
     lines: list[list[int]]
     name: str
     misere: bool = False
+    layers: int = 1
 
 
 def encode_json(value: Any) -> str:
@@ -39,6 +43,23 @@ def decode_json(text: str, kind: Any, name: str = "object", strict: bool = True)
         return msgspec.json.decode(text, type=kind, strict=strict)
     except (msgspec.DecodeError, TypeError, RecursionError) as error:
         raise ValueError(f"{text!r:.80} is not a JSON {name} ({error})") from None
+
+
+def encode_fields(named: NamedTuple) -> Fields:
+    fields = named._asdict().items()
+    return {name: encode_fields(v) if hasattr(v, "_fields") else v for name, v in fields}
+
+
+def decode_fields(kind: type[Named], fields: Fields) -> Named:
+    hints = get_type_hints(kind)
+    try:
+        nested = [name for name in fields if hasattr(hints[name], "_fields")]
+        inner = {name: decode_fields(hints[name], fields[name]) for name in nested}
+        return msgspec.convert(tuple(kind(**fields | inner)), kind)  # type: ignore[call-overload]
+    except (msgspec.DecodeError, AttributeError, KeyError, TypeError) as error:
+        raise ValueError(
+            f"the {kind.__name__.lower()} cannot be {fields!r:.200} ({error})"
+        ) from None
 
 
 def encode_game(game: Game) -> str | None:

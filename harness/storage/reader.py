@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engines.counters import CostCounter
-from harness.model.limits import MAX_SEED, MAX_SEEDS
+from harness.model.limits import MAX_SEEDS
 from harness.model.outcome import Status
 from harness.model.provenance import Machine
 from harness.model.run import Header
@@ -32,8 +32,9 @@ from harness.storage.encoding import (
 from harness.storage.frames import collect, reordered
 from harness.storage.stored import Invocation, Latency, StoredEngine, StoredRun, StoredSetup
 from harness.storage.transcripts import Spool
+from scenarios.drawing import FILE
 from scenarios.oracle import Oracle, oracle_for
-from scenarios.suites import LEAST_DEPTH, Suite
+from scenarios.suites import Suite
 
 _TEXT_OR_NULL = (str, NoneType)
 _NUMBER_OR_NULL = (int, float, NoneType)
@@ -60,7 +61,7 @@ class _Reader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         with _within("the run's header"):
-            self._header = self._read_header()
+            self._header = database.read_header(connection)
             self._oracle = self._read_oracle()
             if not 0 < self._header.positions <= self._oracle.count:
                 raise ValueError(f"it cannot have {self._header.positions:,} positions")
@@ -88,6 +89,7 @@ class _Reader:
             footnote=str,
             is_deterministic=int,
             ignored_changes=str,
+            summary=str,
         )
         engines = tuple(self._engine(row) for row in sorted(rows))
         self._require_the_suite()
@@ -97,26 +99,6 @@ class _Reader:
         invocations = tuple(Invocation(*row) for row in commands)
         return StoredRun(self._header, self._oracle, engines, invocations)
 
-    def _read_header(self) -> Header:
-        rows = self._rows(
-            "run",
-            game=str,
-            suite=str,
-            positions=int,
-            digest=str,
-            is_sample=int,
-            seed=int,
-            latency_sample=int,
-            is_file=int,
-            note=str,
-        )
-        if len(rows) > 1:
-            raise ValueError(f"there are {len(rows)} of them")
-        header = Header(*rows[0])
-        if not 0 <= header.seed <= MAX_SEED:
-            raise ValueError(f"seed cannot be {header.seed}")
-        return header._replace(is_sample=bool(header.is_sample), is_file=bool(header.is_file))
-
     def _read_oracle(self) -> Oracle:
         [game] = self._rows("run", game=str, definition=_TEXT_OR_NULL)
         rows = self._rows("labels", board=str, depth=int, winning=str, drawing=str)
@@ -125,7 +107,7 @@ class _Reader:
 
     def _engine(self, row: tuple[Any, ...]) -> StoredEngine:
         engine, label, spec, seeds, fingerprint, options, limits, counters, note, *rest = row
-        footnote, is_deterministic, ignored_changes = rest
+        footnote, is_deterministic, ignored_changes, summary = rest
         with _within(f"the settings of {label}"):
             if not 1 <= seeds <= MAX_SEEDS:
                 raise ValueError(f"it cannot have {seeds} seeds")
@@ -143,6 +125,7 @@ class _Reader:
             label,
             decisions,
             spec=spec,
+            summary=summary,
             seeds=seeds,
             fingerprint=fingerprint,
             options=options,
@@ -166,7 +149,7 @@ class _Reader:
         if len(own) in (0, self._header.positions):
             return None
         return self._header._replace(
-            positions=len(own), digest=own.digest, is_sample=False, is_file=True
+            positions=len(own), digest=own.digest, is_sample=False, drawing=FILE
         )
 
     def _setups(self, engine: int) -> Iterator[StoredSetup]:
@@ -232,8 +215,8 @@ class _Reader:
         failed = decisions[(decisions["status"] != Status.OK) & (decisions["mask"] != 0)]
         if "off_board" in failed:
             failed = failed[failed["off_board"].isna()]
-        free = self._oracle.free(failed["id"].to_numpy())
-        if len(legal := failed[failed["mask"] & ~free == 0]):
+        legal_cells = self._oracle.legal(failed["id"].to_numpy())
+        if len(legal := failed[failed["mask"] & ~legal_cells == 0]):
             row = as_text(legal.head(1), self._oracle).iloc[0]
             finding = '"{candidates}" is a legal answer to "{board}", though it is marked {status}'
             raise ValueError(finding.format_map(row))
@@ -254,8 +237,7 @@ class _Reader:
     def _require_the_suite(self) -> None:
         """Once every position has a decision, the header's digest vouches for their boards."""
         seen = self._suite[self._suite != _UNSEEN]
-        least = LEAST_DEPTH.get(self._header.kind)
-        if least and (self._oracle.depths(seen) < least).any():
+        if (self._oracle.depths(seen) < self._header.drawing.least_depth).any():
             raise ValueError(f"a board is too shallow for the suite {self._header.suite}")
         if len(seen) == len(self._suite) and self._oracle.digest(seen) != self._header.digest:
             raise ValueError("the boards of its decisions are not those of its suite")

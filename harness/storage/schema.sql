@@ -1,4 +1,4 @@
--- The store, format version 3. It holds what engines said and what it cost, and no scores.
+-- The store, format version 4. It holds what engines said and what it cost, and no scores.
 
 CREATE TABLE run (
     game           TEXT    NOT NULL,  -- its name, such as 3,3,3
@@ -8,9 +8,9 @@ CREATE TABLE run (
     is_sample      INTEGER NOT NULL,
     seed           INTEGER NOT NULL,  -- the first seed; it also draws the samples
     latency_sample INTEGER NOT NULL,  -- how many positions are timed
-    is_file        INTEGER NOT NULL DEFAULT 0,
     note           TEXT    NOT NULL DEFAULT '',  -- which positions were asked for and are not there
-    definition     TEXT               -- JSON; null if the game's lines are the straight ones
+    definition     TEXT,              -- JSON; null if the game's lines are the straight ones
+    drawing        TEXT    NOT NULL DEFAULT ''   -- JSON: the suite's kind, count and method
 );
 
 -- The true values of the positions, where the game is too large to be solved whole.
@@ -42,14 +42,17 @@ CREATE TABLE engines (
     is_deterministic INTEGER NOT NULL DEFAULT 1,
     footnote         TEXT    NOT NULL DEFAULT '',   -- what it declares must go with its figures
     secrets          TEXT,                          -- a salted digest of the values that are masked
-    ignored_changes  TEXT    NOT NULL DEFAULT '[]'  -- JSON: files that changed, and were let pass
+    ignored_changes  TEXT    NOT NULL DEFAULT '[]', -- JSON: files that changed, and were ignored
+    summary          TEXT    NOT NULL DEFAULT ''    -- what it is, in one line
 );
 
 -- The user's files that an engine has opened.
 CREATE TABLE files (
     engine INTEGER NOT NULL REFERENCES engines,
-    path   TEXT    NOT NULL,  -- from the folder that the command ran in, if it lies under that
-    digest TEXT,              -- SHA-256; null for a file that the engine writes, such as its log
+    path   TEXT    NOT NULL,  -- from the folder that the command ran in, if it lies under that;
+                              -- with a *, a pattern of files that the engine chooses from
+    digest TEXT,              -- SHA-256; null for a pattern or a file that the engine writes;
+                              -- empty for a file that appeared while the engine ran
     PRIMARY KEY (engine, path)
 ) WITHOUT ROWID;
 

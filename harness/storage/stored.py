@@ -51,6 +51,7 @@ class StoredEngine:
     label: str
     decisions: pd.DataFrame  # as `decisions.compact` makes them, by seed and then in suite order
     spec: str = ""
+    summary: str = ""  # what it is, in one line
     seeds: int = 1  # how many were asked for
     fingerprint: str | None = None  # a hash of its source and rule files
     options: Mapping[str, str] = field(default_factory=dict)

@@ -18,19 +18,19 @@ from harness.model.limits import Limits
 from harness.model.outcome import FAULTS, Outcome
 from harness.model.provenance import Machine, revision
 from harness.model.run import Header, Identity, Setup
-from harness.storage.database import damaged, store_path
+from harness.storage.database import damaged, read_header, store_path
 from harness.storage.encoding import (
     OUTCOME_COLUMNS,
     decode_game,
     decode_json,
     decode_outcome,
+    encode_fields,
     encode_game,
     encode_json,
     encode_label,
     encode_outcome,
 )
 from scenarios.errors import InputError
-from scenarios.game import Game
 from scenarios.oracle import is_solvable
 from scenarios.suites import Suite
 
@@ -65,30 +65,13 @@ class Store:
 
         A command that is not timed, such as `score`, has no say in the latency sample.
         """
-        if row := self._db.execute("SELECT * FROM run").fetchone():
-            *fields, definition = row
-            stored = Header(*fields)
-            if self._game(stored.game, definition) != suite.game:
-                other = "other lines" if stored.game == header.game else header.game
-                raise self.conflict(f"the game is {stored.game}, not {other}")
-            if _has_grown(stored, header, suite):
-                self._db.execute(
-                    "UPDATE run SET (suite, positions, digest, latency_sample, note) = "
-                    "(:suite, :positions, :digest, :latency_sample, :note)",
-                    header._asdict(),
-                )
-                stored = header
-            if not is_timed:
-                header = header._replace(latency_sample=stored.latency_sample)
-            elif not self._db.execute("SELECT * FROM setups").fetchone():
-                self._db.execute("UPDATE run SET latency_sample = ?", (header.latency_sample,))
-                stored = stored._replace(latency_sample=header.latency_sample)
-            for setting in ("seed", "digest", "latency_sample"):
-                if getattr(stored, setting) != getattr(header, setting):
-                    raise self.conflict(_difference(setting, stored, header))
-        else:
-            row = (*header, encode_game(suite.game))
-            self._db.execute(f"INSERT INTO run VALUES ({', '.join('?' * len(row))})", row)
+        definition = encode_game(suite.game)
+        if stored := self._db.execute("SELECT game, definition FROM run").fetchone():
+            header, definition = self._continued(header, suite, stored, is_timed), stored[1]
+        drawing = encode_json(encode_fields(header.drawing))
+        row = header._asdict() | {"drawing": drawing, "definition": definition}
+        self._db.execute("DELETE FROM run")
+        self._db.execute(f"INSERT INTO run ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
         if not is_solvable(suite.game):  # a label that is stored stands, whatever a search says now
             labels = suite.oracle.labels(suite.ids).items()
             rows = ((board, *encode_label(label)) for board, label in labels)
@@ -100,7 +83,33 @@ class Store:
             (started, command, version("noughts"), revision()),
         )
 
-    def enrol(self, label: str, identity: Identity, seeds: int, traits: Traits) -> int:
+    def _continued(
+        self, asked: Header, suite: Suite, game_row: tuple[str, str | None], is_timed: bool
+    ) -> Header:
+        """The stored run's header from now on. Raises a conflict if it is another run."""
+        try:
+            stored, game = read_header(self._db), decode_game(*game_row)
+        except ValueError as error:
+            raise damaged(store_path(self._folder), str(error)) from None
+        if game != suite.game:
+            other = "other lines" if stored.game == asked.game else asked.game
+            raise self.conflict(f"the game is {stored.game}, not {other}")
+        if _has_grown(stored, asked, suite):
+            return asked._replace(game=stored.game)
+        if stored.seed != asked.seed:
+            raise self.conflict(f"the seed is {stored.seed}, not {asked.seed}")
+        if stored.digest != asked.digest:
+            raise self.conflict(_other_positions(stored, asked))
+        if not is_timed or stored.latency_sample == asked.latency_sample:
+            return stored
+        if self._db.execute("SELECT * FROM setups").fetchone():
+            samples = f"{stored.latency_sample}, not {asked.latency_sample}"
+            raise self.conflict(f"the latency sample is {samples}")
+        return stored._replace(latency_sample=asked.latency_sample)
+
+    def enrol(
+        self, label: str, identity: Identity, seeds: int, traits: Traits, summary: str = ""
+    ) -> int:
         """An engine's id. The caller makes sure that any results under its label are its own."""
         self._db.execute(
             "INSERT OR IGNORE INTO engines (label, options, limits, seeds) VALUES (?, '', '', 0)",
@@ -116,7 +125,7 @@ class Store:
             return int(engine)
         self._db.execute(
             "UPDATE engines SET (spec, fingerprint, options, limits, secrets, counters, "
-            "is_deterministic, footnote) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            "is_deterministic, footnote, summary) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             (
                 identity.spec,
                 identity.fingerprint,
@@ -126,10 +135,18 @@ class Store:
                 encode_json(list(traits.counters)),
                 traits.deterministic,
                 traits.note,
+                summary,
                 engine,
             ),
         )
         return int(engine)
+
+    def labels(self) -> list[str]:
+        return [label for (label,) in self._db.execute("SELECT label FROM engines")]
+
+    def rename(self, label: str, new_label: str) -> None:
+        query = "UPDATE OR IGNORE engines SET label = ? WHERE label = ?"
+        self._db.execute(query, (new_label, label))
 
     def identity(self, label: str) -> Identity | None:
         """What an engine was when it made its results here. None if it has none."""
@@ -304,12 +321,6 @@ class Store:
             self._db.commit()
             self._committed = monotonic()
 
-    def _game(self, name: str, definition: str | None) -> Game:
-        try:
-            return decode_game(name, definition)
-        except ValueError as error:
-            raise damaged(store_path(self._folder), str(error)) from None
-
     def _decisions(self, condition: str, *values: object) -> list[DecisionRow]:
         query = f"SELECT turn, position, board, {OUTCOME_COLUMNS} FROM decisions WHERE {condition}"
         try:
@@ -328,7 +339,8 @@ class Store:
 
 def _has_grown(stored: Header, asked: Header, suite: Suite) -> bool:
     return (
-        stored.kind == asked.kind == "ladder"
+        stored.drawing.kind == asked.drawing.kind == "ladder"
+        and stored.drawing.method == asked.drawing.method
         and stored.positions < asked.positions == len(suite)
         and stored.seed == asked.seed
         and stored.latency_sample == min(asked.latency_sample, stored.positions)
@@ -336,11 +348,11 @@ def _has_grown(stored: Header, asked: Header, suite: Suite) -> bool:
     )
 
 
-def _difference(setting: str, stored: Header, asked: Header) -> str:
-    if setting == "digest":
-        return (
-            f"the positions are other ones ({stored.positions:,} from {stored.suite}; "
-            f"now {asked.positions:,} from {asked.suite})"
-        )
-    name = setting.replace("_", " ")
-    return f"the {name} is {getattr(stored, setting)}, not {getattr(asked, setting)}"
+def _other_positions(stored: Header, asked: Header) -> str:
+    old, new = stored.drawing, asked.drawing
+    if old.method < new.method and old.kind == new.kind in ("ladder", "train", "test", "canonical"):
+        return f"{stored.suite} was drawn as before 0.4.0, and has other positions than today's"
+    return (
+        f"the positions are other ones ({stored.positions:,} from {stored.suite}; "
+        f"now {asked.positions:,} from {asked.suite})"
+    )

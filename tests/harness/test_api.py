@@ -109,12 +109,8 @@ def test_a_bad_keyword_is_refused_before_any_work(tmp_path, keywords):
 @pytest.mark.parametrize("command", ["run", "report", "score", "positions"])
 def test_every_flag_is_a_keyword(cli, command):
     flags = set(re.findall(r"^  (?:-\w.*?, )?--([\w-]+)", cli(command, "--help").out, re.M))
-    keywords = {
-        *inspect.signature(getattr(noughts, command)).parameters,
-        "help",
-        "engine",
-        "format",
-    }
+    flags -= {"help", "engine", "format"}  # a function takes engines first, and returns a frame
+    keywords = set(inspect.signature(getattr(noughts, command)).parameters)
     assert len(flags) > 5
     assert {flag.replace("-", "_") for flag in flags} <= keywords
 

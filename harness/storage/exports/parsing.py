@@ -30,6 +30,7 @@ from harness.storage.csv_text import unguard
 from harness.storage.decisions import COST
 from harness.storage.encoding import encode_numbers
 from harness.storage.exports.spreadsheets import Numbers
+from harness.storage.upgrade import HIDDEN_RETURN, with_returns_hidden
 from scenarios.files.sheets import PARQUET, other_format
 from scenarios.text import opened, require_text, streamed
 
@@ -41,7 +42,6 @@ _PARQUET_STEP = 128  # rows that are unpacked before their size is known
 _LONGEST_LINE = 1 << 24  # characters
 _HEADER_WITHIN = 20  # lines, to allow for a title or Excel's "sep=;"
 _SEPARATORS = ",;\t|"
-_HIDDEN_RETURN = "\udc0d"  # a lone surrogate, which decoded text cannot hold
 _CUT_SHORT = "it is cut short, as by an interrupted copy"
 _FREE_TEXT = ["engine", "message", "transcript", "machine"]
 _NUMBER_COLUMN = re.compile(r"seed|move|score|attempts|latency_seconds|cost_.*", re.DOTALL)
@@ -202,24 +202,21 @@ def _csv_records(
     """
     line, width = header, 0
 
-    def whole_lines() -> Iterator[str]:
-        """The oldest exports do not quote a carriage return, so `csv` must not see one."""
+    def noted_lines() -> Iterator[str]:
         nonlocal line
-        for line in chain([header], lines):
-            while line.endswith("\r") and header.endswith("\n") and (rest := next(lines, "")):
-                line = line[:-1] + _HIDDEN_RETURN + rest
+        for line in with_returns_hidden(header, lines):  # noqa: UP028
             yield line
 
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
     is_padded = header.partition(separator)[2].startswith(" ")
-    reader = csv.reader(whole_lines(), delimiter=separator, skipinitialspace=is_padded, strict=True)
+    reader = csv.reader(noted_lines(), delimiter=separator, skipinitialspace=is_padded, strict=True)
     try:
         for fields in reader:
             number = above + reader.line_num
             if len(fields) == 1:  # a spreadsheet opened it with the wrong separator
                 fields = next(csv.reader(fields, reader.dialect))
-            if _HIDDEN_RETURN in (text := "".join(fields)):
-                fields = [field.replace(_HIDDEN_RETURN, "\r") for field in fields]
+            if HIDDEN_RETURN in (text := "".join(fields)):
+                fields = [field.replace(HIDDEN_RETURN, "\r") for field in fields]
             if not text.strip(" \x1a\0"):
                 continue
             width = width or len(fields)

@@ -15,8 +15,9 @@ from harness.storage.exports.parsing import REQUIRED, read_chunks
 from harness.storage.exports.record import RunRecord
 from harness.storage.exports.rows import EngineRows, ExportRows
 from harness.storage.stored import StoredEngine, StoredRun
+from harness.storage.upgrade import first_release_suite, old_counters
 from scenarios.errors import InputError
-from scenarios.oracle import Ids, Oracle, is_solvable
+from scenarios.oracle import Ids, Oracle
 from scenarios.suites import Suite
 
 UNKNOWN_DIGEST = ""  # marks a header that was worked out from the rows
@@ -84,8 +85,10 @@ def _engine(label: str, rows: EngineRows) -> StoredEngine:
         decisions = decisions.sort_values("seed", kind="stable", ignore_index=True)
     latencies = tuple(rows.latencies.values())
     if not rows.records:
-        seeds = decisions["seed"].nunique()
-        return StoredEngine(label, decisions, spec=label, seeds=seeds, latencies=latencies)
+        seeds, counters = decisions["seed"].nunique(), old_counters()
+        return StoredEngine(
+            label, decisions, label, seeds=seeds, counters=counters, latencies=latencies
+        )
     record = rows.records[0].engine
     if record.mean_seconds is not None:
         decisions["seconds"] = np.float32(record.mean_seconds)
@@ -131,29 +134,6 @@ def _gaps(rows: ExportRows, records: list[RunRecord], header: Header) -> Iterato
 
 def _inferred_header(name: str, oracle: Oracle, ids: Ids, engines: list[StoredEngine]) -> Header:
     seed = min(int(engine.decisions["seed"].min()) for engine in engines)
-    suite = _recognised(ids, oracle, seed) or Suite(name, oracle, ids, is_file=True)
+    suite = first_release_suite(ids, oracle, seed) or Suite(name, oracle, ids)
     timed = max(len(engine.latencies) for engine in engines)
-    return Header(
-        str(oracle.game),
-        suite.name,
-        len(ids),
-        UNKNOWN_DIGEST,
-        suite.is_sample,
-        seed,
-        timed,
-        suite.is_file,
-    )
-
-
-def _recognised(ids: Ids, oracle: Oracle, seed: int) -> Suite | None:
-    """The first release's suite of just these sorted positions, since a sample needs weights."""
-    if not is_solvable(oracle.game):
-        return None
-    for name in ("all", "decisive", "canonical", f"sample:{len(ids)}", f"decisive:{len(ids)}"):
-        try:
-            suite = Suite.named(name, oracle.game, seed)
-        except InputError:  # there are not so many to draw
-            continue
-        if len(suite) == len(ids) and np.array_equal(np.sort(suite.ids), ids):
-            return suite
-    return None
+    return Header.of(suite, seed, timed)._replace(digest=UNKNOWN_DIGEST)

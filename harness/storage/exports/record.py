@@ -6,26 +6,21 @@ engine, adds no row that is not a decision, and survives sorting, or choosing on
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
-
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from engines.counters import CostCounter
-from harness.model.provenance import Machine
 from harness.model.run import Header
 from harness.storage.decisions import no_decisions
-from harness.storage.encoding import encode_json
+from harness.storage.encoding import Fields, decode_fields, encode_fields, encode_json
 from harness.storage.stored import Invocation, StoredEngine, StoredRun, StoredSetup
+from harness.storage.upgrade import upgrade_record
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _LONGEST_CELL = 32_767  # characters that Excel keeps
 _LONGEST_NOTE = 300  # characters, for an engine with no decision
-
-Fields = dict[str, Any]  # of a named tuple, which msgspec would write as a list
-Named = TypeVar("Named", Header, Invocation, StoredSetup)
 
 
 class EngineRecord(Struct, omit_defaults=True):
@@ -33,6 +28,7 @@ class EngineRecord(Struct, omit_defaults=True):
 
     spec: str
     seeds: int
+    summary: str = ""
     source_hash: str | None = None
     options: dict[str, str] = {}
     limits: dict[str, int | float | None] = {}
@@ -41,7 +37,7 @@ class EngineRecord(Struct, omit_defaults=True):
     ignored_changes: tuple[str, ...] = ()
     note: str | None = None
     footnote: str = ""
-    deterministic: bool | None = None  # format 1 does not say
+    deterministic: bool = True
     header: Fields | None = None
     setups: list[Fields] = []
     mean_seconds: float | None = None  # for one of its decisions
@@ -51,15 +47,11 @@ class EngineRecord(Struct, omit_defaults=True):
     place: int = 0
 
     def stored(self) -> StoredEngine:
-        setups = tuple(
-            _named(StoredSetup, setup | {"machine": Machine(**setup["machine"])})
-            for setup in self.setups
-        )
-        is_model = any(setup.runs_on == "Chat server" for setup in setups)
         return StoredEngine(
             self.label,
             no_decisions(),
             spec=self.spec,
+            summary=self.summary,
             seeds=self.seeds,
             fingerprint=self.source_hash,
             options=self.options,
@@ -69,9 +61,9 @@ class EngineRecord(Struct, omit_defaults=True):
             ignored_changes=self.ignored_changes,
             note=self.note,
             footnote=self.footnote,
-            is_deterministic=not is_model if self.deterministic is None else self.deterministic,
-            setups=setups,
-            header=_named(Header, self.header) if self.header else None,
+            is_deterministic=self.deterministic,
+            setups=tuple(decode_fields(StoredSetup, setup) for setup in self.setups),
+            header=decode_fields(Header, self.header) if self.header else None,
         )
 
 
@@ -90,11 +82,11 @@ class RunRecord(Struct, omit_defaults=True):
 
     @property
     def run_header(self) -> Header:
-        return _named(Header, self.header)
+        return decode_fields(Header, self.header)
 
     @property
     def invocations(self) -> list[Invocation]:
-        return [_named(Invocation, command) for command in self.commands]
+        return [decode_fields(Invocation, command) for command in self.commands]
 
 
 def encode_records(run: StoredRun, is_complete: bool) -> dict[str, str]:
@@ -107,7 +99,7 @@ def encode_records(run: StoredRun, is_complete: bool) -> dict[str, str]:
     cells: dict[str, str] = {}
     for place, engine in enumerate(run.engines):
         if len(engine.decisions):
-            header, own = run.header._asdict(), _engine(engine, is_timed)
+            header, own = encode_fields(run.header), _engine(engine, is_timed)
             record = RunRecord(FORMAT_VERSION, header, rows, is_complete, place, own)
             if not cells:
                 record = replace(record, commands=_commands(run, is_timed), idle=_idle(run))
@@ -119,24 +111,22 @@ def decode_record(text: str) -> RunRecord:
     """Bad text raises `ValueError`."""
     try:
         fields = msgspec.json.decode(text)
+        if fields["format"] < FORMAT_VERSION:
+            upgrade_record(fields)
         if fields["format"] <= FORMAT_VERSION:
             record = msgspec.convert(fields, RunRecord, strict=False)
             _ = record.run_header, record.invocations, record.engine.stored()  # to check them
             return record
-    except (msgspec.DecodeError, TypeError, KeyError, RecursionError):
+    except (msgspec.DecodeError, ValueError, AttributeError, TypeError, KeyError, RecursionError):
         raise ValueError('the cell of the column "run" has been changed or cut short') from None
     raise ValueError("it was made by a newer noughts. Upgrade this one")
-
-
-def _named(kind: type[Named], fields: Fields) -> Named:
-    return msgspec.convert(kind(**fields), kind)
 
 
 def _commands(run: StoredRun, is_timed: bool) -> list[Fields]:
     commands = list(run.commands)
     if not is_timed:
         commands = list(dict.fromkeys(c._replace(started="", command="") for c in commands))
-    return [command._asdict() for command in commands]
+    return list(map(encode_fields, commands))
 
 
 def _idle(run: StoredRun) -> list[EngineRecord]:
@@ -158,6 +148,7 @@ def _engine(engine: StoredEngine, is_timed: bool) -> EngineRecord:
     return EngineRecord(
         engine.spec,
         engine.seeds,
+        summary=engine.summary,
         source_hash=engine.fingerprint,
         options=dict(engine.options),
         limits=dict(engine.limits),
@@ -167,8 +158,8 @@ def _engine(engine: StoredEngine, is_timed: bool) -> EngineRecord:
         note=engine.note,
         footnote=engine.footnote,
         deterministic=engine.is_deterministic,
-        header=engine.header._asdict() if engine.header else None,
-        setups=[setup._asdict() | {"machine": setup.machine._asdict()} for setup in setups],
+        header=encode_fields(engine.header) if engine.header else None,
+        setups=list(map(encode_fields, setups)),
         mean_seconds=busy / len(engine.decisions) if is_timed else None,
         timed_alone=all(latency.is_alone for latency in engine.latencies),
     )

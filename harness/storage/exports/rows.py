@@ -18,6 +18,7 @@ from harness.storage.exports.parsing import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
 from harness.storage.stored import Latency
 from harness.storage.transcripts import Spool
+from harness.storage.upgrade import is_from_first_release
 from scenarios.errors import InputError
 from scenarios.game import Game
 from scenarios.oracle import ListOracle, oracle_for
@@ -51,8 +52,7 @@ class ExportRows:
             raise ValueError(f'it has no column "{missing[0]}"')
         self.count = 0
         self.engines: dict[str, EngineRows] = defaultdict(EngineRows)
-        # The first release wrote neither column, and nothing about the run.
-        self.should_have_records = "run" in first or "attempts" in first
+        self.should_have_records = not is_from_first_release(first.columns)
         self.are_mistakes = "optimal_moves" in first
         self._game_text = first["game"].iloc[0]
         self.oracle, self._spool = oracle_for(_game(first)), Spool()

@@ -98,8 +98,8 @@ def test_plain_pandas_reads_one_row_for_each_decision(cli, varied):
     lines = pd.read_json("run.jsonl", lines=True)
     for rows in (text, table, lines):
         assert " ".join(rows.columns) == (
-            "engine seed game board status move candidates score message cost_joules cost_steps "
-            "latency_seconds machine depth class weights transcript attempts latency_status run"
+            "engine seed game board depth class status move candidates weights score message "
+            "transcript attempts cost_joules cost_steps latency_seconds latency_status machine run"
         )
         assert list(rows["seed"]) == 2 * (6 * [5] + 6 * [6])
         assert list(rows["depth"][:6]) == [depth(Board(cells)) for cells in OUTCOMES]

@@ -108,9 +108,9 @@ def test_a_damaged_decision_is_refused(changed, change, finding):
     ("table", "change", "finding"),
     [
         ("run", "game = '3,3'", "is not a game"),
-        ("run", "positions = 'many'", "run.positions cannot be 'many'"),
+        ("run", "positions = 'many'", "'positions': 'many'"),
         ("run", "positions = 5000", "cannot have 5,000 positions"),
-        ("run", "suite = 'deep:20'", "too shallow for the suite deep:20"),
+        ("run", """drawing = '{"kind": "deep"}'""", "too shallow for the suite"),
         ("engines", "options = '{'", "is not a JSON object"),
         ("engines", """limits = '{"timeout": NaN}'""", "is not a JSON object"),
         ("engines", "counters = '[1]'", "not a JSON list of counters"),

@@ -1,4 +1,5 @@
 import csv
+import io
 import shutil
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 from harness.storage.database import FORMAT_VERSION
 from harness.storage.exports.record import decode_record
+from scenarios.text import read_bytes
 
 # A store of each format version, with its export as made at the time. Never remake one.
 STORES = sorted((Path(__file__).parents[1] / "stores").iterdir())
@@ -21,8 +23,11 @@ def store(whole_game, write):
 
 
 def understood(row, keys):
-    """The cell that describes the run has a format of its own, so its meaning is compared."""
-    row = {key: row[key] for key in keys}
+    """The cell that describes the run has a format of its own, so its meaning is compared.
+
+    A board's class and the game's definition follow from the game, and are worked out afresh.
+    """
+    row = {key: row[key] for key in keys if key not in ("class", "game_definition")}
     if row.get("run"):
         record = decode_record(row["run"])
         engines = [vars(each.stored()) | {"decisions": 0} for each in (record.engine, *record.idle)]
@@ -33,8 +38,8 @@ def understood(row, keys):
 @pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
 def test_a_store_of_every_version_opens_whole(folder, cli, exported, write):
     shutil.copytree(folder, "out")
-    with (folder / "export.csv").open(newline="") as file:
-        expected = list(csv.DictReader(file))
+    text = read_bytes(next(folder.glob("export.csv*")), limit=10**6).decode()
+    expected = list(csv.DictReader(io.StringIO(text, newline="")))
     assert [understood(row, expected[0]) for row in exported()] == [
         understood(row, row) for row in expected
     ]
