@@ -11,7 +11,7 @@ from threading import Barrier, Event
 
 import pytest
 
-import harness
+import noughts
 from engines.llm.engine import LanguageModel
 from tests.engines.llm.chat_server import DROP, ChatServer, completion, failure, first_empty_cell
 from tests.harness.conftest import hear_interrupts
@@ -130,7 +130,7 @@ def test_an_instance_runs_from_python(server, write):
     server.respond = lambda request: completion("Answer: 2")
     write("boards.txt", "o...x.x..")
     engine = LanguageModel(model="tiny", url=server.url, prompt="prompt.txt")
-    table = harness.run([engine], positions="boards.txt", out="run")
+    table = noughts.run([engine], positions="boards.txt", out="run")
     assert list(table["accuracy"]) == [1]
     assert [request.prompt for request in server.requests] == ["Play on o...x.x..."]
 
