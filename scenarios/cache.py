@@ -6,7 +6,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,9 +23,12 @@ class Cached:
         self._path = user_cache_path("noughts") / f"{kind}-{digest.hexdigest()[:32]}.npz"
 
     def load(self) -> Arrays | None:
-        """Reading checks the archive's checksums, so a damaged entry counts as none."""
-        with suppress(OSError, EOFError, ValueError, BadZipFile), self._path.open("rb") as file:
-            return dict(np.load(file))
+        """None if the entry is missing, damaged, or not the one that was saved under this name."""
+        # Reading checks the archive's checksums. Damage can raise almost any exception.
+        with suppress(Exception), self._path.open("rb") as file, np.load(file) as archive:
+            arrays = dict(archive)
+            if archive.zip.comment == self._seal(arrays):
+                return arrays
         return None
 
     def save(self, arrays: Arrays) -> None:
@@ -36,6 +39,13 @@ class Cached:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
                 with partial.open("wb") as file:
                     np.savez(file, allow_pickle=False, **arrays)
+                with ZipFile(partial, "a") as archive:
+                    archive.comment = self._seal(arrays)
                 partial.replace(self._path)
             finally:
                 partial.unlink(missing_ok=True)
+
+    def _seal(self, arrays: Arrays) -> bytes:
+        """What the checksums do not cover: whose arrays these are, and that each is whole."""
+        shapes = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+        return sha256(repr((self._path.name, shapes)).encode()).hexdigest().encode()

@@ -5,6 +5,8 @@ damaged machine code unchecked. It notices changes only to the file that defines
 compiled functions that call each other belong in one file.
 """
 
+# mypy: allow-untyped-calls, allow-subclassing-any
+
 import pickle
 import zlib
 from collections.abc import Callable
@@ -20,7 +22,7 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _CheckedEntries(CompileResultCacheImpl):  # type: ignore[misc]
+class _CheckedEntries(CompileResultCacheImpl):
     """Entries are compressed for the sake of zlib's checksum."""
 
     def reduce(self, result: Any) -> bytes:
@@ -30,7 +32,7 @@ class _CheckedEntries(CompileResultCacheImpl):  # type: ignore[misc]
         return super().rebuild(context, pickle.loads(zlib.decompress(entry)))
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+class _ForgivingCache(FunctionCache):
     """Unpickling a damaged file can raise any exception, so every one counts as a miss."""
 
     _impl_class = _CheckedEntries

@@ -22,7 +22,6 @@ from scenarios.errors import InputError, shortened, suggestion
 from scenarios.text import read_text
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 MAX_CELLS = 64  # a mask fits one machine word
@@ -38,9 +37,7 @@ NAMED_GAMES = ("connect4", *_FILES)
 
 Line = tuple[int, ...]
 Symmetry = tuple[int, ...]
-Masks = TypeVar(
-    "Masks", int, "NDArray[np.uint64]", "NDArray[np.int32]"
-)  # one mask, or an array of them
+Masks = TypeVar("Masks", int, "NDArray[Any]")  # one mask, or an array of them
 
 
 class _StraightLines(tuple[Line, ...]):
@@ -162,8 +159,9 @@ class Game:
 
     def legal(self, occupied: Masks) -> Masks:
         """The cells on which a mark may be put, if no line is held yet."""
-        free: Masks = ~occupied & ((1 << self.size) - 1)
-        return free & ~(free >> self.columns) if self.gravity else free
+        free: Any = ~occupied & ((1 << self.size) - 1)
+        legal: Masks = free & ~(free >> self.columns) if self.gravity else free
+        return legal
 
     @property
     def rule(self) -> str:

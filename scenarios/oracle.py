@@ -144,7 +144,7 @@ class TableOracle(Oracle):
         return self.whole.depths[ids]
 
     def values(self, ids: Ids) -> Numbers:
-        return self.whole.values[ids]
+        return np.asarray(np.sign(self.whole.scores[ids]))
 
     def moves_worth(self, ids: Ids) -> dict[int, Masks]:
         worth = self.whole.moves_worth(ids)

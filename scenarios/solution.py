@@ -1,7 +1,8 @@
 """Enumerate and solve a whole game with arrays.
 
 code      a board as a base-3 number: cell 0 is the highest digit, and `.`, `x`, `o` are 0, 1, 2
-distance  the plies to the end of a won game, if the winner hurries and the loser delays
+score     for the side to move: 0 for a draw, and for a win 1 more than the cells that are free at
+          its end, if the winner hurries and the loser delays; for a loss, the negative of that
 depth     the fewest plies of lookahead at which only optimal moves score best
 """
 
@@ -9,21 +10,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scenarios.board import Board
 from scenarios.cache import Cached
-from scenarios.game import Game
+from scenarios.game import Game, cells_of, mask_of
 
 Codes = NDArray[np.int32]
 Masks = NDArray[np.int32]
 
-UNREACHABLE = -2  # stands in `Solution.values` for a board that cannot arise
+UNREACHABLE = -128  # stands in `Solution.scores` for a board that cannot arise
 NO_POSITION = -1  # stands in `Solution.depths` for such a board, and for a finished one
-_NEVER = np.int8(127)  # a distance beyond any game
 _CACHED_FROM = 13  # cells; a smaller game is solved about as fast as it could be read
 _MARKS = ".xo"
 _DIGITS = str.maketrans(_MARKS, "012")
@@ -110,7 +109,7 @@ class Solution:
     """A solved game. Its positions are the reachable boards with a move to make."""
 
     game: Game
-    values: NDArray[np.int8]  # by code: the value for the side to move, or UNREACHABLE
+    scores: NDArray[np.int8]  # by code, or UNREACHABLE
     depths: NDArray[np.int8]  # by code: 0 if every move is optimal, or NO_POSITION
     positions: Codes  # ordered by ply, then by code
     plies: NDArray[np.int8]  # of each position
@@ -123,19 +122,24 @@ class Solution:
         legal = self.game.legal(~marked(codes, self.game, "."))
         for cell, place in enumerate(places(self.game)):
             is_legal = legal & (1 << cell) != 0
-            reply = self.values[codes + is_legal * mover * place]
+            reply = np.sign(self.scores[codes + is_legal * mover * place])
             for worth, mask in masks.items():
                 mask |= (is_legal & (reply == -worth)).astype(np.int32) << cell
         return masks
 
+    def move_scores(self, own: int, other: int) -> dict[int, int]:
+        """The score of each legal move of the side that holds `own`. Arrays would be slow here."""
+        mover, last = 1 + (own | other).bit_count() % 2, self.game.size - 1
+        ours, theirs = (int(f"{side:0{last + 1}b}"[::-1], 3) for side in (own, other))
+        code, moves = mover * ours + (3 - mover) * theirs, cells_of(self.game.legal(own | other))
+        return {cell: -self.scores.item(code + mover * 3 ** (last - cell)) for cell in moves}
+
     def label(self, board: Board) -> tuple[int, int, int]:
-        """The depth, the winning moves and the drawing ones. For one board, arrays are slow."""
-        code, masks = encode(board.cells), {1: 0, 0: 0, -1: 0}
-        mover = _MARKS.index(board.to_move)
-        for cell in board.legal_moves:
-            place = mover * 3 ** (self.game.size - 1 - cell)
-            masks[-self.values.item(code + place)] |= 1 << cell
-        return self.depths.item(code), masks[1], masks[0]
+        """The depth, the winning moves and the drawing ones."""
+        scores = self.move_scores(board.mask(board.to_move), board.mask(board.opponent))
+        winning = mask_of(cell for cell in scores if scores[cell] > 0)
+        drawing = mask_of(cell for cell in scores if scores[cell] == 0)
+        return self.depths.item(encode(board.cells)), winning, drawing
 
     def after(self, codes: Codes, ply: int, cells: NDArray[np.intp]) -> Codes:
         """The boards that follow a move on each of some positions of one ply."""
@@ -166,27 +170,25 @@ def solve(game: Game) -> Solution:
 
 
 def compute(game: Game) -> Solution:
-    """Walk forward ply by ply to find every board, then back to give each its value and depth."""
-    values = np.full(3**game.size, UNREACHABLE, np.int8)
+    """Walk forward ply by ply to find every board, then back to give each its score and depth."""
+    scores = np.full(3**game.size, UNREACHABLE, np.int8)
     depths = np.full(3**game.size, NO_POSITION, np.int8)
-    distances = np.zeros(3**game.size, np.int8)
-    layers = _enumerate(game, values)
+    layers = _enumerate(game, scores)
     for ply, codes, legal in reversed(layers):
-        moves = _survey_moves(game, values, distances, ply, codes, legal)
-        values[codes], distances[codes], depths[codes] = _back_up(moves)
+        scores[codes], depths[codes] = _back_up(game, scores, ply, codes, legal)
     by_ply = [codes for _, codes, _ in layers]
     plies = np.repeat(np.arange(len(by_ply), dtype=np.int8), [len(codes) for codes in by_ply])
     width = int(depths.max()) + 1
     counts = np.array([np.bincount(depths[codes], minlength=width) for codes in by_ply])
-    return Solution(game, values, depths, np.concatenate(by_ply), plies, counts)
+    return Solution(game, scores, depths, np.concatenate(by_ply), plies, counts)
 
 
-def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
-    """Each ply's positions with their legal moves. Finished boards get their values here."""
+def _enumerate(game: Game, scores: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
+    """Each ply's positions with their legal moves. Finished boards get their scores here."""
     every_mask, has_line = np.arange(1 << game.size), _has_line(game)
     code_of = (every_mask[:, None] >> np.arange(game.size) & 1) @ places(game)
     marks = np.bitwise_count(every_mask)
-    layers, values[0] = [], 0
+    layers, scores[0] = [], 0
     # The candidates are all x and o of the right sizes that hold no line.
     open_sets = [every_mask[(marks == count) & ~has_line] for count in range(game.size + 1)]
     for ply in range(game.size):
@@ -194,7 +196,7 @@ def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, M
         x, o = np.nonzero(xs.astype(np.uint16)[:, None] & os.astype(np.uint16) == 0)
         x, o = xs[x], os[o]
         codes = (code_of[x] + 2 * code_of[o]).astype(np.int32)
-        reached = np.flatnonzero(values[codes] != UNREACHABLE)
+        reached = np.flatnonzero(scores[codes] != UNREACHABLE)
         if not len(reached):
             break
         order = reached[np.argsort(codes[reached])]
@@ -203,53 +205,33 @@ def _enumerate(game: Game, values: NDArray[np.int8]) -> list[tuple[int, Codes, M
         for cell, place in enumerate(places(game)):
             is_legal = legal & (1 << cell) != 0
             holds_line = has_line[own[is_legal] | (1 << cell)].astype(np.int8)
-            values[codes[is_legal] + (1 + ply % 2) * place] = -game.line_value * holds_line
+            after = codes[is_legal] + (1 + ply % 2) * place
+            scores[after] = -game.line_value * (game.size - ply) * holds_line
     return layers
 
 
-class _MoveSurvey(NamedTuple):
-    """What the moves of each position in one ply lead to. A distance includes the move itself."""
-
-    quickest_win: NDArray[np.int8]  # _NEVER if no move wins
-    can_draw: NDArray[np.bool_]
-    slowest_loss: NDArray[np.int8]  # 0 if no move loses
-
-
-def _survey_moves(
-    game: Game,
-    values: NDArray[np.int8],
-    distances: NDArray[np.int8],
-    ply: int,
-    codes: Codes,
-    legal: Masks,
-) -> _MoveSurvey:
-    """Look up the next ply, which is already solved."""
-    quickest_win = np.full(len(codes), _NEVER)
-    can_draw = np.zeros(len(codes), bool)
-    slowest_loss = np.zeros(len(codes), np.int8)
-    for cell, place in enumerate(places(game)):
-        at = np.flatnonzero(legal & (1 << cell) != 0)
-        after = codes[at] + (1 + ply % 2) * place
-        worth, distance = -values[after], distances[after] + 1
-        quickest_win[at] = np.minimum(quickest_win[at], np.where(worth == 1, distance, _NEVER))
-        can_draw[at] |= worth == 0
-        slowest_loss[at] = np.maximum(slowest_loss[at], np.where(worth == -1, distance, 0))
-    return _MoveSurvey(quickest_win, can_draw, slowest_loss)
-
-
-def _back_up(moves: _MoveSurvey) -> tuple[NDArray[np.int8], NDArray[np.int8], NDArray[np.int8]]:
-    """The value, distance and depth of each position.
+def _back_up(
+    game: Game, scores: NDArray[np.int8], ply: int, codes: Codes, legal: Masks
+) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+    """The score and the depth of each position of one ply, from the scores of the next.
 
     A lookahead keeps only optimal moves once it sees a win, or sees every worse move lose. It can
     never see that a drawing move is worse than a winning one without seeing the win.
     """
-    quickest_win, can_draw, slowest_loss = moves
-    can_win = quickest_win != _NEVER
-    value = np.select([can_win, can_draw], [1, 0], -1).astype(np.int8)
-    distance = np.where(can_win, quickest_win, slowest_loss)  # never read for a drawn position
+    best, best_loss = np.full((2, len(codes)), UNREACHABLE, np.int8)
+    can_draw = np.zeros(len(codes), bool)
+    for cell, place in enumerate(places(game)):
+        at = np.flatnonzero(legal & (1 << cell) != 0)
+        score = -scores[codes[at] + (1 + ply % 2) * place]
+        best[at] = np.maximum(best[at], score)
+        best_loss[at] = np.maximum(best_loss[at], np.where(score < 0, score, UNREACHABLE))
+        can_draw[at] |= score == 0
+    can_win, horizon = best > 0, game.size - ply + 1
+    quickest_win = horizon - np.maximum(best, 0)
+    slowest_loss = np.where(best_loss == UNREACHABLE, 0, horizon + best_loss)
     depth = np.select(
         [can_win & can_draw, can_win, can_draw],
         [quickest_win, np.minimum(quickest_win, slowest_loss), slowest_loss],
         0,
     )
-    return value, distance, depth
+    return best, depth

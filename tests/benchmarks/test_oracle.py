@@ -19,7 +19,7 @@ def test_solving_against_openspiels_enumeration(benchmark, ratio):
     states = get_all_states(pyspiel.load_game("mnk", {"m": 4, "n": 3, "k": 3}), to_string=str)
     theirs = perf_counter() - began
     solution = benchmark(compute, Game(3, 4, 3))
-    assert (solution.values != UNREACHABLE).sum() == len(states)
+    assert (solution.scores != UNREACHABLE).sum() == len(states)
     ratio(
         "OpenSpiel enumerating 3,4,3 over us solving it", theirs / benchmark.stats["median"], "≥ 10"
     )

@@ -2,6 +2,7 @@ import pickle
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from scenarios.board import Board
@@ -24,7 +25,7 @@ DISGUISE = str(Path(__file__).parents[2] / "examples" / "disguise.toml")
 )
 def test_positions_by_depth(name, value, by_depth):
     solved = compute(Game.parse(name))
-    assert (solved.values[0], solved.counts.sum(axis=0).tolist()) == (value, by_depth)
+    assert (np.sign(solved.scores[0]), solved.counts.sum(axis=0).tolist()) == (value, by_depth)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,9 @@ def test_a_file_reads_however_it_was_saved(tmp_path, encoding):
         ("lines = [[0, 1]]\nmisere = 'yes'", "true or false"),
         ("line = [[0, 1]]", 'Did you mean "lines"'),
         ("lines = [[0, 1]", "is not TOML"),
+        ("lines = [[0, 1]]\nlayers = 2", "3 rows cannot be split into 2 equal layers"),
+        ("lines = [[0, 1]]\nlayers = 0", "cannot be split"),
+        ("lines = [[0, 1]]\nlayers = true", "a whole number of layers"),
     ],
 )
 def test_a_bad_file_gets_its_cause(write, rest, cause):
@@ -88,11 +92,25 @@ def test_a_bad_file_gets_its_cause(write, rest, cause):
 
 
 @pytest.mark.parametrize(
+    "number", ["9" * 5000, "9" * 4000, "-" + "9" * 4000, "0x" + "f" * 5000], ids=len
+)
+@pytest.mark.parametrize("key", ["rows", "columns", "layers", "lines"])
+def test_a_huge_number_is_refused_in_a_short_message(write, key, number):
+    fields = {"rows": 3, "columns": 3, "lines": "[[0, 1]]"}
+    fields[key] = f"[[0, {number}]]" if key == "lines" else number
+    write("mine.toml", "\n".join(f"{key} = {value}" for key, value in fields.items()))
+    for text in ("mine.toml", f"{number},{number},3", f"3,3,{number}"):
+        with pytest.raises(InputError, match=r"^.{20,300}$"):
+            Game.parse(text)
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("qubic,misere", "at most 16"),
         ("cube", 'Did you mean "cubes"'),
         ("gone.toml", "cannot be read"),
+        ("~nobody-at-all/mine.toml", "cannot be read"),
     ],
 )
 def test_a_bad_name_gets_its_cause(text, cause):

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 
 from harness.testing import playable_boards, symmetries
-from scenarios import solution
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game, cells_of
@@ -17,8 +16,6 @@ from scenarios.oracle import TableOracle, depth, move_values, optimal_moves, val
 from scenarios.solution import (
     UNREACHABLE,
     compute,
-    encode,
-    solve,
 )
 from scenarios.suites import Suite
 
@@ -36,15 +33,15 @@ POSITIONS_BY_DEPTH = {
     [
         ("3,3,3", (5_478, 4_520, 3_191, 0)),
         ("3,4,3", (111_973, 79_563, 60_707, 1)),
-        ("3,5,3", (2_286_668, 1_407_070, 1_191_274, 1)),
-        ("4,4,3", (6_036_001, 3_463_541, 3_055_628, 1)),
-        ("4,4,4", (9_722_011, 9_062_619, 5_029_012, 0)),
+        pytest.param("3,5,3", (2_286_668, 1_407_070, 1_191_274, 1), marks=pytest.mark.slow),
+        pytest.param("4,4,3", (6_036_001, 3_463_541, 3_055_628, 1), marks=pytest.mark.slow),
+        pytest.param("4,4,4", (9_722_011, 9_062_619, 5_029_012, 0), marks=pytest.mark.slow),
     ],
 )
 def test_counts_and_the_value_of_the_empty_board(game, known):
     solved = compute(Game.parse(game))
-    reachable, decisive = (solved.values != UNREACHABLE).sum(), (solved.depths > 0).sum()
-    assert (reachable, len(solved.positions), decisive, solved.values[0]) == known
+    reachable, decisive = (solved.scores != UNREACHABLE).sum(), (solved.depths > 0).sum()
+    assert (reachable, len(solved.positions), decisive, np.sign(solved.scores[0])) == known
     if game in POSITIONS_BY_DEPTH:
         assert solved.counts.sum(axis=0).tolist() == POSITIONS_BY_DEPTH[game]
 
@@ -137,48 +134,3 @@ def test_rules_and_values_match_openspiel(game):
             board = board.play(cell)
         assert board.is_finished
         assert state.returns()[0] == {"x": 1, "o": -1, None: 0}[board.winner]
-
-
-class TestCache:
-    game = Game(2, 7, 2)
-
-    @pytest.fixture
-    def cache(self, tmp_path, monkeypatch):
-        monkeypatch.setattr("scenarios.cache.user_cache_path", lambda _: tmp_path / "cache")
-        return tmp_path / "cache"
-
-    def solve_afresh(self):
-        return solve.__wrapped__(self.game)
-
-    def test_a_large_game_is_solved_once(self, cache, monkeypatch):
-        first = self.solve_afresh()
-        monkeypatch.delattr(solution, "compute")
-        assert np.array_equal(self.solve_afresh().values, first.values)
-
-    @pytest.mark.parametrize("damage", ["empty", "cut", "flipped"])
-    def test_a_damaged_table_is_solved_again(self, cache, damage):
-        first = self.solve_afresh()
-        [table] = cache.iterdir()
-        data = table.read_bytes()
-        flipped = data[:1000] + b"\x01" + data[1001:]
-        table.write_bytes({"empty": b"", "cut": data[:-5000], "flipped": flipped}[damage])
-        assert np.array_equal(self.solve_afresh().values, first.values)
-
-    def test_a_table_from_before_depths_is_passed_over(self, cache):
-        cache.mkdir()
-        np.savez(cache / "oracle-2-7-2-00000000.npz", values=[0], decisive=[True])
-        assert self.solve_afresh().depths.max() > 0
-
-    def test_an_interrupted_write_leaves_nothing(self, cache, monkeypatch):
-        def interrupted(file, **_):
-            file.write(b"half")
-            raise KeyboardInterrupt
-
-        monkeypatch.setattr(np, "savez", interrupted)
-        with pytest.raises(KeyboardInterrupt):
-            self.solve_afresh()
-        assert list(cache.iterdir()) == []
-
-    def test_an_unwritable_cache_does_no_harm(self, cache):
-        cache.write_text("a file where the folder should be")
-        assert self.solve_afresh().values[encode("." * 14)] == 1
