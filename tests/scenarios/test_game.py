@@ -38,6 +38,32 @@ def test_the_named_games(name, lines, symmetries):
     assert Game(**game.definition) == pickle.loads(pickle.dumps(game)) == game
 
 
+def test_layers_are_kept_but_are_no_part_of_the_rules():
+    cubes = Game.parse("cubes,misere")
+    assert (Game(**cubes.definition).layers, Game.parse("qubic").layers) == (2, 4)
+    assert replace(cubes, layers=1) == cubes
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "move", "third"),
+    [
+        ("3,3,3", "The first to get 3 in a row wins.", "8", "a fork"),
+        (
+            "cubes,misere",
+            "The first to hold all 4 cells of one of the game's lines loses.",
+            "8",
+            "",
+        ),
+        ("connect4", "column. The first to get 4 in a row wins.", "2", "leaves no safe reply"),
+    ],
+)
+def test_the_words_for_a_game(name, rule, move, third):
+    game = Game.parse(name)
+    assert game.rule.endswith(rule)
+    assert game.move_name(8) == move
+    assert game.depth_name(3).split(" that ")[-1] == third
+
+
 def test_only_symmetries_that_keep_the_lines_count():
     assert Game(2, 2, 2, lines=[(0, 1)]).symmetries == ((0, 1, 2, 3), (1, 0, 3, 2))
 
