@@ -17,6 +17,7 @@ from scenarios.game import STANDARD, Game, Symmetry, cells_of
 
 EMPTY = "."
 
+_MAX_DEAD_ENDS = 500_000  # in the search for an order of moves; a grid of 6 by 7 has fewer
 _BITS = {
     "x": str.maketrans("xo.", "100"),
     "o": str.maketrans("xo.", "010"),
@@ -187,6 +188,11 @@ class Board:
                     if (moves := moves_to(before, before)) is not None:
                         return *moves, cell
                 dead_ends.add(occupied)
+                if len(dead_ends) > _MAX_DEAD_ENDS:
+                    raise InputError(
+                        f'No order of moves that gives "{self}" was found in {_MAX_DEAD_ENDS:,} '
+                        "tries. It probably cannot arise in play."
+                    )
             return None
 
         occupied = marks[0] | marks[1]

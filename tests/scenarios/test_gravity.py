@@ -109,6 +109,13 @@ def test_an_impossible_board_is_refused_with_the_reason(text, cause):
         Board.parse(text, CONNECT_FOUR)
 
 
+def test_the_search_for_an_order_of_moves_gives_up_on_a_wide_board(monkeypatch):
+    monkeypatch.setattr("scenarios.board._MAX_DEAD_ENDS", 1000)
+    cells = "xo" * 7 + "x." + "ox" * 7 + "o." + "x" * 15 + "." + "o" * 15 + "."  # x cannot start
+    with pytest.raises(InputError, match="was found in 1,000 tries"):
+        Board(cells, Game(4, 16, 16, gravity=True))
+
+
 def test_without_gravity_digits_are_no_board():
     with pytest.raises(InputError, match="needs 9 cells"):
         Board.parse("123")

@@ -54,13 +54,22 @@ def lookahead_scores(board, plies):
         if plies == 0:
             return 0
         if after.is_finished:
-            return 1 if after.winner else 0
+            return {board.to_move: 1, board.opponent: -1, None: 0}[after.winner]
         return -max(lookahead_scores(after, plies - 1).values())
 
     return {cell: score(board.play(cell)) for cell in board.legal_moves}
 
 
-@pytest.mark.parametrize(("suite", "game"), [("all", STANDARD), ("graded:2", Game(3, 4, 3))])
+@pytest.mark.parametrize(
+    ("suite", "game"),
+    [
+        ("all", STANDARD),
+        ("graded:2", Game(3, 4, 3)),
+        ("graded:10", Game(3, 4, 3, gravity=True)),
+        ("graded:10", Game(4, 3, 3, gravity=True, misere=True)),
+    ],
+    ids=str,
+)
 def test_depth_is_the_least_lookahead_with_only_optimal_candidates(suite, game):
     def is_right(board, plies):
         scores = lookahead_scores(board, plies)
@@ -68,7 +77,9 @@ def test_depth_is_the_least_lookahead_with_only_optimal_candidates(suite, game):
         return candidates <= set(optimal_moves(board))
 
     for board in Suite.named(suite, game):
-        if game == STANDARD or depth(board) <= 5:  # a deeper plain search takes minutes
+        if game.gravity:
+            assert move_values(board) == lookahead_scores(board, game.size - board.ply)
+        if game != Game(3, 4, 3) or depth(board) <= 5:  # a deeper plain search takes minutes
             assert depth(board) == next(plies for plies in count() if is_right(board, plies))
 
 
