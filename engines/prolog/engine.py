@@ -1,14 +1,13 @@
 """The two built-in Prolog programs, and the user's own, as engines."""
 
 import re
-from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zlib import crc32
 
 from engines.base import Decision, Engine, EngineError, Explanation, Traits
-from engines.counters import STANDARD_COUNTERS
+from engines.counters import CostCounter
 from engines.prolog import install, runtime
 from engines.prolog.program import UNLIMITED, Program, Solutions
 from scenarios.board import Board
@@ -16,6 +15,7 @@ from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, Game
 
 HERE = Path(__file__).parent
+INFERENCES = CostCounter("inferences", "Inferences", "inferences")
 # Each further empty cell multiplies the time of a whole search, so a longer wait gains few boards.
 _LARGE_GAME_TIMEOUT = 0.5  # seconds
 
@@ -24,8 +24,10 @@ _LARGE_GAME_TIMEOUT = 0.5  # seconds
 class _PrologEngine(Engine):
     """Each solution of the program's `best_move(+Board, +Player, -Cell)` is a candidate."""
 
-    traits = Traits(counters=[STANDARD_COUNTERS["inferences"]])
+    traits = Traits(counters=[INFERENCES])
+    entry = "best_move"  # the predicate that gives the moves
 
+    path: Path = field(init=False)  # of the program
     tabling: bool = False  # remember positions within one decision
     inferences: int | None = None  # the budget for one decision
 
@@ -35,14 +37,6 @@ class _PrologEngine(Engine):
         self._program: Program | None = None
         self._seed = 0
 
-    @abstractmethod
-    def _file(self) -> Path:
-        """The program."""
-
-    def _entry(self) -> str:
-        """The name of the predicate that gives the moves."""
-        return "best_move"
-
     def check(self, game: Game) -> None:
         self._require_file()
         install.check()
@@ -50,16 +44,16 @@ class _PrologEngine(Engine):
     def setup(self, game: Game, seed: int) -> None:
         self._require_file()
         self.close()
-        self._program = Program(self._file(), self._entry(), game, self.tabling)
+        self._program = Program(self.path, self.entry, game, self.tabling)
         self._seed = seed
 
     def decide(self, board: Board) -> Decision:
         board.require_playable()
-        found = self._solve(self._entry(), ["Cell"], board)
+        found = self._solve(self.entry, ["Cell"], board)
         for answer in found.answers:
             if not re.fullmatch(r"-?[0-9]+", answer):
                 raise EngineError(
-                    f'{self._file()}: {self._entry()}/3 gave {answer[:40]} for "{board}", '
+                    f'{self.path}: {self.entry}/3 gave {answer[:40]} for "{board}", '
                     "which is not a cell number."
                 )
         cells = tuple(sorted(set(map(int, found.answers))))
@@ -83,7 +77,7 @@ class _PrologEngine(Engine):
             self._program = None
 
     def sources(self) -> Iterable[Path]:
-        files = [self._file().absolute(), *(self._program.files() if self._program else [])]
+        files = [self.path.absolute(), *(self._program.files() if self._program else [])]
         return [HERE, *(file for file in dict.fromkeys(files) if file.parent != HERE)]
 
     def runs_on(self) -> str:
@@ -96,9 +90,9 @@ class _PrologEngine(Engine):
 
     def _require_file(self) -> None:
         try:
-            self._file().open("rb").close()
+            self.path.open("rb").close()
         except OSError as error:
-            raise InputError(f"Cannot read {self._file()}: {error.strerror}.") from None
+            raise InputError(f"Cannot read {self.path}: {error.strerror}.") from None
 
     def _solve(self, predicate: str, outputs: list[str], board: Board) -> Solutions:
         if not self._program:
@@ -119,7 +113,7 @@ class _PrologEngine(Engine):
             return {int(cell): float(score) for cell, score in pairs}
         except ValueError:
             raise EngineError(
-                f"{self._file()}: move_score/4 must give a cell number and a numeric score."
+                f"{self.path}: move_score/4 must give a cell number and a numeric score."
             ) from None
 
     def _principal_line(self, board: Board, decision: Decision) -> str:
@@ -155,15 +149,15 @@ class Prolog(_ExhaustiveSearch):
 
     pruning: bool = False  # alpha-beta
 
-    def _file(self) -> Path:
-        return HERE / ("alphabeta.pl" if self.pruning else "minimax.pl")
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.path = HERE / ("alphabeta.pl" if self.pruning else "minimax.pl")
 
 
 class PrologSafe(_ExhaustiveSearch):
     """Lin's search in SWI-Prolog: any move that cannot lose."""
 
-    def _file(self) -> Path:
-        return HERE / "safe.pl"
+    path = HERE / "safe.pl"
 
 
 @dataclass
@@ -171,21 +165,15 @@ class PrologFile(_PrologEngine):
     """Your own Prolog program, which defines best_move/3."""
 
     path: Path
-    entry: str = field(default="best_move", kw_only=True)  # the predicate that gives the moves
+    entry: str = field(default="best_move", kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.entry = self.entry.removesuffix("/3")
+        self.path, self.entry = Path(self.path), self.entry.removesuffix("/3")
         if not re.fullmatch(r"[a-z][A-Za-z0-9_]*", self.entry):
             raise ValueError(
                 f'entry must be the name of a predicate of three arguments, not "{self.entry}".'
             )
-
-    def _file(self) -> Path:
-        return Path(self.path)
-
-    def _entry(self) -> str:
-        return self.entry
 
     def _random_seed(self, board: Board) -> int:
         return crc32(f"{self._seed} {board}".encode())

@@ -1,12 +1,9 @@
 """Finds SWI-Prolog, and installs conda-forge's into the user's cache where there is none."""
 
-import fcntl
 import logging
 import os
 import platform
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engines.base import Unavailable
@@ -41,10 +38,11 @@ def obtain() -> Path:
     check()
     if swipl := find():
         return swipl
+    from filelock import FileLock
+
     folder = _folder()
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(Path(f"{folder}.lock")):
+        with FileLock(f"{folder}.lock"):
             if not find():  # another process may have installed it while this one waited
                 _install(folder)
     except Exception as error:  # rattler's exceptions share no narrower base
@@ -52,17 +50,6 @@ def obtain() -> Path:
             f"Could not install SWI-Prolog into {folder}: {error}\n{_advice()}"
         ) from error
     return folder / "env/bin/swipl"
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """Wait for the file's lock. A cluster's file system may have only one kind, or neither."""
-    with path.open("a") as file:
-        for lock in (fcntl.flock, fcntl.lockf):
-            with suppress(OSError):
-                lock(file, fcntl.LOCK_EX)
-                break
-        yield
 
 
 def _install(folder: Path) -> None:

@@ -24,13 +24,13 @@ class QueryError(EngineError):
 
 
 def query(goal: str) -> dict[str, Any]:
-    """The bindings of the first solution of a goal in bridge.pl."""
+    """The bindings of the first solution of a goal in the module of loader.pl."""
     prolog = _start()
     from pyswip.prolog import PrologError
 
     try:
         # A query left open breaks the next one and crashes at exit, so each is run to its end.
-        [bindings] = prolog.query(f"once(noughts_bridge:({goal}))")
+        [bindings] = prolog.query(f"once(noughts_loader:({goal}))")
     except PrologError as error:
         raise QueryError(f"Prolog gave up with {str(error).rpartition('Returned: ')[2]}") from None
     return dict(bindings)
@@ -69,7 +69,7 @@ def _start() -> Any:
             from pyswip import Prolog, cleanupProlog
         except Exception as error:  # pyswip's own exception classes cannot be imported either
             raise Unavailable(f"pyswip could not start {swipl}: {error}") from error
-        list(Prolog.query(f"atom_codes(File, {to_codes(BRIDGE / 'bridge.pl')}), use_module(File)"))
+        list(Prolog.query(f"atom_codes(File, {to_codes(BRIDGE / 'loader.pl')}), use_module(File)"))
     # SWI-Prolog 9.0 crashes in its final clean-up if a built-in predicate has been wrapped.
     atexit.unregister(cleanupProlog)
     return Prolog

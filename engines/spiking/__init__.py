@@ -4,7 +4,6 @@
 """
 
 from engines.spiking.adapter import NetworkEngine
-from engines.spiking.explain import Panel
-from engines.spiking.readout import FirstSpikeReadout, GreatestReadout, ThresholdReadout
+from engines.spiking.readout import FirstSpikeReadout, GreatestReadout, Panel, ThresholdReadout
 
 __all__ = ["FirstSpikeReadout", "GreatestReadout", "NetworkEngine", "Panel", "ThresholdReadout"]

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from engines.base import Decision, Engine, Explanation, Traits
-from engines.counters import JOULES_PER_SYNAPTIC_OP, STANDARD_COUNTERS, CostCounter
-from engines.spiking.explain import Panel
-from engines.spiking.readout import Readout, ThresholdReadout
+from engines.counters import JOULES_PER_NEURON_UPDATE, JOULES_PER_SYNAPTIC_OP, CostCounter
+from engines.spiking.readout import Panel, Readout, ThresholdReadout
 from scenarios.board import Board
 from scenarios.game import Game
 
@@ -26,19 +25,19 @@ MAX_NOISE = 2**22  # random numbers drawn at once, which bounds the memory of lo
 
 # docs/spiking.md defines each.
 COUNTERS = (
-    STANDARD_COUNTERS["spikes"],
+    CostCounter("spikes", "Spikes", "spikes"),
     CostCounter("multiply_accumulates", "MACs", "multiply-accumulates"),
-    STANDARD_COUNTERS["neurons"],
-    STANDARD_COUNTERS["simulated_ms"],
+    CostCounter("neurons", "Neurons", "neurons"),
+    CostCounter("simulated_ms", "Simulated ms", "ms"),
     # Where every neuron spikes. These three are priced in energy on neuromorphic chips.
-    STANDARD_COUNTERS["synaptic_ops"],
+    CostCounter("synaptic_ops", "Synaptic ops", "operations", joules=JOULES_PER_SYNAPTIC_OP),
     CostCounter("input_synaptic_ops", "Input ops", "operations", joules=JOULES_PER_SYNAPTIC_OP),
-    STANDARD_COUNTERS["neuron_updates"],
+    CostCounter("neuron_updates", "Neuron updates", "updates", joules=JOULES_PER_NEURON_UPDATE),
     # Where some do not. Those chips' figures do not apply, so the same work has other names.
     CostCounter("accumulates", "ACs", "accumulates"),
     CostCounter("input_multiply_accumulates", "Input MACs", "multiply-accumulates"),
-    STANDARD_COUNTERS["activation_sparsity"],
-    STANDARD_COUNTERS["footprint_bytes"],
+    CostCounter("activation_sparsity", "Sparsity", is_share=True, higher_is_better=True),
+    CostCounter("footprint_bytes", "Bytes", "bytes"),
 )
 
 
@@ -105,8 +104,7 @@ class NetworkEngine(Engine):
         with warnings_logged():
             network = self.build(game)
             require_ports(network, inputs=len(self.encode(empty)), outputs=game.size)
-            self._panels = self.panels(network)
-            self._rig = Rig(network, seed, self._panels)
+            self._rig = Rig(network, seed, self.panels(network))
         self._rig.silence(self.silenced, self.lesion(network))
         limit, readout = self.time_limit_ms(game), self.make_readout(game)
         self._backend = open_backend(self.backend, self._rig, limit, readout)
@@ -126,12 +124,11 @@ class NetworkEngine(Engine):
         return decisions
 
     def explain(self, board: Board) -> Explanation:
-        from engines.spiking.explain.evidence import explain
+        from engines.spiking.explain import explain
 
         decision, recording = self._record(board)
         winner = self._winner(recording) if decision.candidates else None
-        levels = self._backend.readout.levels
-        return explain(board, decision, recording, self._rig, self._panels, levels, winner)
+        return explain(board, decision, recording, self._rig, self._backend.readout.levels, winner)
 
     def close(self) -> None:
         if hasattr(self, "_backend"):

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from engines.base import Example, UnsupportedGame
 from engines.baselines import cell_ranks
 from engines.spiking.adapter import NetworkEngine
-from engines.spiking.explain import Panel
 from engines.spiking.patterns import count_tactics, priorities
-from engines.spiking.readout import GreatestReadout
+from engines.spiking.readout import GreatestReadout, Panel
 from scenarios.game import STANDARD, Game
 
 if TYPE_CHECKING:
@@ -114,15 +113,12 @@ class NengoRace(NetworkEngine):
     copies: int = 3  # of each pattern's neuron; one survivor is enough
     plies: int | None = None  # if given, it knows only win (1), and block (2), and fork (3)
 
-    traits = replace(NetworkEngine.traits, note=FITTED)
-
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 1 <= self.copies <= 30:
             raise ValueError(f"copies must be from 1 to 30, not {self.copies}.")
         if self.plies not in (None, 1, 2, 3):
             raise ValueError(f"plies must be 1, 2, 3 or none, not {self.plies}.")
-        self._set_note(STANDARD)
 
     def check(self, game: Game) -> None:
         _require_that_lines_win(game)
@@ -131,7 +127,8 @@ class NengoRace(NetworkEngine):
                 f"The patterns of game {game} need {neurons:,} neurons, and the limit is "
                 f"{MAX_PATTERN_NEURONS:,}. Give fewer copies, or plies=2 to leave out the forks."
             )
-        self._set_note(game)
+        if self.plies is None and game == STANDARD:
+            self.traits = replace(self.traits, note=self.traits.note or FITTED)
 
     def build(self, game: Game) -> "RaceNetwork":
         from engines.spiking.race import RaceNetwork
@@ -147,12 +144,6 @@ class NengoRace(NetworkEngine):
     def _winner(self, recording: "Recording") -> str | None:
         network: RaceNetwork = self._rig.network
         return network.winner(self._rig.by_ensemble(recording))
-
-    def _set_note(self, game: Game) -> None:
-        """Carry the note only where the fitted patterns play. A subclass's own traits stay."""
-        if self.traits in (NengoRace.traits, NetworkEngine.traits):
-            is_fitted = self.plies is None and game == STANDARD
-            self.traits = NengoRace.traits if is_fitted else NetworkEngine.traits
 
 
 @dataclass(kw_only=True)

@@ -26,7 +26,6 @@ class FullNetwork(nengo.Network):  # type: ignore[misc]
         else:
             rank_names = [f"rank {rank + 1}" for rank in range(len(ranks))]
         self.actions = ["win", "block", *rank_names]
-        self.rules = self.actions  # the paper's word for them
         cells, actions, neurons = game.size, len(self.actions), scaled(50, scale)
 
         mine, theirs = marks(game)

@@ -1,13 +1,22 @@
-"""How a network's outputs over time become a move. No readout sees the board."""
+"""What is read from a network: its move, and signals to draw. No readout sees the board."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 NEGLIGIBLE = 1e-9  # outputs that differ by less are taken to be equal, but for rounding
+
+
+class Panel(NamedTuple):
+    """A signal inside the network that `explain` draws over time."""
+
+    title: str
+    source: Any  # a node, or anything else that Nengo can probe
+    labels: Sequence[str]  # one for each dimension
+    synapse: float | None = 0.005  # seconds of smoothing
 
 
 class Levels(NamedTuple):

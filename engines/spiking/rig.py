@@ -22,7 +22,7 @@ from nengo.exceptions import BuildError, ValidationError
 from numpy.typing import NDArray
 
 from engines.base import EngineError
-from engines.spiking.explain import Panel
+from engines.spiking.readout import Panel
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +46,7 @@ class Rig:
     def __init__(self, network: nengo.Network, seed: int, panels: Sequence[Panel] = ()) -> None:
         self.network = network
         self.seed = seed
+        self.panels = panels
         # Of NumPy's generators, only RandomState promises the same stream in every version.
         self._generator = np.random.RandomState(0)
         self.ensembles = [

@@ -1,6 +1,10 @@
 % Loads each copy of a program into a module of its own, and collects what Prolog says of it.
+%
+% Python calls Prolog through this module. Text crosses as lists of character codes, so it is never
+% read as Prolog. The global variable `noughts` says what is under way: loading, linking, solving
+% or idle.
 
-:- module(noughts_loader, [load/3, load_messages/1, unload/1]).
+:- module(noughts_loader, []).
 
 :- use_module(library(lists)).
 :- use_module(files).

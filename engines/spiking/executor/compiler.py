@@ -2,7 +2,6 @@
 
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 
 import nengo
 import numpy as np
@@ -28,16 +27,13 @@ from engines.spiking.readout import Levels
 from engines.spiking.rig import DT, Floats, Ints, Rig, spike_height
 
 
-class Compiled(NamedTuple):
-    """The kernel's arguments for one model."""
+def compile_model(
+    rig: Rig, graph: Graph, fan_out: Ints, steps: int, levels: Levels
+) -> tuple[Circuit, OtherNeurons | None, Ints]:
+    """Fold everything linear between one register and the next into sparse rows.
 
-    circuit: Circuit
-    others: OtherNeurons | None  # None if all ensembles are plain
-    neuron_order: Ints  # by neuron of the circuit: its number in the rig
-
-
-def compile_model(rig: Rig, graph: Graph, fan_out: Ints, steps: int, levels: Levels) -> Compiled:
-    """Fold everything linear between one register and the next into sparse rows."""
+    Returns the circuit, any ensembles that are not plain, and each neuron's number in the rig.
+    """
     require_supported(rig, graph)
     signals = rig.model.sig
     ensembles, plain = _stepping_order(rig, graph)
@@ -93,7 +89,7 @@ def compile_model(rig: Rig, graph: Graph, fan_out: Ints, steps: int, levels: Lev
     )
     is_all_plain = plain == len(ensembles)
     others = None if is_all_plain else pack_others(rig, ensembles, starts, drive_starts, decoders)
-    return Compiled(circuit, others, neuron_order)
+    return circuit, others, neuron_order
 
 
 def _stepping_order(rig: Rig, graph: Graph) -> tuple[list[nengo.Ensemble], int]:

@@ -8,8 +8,8 @@ All compiled code is in this one file, as numba's cache notices changes to no ot
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -28,8 +28,7 @@ from engines.spiking.executor.circuit import (
 )
 from engines.spiking.readout import NEGLIGIBLE
 from engines.spiking.rig import Floats
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from scenarios.compiling import Function, compiled
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _ONE = np.uint64(1)  # a plain 1 in a sum would make an unsigned number signed
@@ -38,20 +37,13 @@ _LOG_2 = math.log(2)
 _ATANH_SERIES = tuple((1 / odd, 1 / (odd + 2)) for odd in range(21, 0, -4))
 
 
-def _compiled(function: Function) -> Function:
-    try:
-        return cast("Function", numba.njit(function, cache=True, **_OPTIONS))
-    except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return cast("Function", numba.njit(function, **_OPTIONS))
-
-
 def _inlined(function: Function) -> Function:
     """Compile a part of `run`. It allocates nothing, so it can do without reference counts."""
     options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast("Function", numba.njit(function, **options, **_OPTIONS))
 
 
-@_compiled
+@partial(compiled, **_OPTIONS)
 def run(
     circuit: Circuit,
     others: OtherNeurons | None,

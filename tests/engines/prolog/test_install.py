@@ -70,7 +70,6 @@ def test_a_file_system_without_locks_is_no_obstacle(downloads, monkeypatch):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
     monkeypatch.setattr(fcntl, "flock", unsupported)
-    monkeypatch.setattr(fcntl, "lockf", unsupported)
     assert install.obtain().exists()
 
 

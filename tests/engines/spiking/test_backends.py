@@ -360,11 +360,6 @@ print(engine.decide(Board("o...x.x..")))
 print(kernel.__file__, sum(kernel.run.stats.cache_hits.values()))
 """
 
-UNCACHED = """
-from engines.spiking.executor import kernel
-print(kernel.run.stats.cache_path, kernel._compiled(kernel._leaked.py_func)(0.0, 2.0, 0.0, 0.5))
-"""
-
 
 @pytest.fixture
 def unwritable_install(tmp_path):
@@ -391,8 +386,3 @@ def test_a_read_only_install_caches_the_kernel_for_the_user_and_no_simd_changes_
     for cache_hits in (0, 1):
         printed = run_in(unwritable_install, PLAY, unwritable_install / "home", **no_simd)
         assert printed == [str(built_in(NengoPE).decide(BLOCK)), f"{source} {cache_hits}"]
-
-
-def test_with_nowhere_to_write_the_kernels_code_is_compiled_without_a_cache(unwritable_install):
-    nowhere = unwritable_install / "engines/spiking/executor/__pycache__"
-    assert run_in(unwritable_install, UNCACHED, nowhere) == ["None (1.0, 0.5)"]
