@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 
 from engines.base import Decision, Engine, Explanation, UnsupportedGame
-from scenarios.board import EMPTY, Board
+from scenarios.board import Board
 from scenarios.game import Game
 
 
@@ -22,6 +22,9 @@ class Rules(Engine):
     def check(self, game: Game) -> None:
         if game.line_value != 1:
             raise UnsupportedGame("its rules complete and block lines, and in misère a line loses.")
+
+    def setup(self, game: Game, seed: int) -> None:
+        cell_ranks(game)  # so that no board's time includes it
 
     def decide(self, board: Board) -> Decision:
         return Decision(_first_rule(board)[1])
@@ -46,13 +49,11 @@ def cell_ranks(game: Game) -> tuple[tuple[int, ...], ...]:
 
 def _first_rule(board: Board) -> tuple[str, tuple[int, ...]]:
     board.require_playable()
+    legal = board.legal_moves
     for rule, mark in (("win", board.to_move), ("block", board.opponent)):
-        if cells := _completing_cells(board, mark):
+        lacking = ~board.mask(mark)
+        gaps = {line & lacking for line in board.game.line_masks}
+        if cells := tuple(cell for cell in legal if 1 << cell in gaps):
             return rule, cells
-    free = (tuple(c for c in rank if board[c] == EMPTY) for rank in cell_ranks(board.game))
-    return "take a free cell that lies on the most lines", next(filter(None, free))
-
-
-def _completing_cells(board: Board, mark: str) -> tuple[int, ...]:
-    gaps = ([cell for cell in line if board.cells[cell] != mark] for line in board.game.lines)
-    return tuple(sorted({gap[0] for gap in gaps if len(gap) == 1 and board[gap[0]] == EMPTY}))
+    ranks = (tuple(cell for cell in rank if cell in legal) for rank in cell_ranks(board.game))
+    return "take a cell that lies on the most lines", next(filter(None, ranks))

@@ -3,7 +3,7 @@
 from engines.base import Decision, Engine, Explanation, Traits
 from engines.counters import CostCounter
 from scenarios.board import Board
-from scenarios.game import Game
+from scenarios.game import Game, cells_of
 
 
 class Lookahead(Engine):
@@ -11,7 +11,7 @@ class Lookahead(Engine):
 
     traits = Traits(
         counters=[CostCounter("nodes", "Nodes", "nodes")],
-        timeout_advice="Each further ply multiplies the work by the number of free cells.",
+        timeout_advice="Each further ply multiplies the work by the number of legal moves.",
     )
 
     def __init__(self, plies: int = 2) -> None:
@@ -24,7 +24,7 @@ class Lookahead(Engine):
         self._lines_through = [
             [line for line in game.line_masks if line >> cell & 1] for cell in range(game.size)
         ]
-        self._line_value = game.line_value
+        self._game = game
         self._nodes = 0
 
     def decide(self, board: Board) -> Decision:
@@ -33,18 +33,17 @@ class Lookahead(Engine):
     def explain(self, board: Board) -> Explanation:
         board.require_playable()
         own, other = board.mask(board.to_move), board.mask(board.opponent)
-        free = board.legal_moves
         self._nodes = 0
-        scores = {cell: self._score(cell, own, other, free, self.plies) for cell in free}
+        scores = {cell: self._score(cell, own, other, self.plies) for cell in board.legal_moves}
         best = max(scores.values())
-        candidates = tuple(cell for cell in free if scores[cell] == best)
+        candidates = tuple(cell for cell in scores if scores[cell] == best)
         evidence = (
             f"Looking {self.plies} ahead, a move scores 1 if it forces a win, -1 if it allows "
             "a forced loss, and 0 otherwise."
         )
         return Explanation(Decision(candidates, {"nodes": self._nodes}), scores, evidence)
 
-    def _score(self, cell: int, own: int, other: int, free: tuple[int, ...], plies: int) -> int:
+    def _score(self, cell: int, own: int, other: int, plies: int) -> int:
         """What taking `cell` is worth to the side that takes it. Each move tried is a node."""
         if plies == 0:
             return 0
@@ -52,8 +51,8 @@ class Lookahead(Engine):
         own |= 1 << cell
         for line in self._lines_through[cell]:
             if line & own == line:
-                return self._line_value
-        if plies == 1 or len(free) == 1:
+                return self._game.line_value
+        if plies == 1:
             return 0
-        rest = tuple([reply for reply in free if reply != cell])
-        return -max([self._score(reply, other, own, rest, plies - 1) for reply in rest])
+        replies = cells_of(self._game.legal(own | other))
+        return -max([self._score(reply, other, own, plies - 1) for reply in replies], default=0)

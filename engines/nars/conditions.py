@@ -9,8 +9,6 @@ Nothing is derived here. NAL has many ways to reach a statement, so where one of
 a condition passes. So not every fault is found.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,26 +1,23 @@
 """The engines that play on the built-in reasoner."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Literal
 
-from engines.counters import STANDARD_COUNTERS, CostCounter
-from engines.nars.accounts import Accountant
-from engines.nars.answers import Answers
-from engines.nars.player import FilePlayer, PaperPlayer, Player
+from engines.counters import CostCounter
+from engines.nars.answers import Answers, RuleReporter
+from engines.nars.player import ANSWER_COUNTERS, FilePlayer, PaperPlayer, Player
 from engines.nars.reasoner.backward.diagnosis import diagnose
 from engines.nars.reasoner.backward.plain import Plainness
 from engines.nars.reasoner.backward.questions import Question
 from engines.nars.reasoner.beliefs import Belief
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.language.narsese import parse_sentence
-from engines.nars.reasoner.language.terms import Term
+from engines.nars.reasoner.language.terms import Term, forget_terms
 from engines.nars.reasoner.language.variables import canonical
+from engines.nars.reasoner.rules import load_table
 from engines.nars.reasoner.truth import Truth
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import PlacedRule, RuleSet
@@ -29,11 +26,11 @@ from scenarios.game import Game
 OPEN_ENDED_STEPS = 1_200  # for a rule set that needs the inference rules, whose work has no end
 
 COUNTERS = (
-    *(STANDARD_COUNTERS[name] for name in ("steps", "derivations", "answered", "no_answer")),
+    CostCounter("steps", "Steps", "steps"),
+    CostCounter("derivations", "Derivations", "derivations"),
+    *ANSWER_COUNTERS,
     CostCounter("cut_short", "Cut short", is_share=True),
 )
-
-_parsed = lru_cache(maxsize=2**10)(parse_sentence)  # boards are told in the same few sentences
 
 
 @contextmanager
@@ -50,7 +47,10 @@ def _collector_paused() -> Iterator[None]:
 
 @dataclass
 class BuiltIn(Player):
-    """Loads the rules into the built-in reasoner once, and puts each board to a new copy of it."""
+    """Loads the rules into the built-in reasoner once, and puts each board to a new copy of it.
+
+    Each board starts from what `_load` made of the rules and the game, and adds nothing to that.
+    """
 
     counters = COUNTERS
     steps: int | Literal["auto"] = field(default="auto", kw_only=True)  # for a board's questions
@@ -61,17 +61,11 @@ class BuiltIn(Player):
             raise ValueError(f"steps must be 0 or more, not {self.steps}.")
 
     @_collector_paused()
-    def ask(
-        self,
-        rules: tuple[str, ...],
-        facts: Sequence[str],
-        questions: Sequence[str],
-        *,
-        explain: bool = False,
-    ) -> Answers:
+    def ask(self, facts: Sequence[str], questions: Sequence[str], explain: bool) -> Answers:
+        forget_terms()
         reasoner = self._told(facts)
         reasoner.trace = [] if explain else None
-        asked = [reasoner.ask(_parsed(question).term) for question in questions]
+        asked = [reasoner.ask(self._parsed[question].term) for question in questions]
         is_cut_short = self._reason(reasoner)
         answers = Answers(
             [self._truth_of_claim(q.answer) if q.answer else None for q in asked],
@@ -90,22 +84,25 @@ class BuiltIn(Player):
 
     def _load(self, game: Game) -> None:
         super()._load(game)
-        facts, questions = self._rule_set.describe_all(game)
-        asked = [term for term, truth in map(_parsed, (*facts, *questions)) if not truth]
+        facts, questions = self._describe_all(game)
+        self._parsed = {text: parse_sentence(text) for text in (*facts, *questions)}
+        asked = [self._parsed[question].term for question in questions]
         self._open_ended_rule = self._first_open_ended(game, asked)
         self._loaded = Reasoner()
         for rule in self._placed_rules:
-            term, truth = rule.sentence
-            assert truth
-            self._loaded.tell(term, truth)
-        self._loaded.prepare(asked)
+            self._loaded.take(rule.sentence)
+        self._loaded.prepare(self._parsed.values())
+        if self.steps != "auto" or self._open_ended_rule:
+            load_table()
+
+    def _describe_all(self, game: Game) -> tuple[list[str], list[str]]:
+        return self._rule_set.describe_all(game)
 
     def _told(self, facts: Sequence[str]) -> Reasoner:
         """A new reasoner that knows the rules and these facts."""
         reasoner = self._loaded.copy()
-        for term, truth in map(_parsed, facts):
-            assert truth
-            reasoner.tell(term, truth)
+        for fact in facts:
+            reasoner.take(self._parsed[fact])
         return reasoner
 
     def _truth_of_claim(self, answer: Belief) -> Truth:
@@ -141,9 +138,10 @@ class BuiltIn(Player):
         if reasoner.has_dropped_urgent_work:
             return f"The reasoning was cut short: in {steps}, more work arose than it can hold."
         ending = f"The budget of {steps} ran out with work left. Raise it with steps=N."
-        if rule := self._open_ended_rule:
+        if self._open_ended_rule:
+            path, line = self._open_ended_rule.source.origin
             ending += (
-                f" The work may have no end, because {rule.path.name}, line {rule.line},"
+                f" The work may have no end, because {path.name}, line {line},"
                 " is neither a plain fact nor a plain rule."
             )
         return ending
@@ -151,13 +149,13 @@ class BuiltIn(Player):
     def _with_evidence(
         self, answers: Answers, reasoner: Reasoner, asked: Sequence[Question]
     ) -> Answers:
-        accountant = Accountant(self._placed_rules)
+        reporter = RuleReporter(self._placed_rules)
         diagnoses = [diagnose(q.term, reasoner.memory, reasoner.trace or ()) for q in asked]
         return replace(
             answers,
             derivations=[q.answer.derivation() if q.answer else "" for q in asked],
-            accounts=[accountant.of_cell(diagnosis) for diagnosis in diagnoses],
-            unfired=accountant.of_unfired(diagnoses),
+            reports=[reporter.of_cell(diagnosis) for diagnosis in diagnoses],
+            unfired=reporter.of_unfired(diagnoses),
         )
 
 

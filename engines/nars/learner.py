@@ -5,8 +5,6 @@ verdict   `good` or `bad`. Deduction carries only positive evidence, so each is 
 belief    how far the cells with a property have had a verdict: `<forks --> good>. %0.65;0.99%`
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -24,12 +22,11 @@ from engines.nars.reasoner.truth import MAX_CONFIDENCE, Truth, negation
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import RuleSet, plain_spelling
 from scenarios.board import Board
+from scenarios.game import Game
 
 GOOD, BAD = atom("good"), atom("bad")
 TRUE, FALSE = Truth(1.0, MAX_CONFIDENCE), Truth(0.0, MAX_CONFIDENCE)
 LESSON_STEPS = 300  # induction has its turn among the other inference rules within about 160
-
-Judgment = tuple[Term, Truth]
 
 
 @dataclass
@@ -40,7 +37,7 @@ class NarsLearner(BuiltIn):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.beliefs: list[Judgment] = []
+        self.beliefs: list[Sentence] = []
 
     def rule_set(self) -> RuleSet:
         return RuleSet("learner", (RULES / "learner.nal",))
@@ -50,10 +47,10 @@ class NarsLearner(BuiltIn):
         game = self._game
         for example in examples:
             self.beliefs = _revised([*self.beliefs, *self._lessons(example)])
-        if game and game != self._game:
+        if game := game or self._game:
             self._load(game)
 
-    def _lessons(self, example: Example) -> Iterator[Judgment]:
+    def _lessons(self, example: Example) -> Iterator[Sentence]:
         """What induction makes of each property of each free cell, given the cell's verdict."""
         board = example.board
         reasoner = self._told(super()._describe(board)[0])
@@ -72,7 +69,11 @@ class NarsLearner(BuiltIn):
 
     def _describe(self, board: Board) -> tuple[list[str], list[str]]:
         facts, questions = super()._describe(board)
-        return [*(plain_spelling(*belief) for belief in self.beliefs), *facts], questions
+        return [*map(plain_spelling, self.beliefs), *facts], questions
+
+    def _describe_all(self, game: Game) -> tuple[list[str], list[str]]:
+        facts, questions = super()._describe_all(game)
+        return [*map(plain_spelling, self.beliefs), *facts], questions
 
     def _truth_of_claim(self, answer: Belief) -> Truth:
         _, verdict = answer.term.args[0].args
@@ -81,11 +82,11 @@ class NarsLearner(BuiltIn):
     def _with_evidence(
         self, answers: Answers, reasoner: Reasoner, asked: Sequence[Question]
     ) -> Answers:
-        beliefs = "".join(f"\n  {Sentence(*belief)}" for belief in self.beliefs)
+        beliefs = "".join(f"\n  {belief}" for belief in self.beliefs)
         return replace(
             answers,
             derivations=[q.answer.derivation() if q.answer else "" for q in asked],
-            accounts=[
+            reports=[
                 f"decided by {q.answer.premises[-1]}" if q.answer else "no belief applies"
                 for q in asked
             ],
@@ -101,24 +102,25 @@ def _is_a(subject: Term, predicate: Term) -> Term:
     return compound(INHERITANCE, subject, predicate)
 
 
-def _memory_of(judgments: Iterable[Judgment]) -> Reasoner:
+def _memory_of(judgments: Iterable[Sentence]) -> Reasoner:
     reasoner = Reasoner()
     for judgment in judgments:
-        reasoner.tell(*judgment)
+        reasoner.take(judgment)
     return reasoner
 
 
 @lru_cache(maxsize=2**10)  # the reasoner is deterministic, and the same few lessons keep coming
-def _induced(seen: Term, how_seen: Truth, verdict: Term, how_true: Truth) -> Judgment:
+def _induced(seen: Term, how_seen: Truth, verdict: Term, how_true: Truth) -> Sentence:
     """From `<{it} --> forks>` and `<{it} --> good>`, the answer to `<forks --> good>?`."""
     cell = _instance("it")
-    reasoner = _memory_of([(_is_a(cell, seen), how_seen), (_is_a(cell, verdict), how_true)])
+    told = Sentence(_is_a(cell, seen), how_seen), Sentence(_is_a(cell, verdict), how_true)
+    reasoner = _memory_of(told)
     question = reasoner.ask(_is_a(seen, verdict))
     reasoner.run(LESSON_STEPS)
     assert question.answer
-    return question.answer.term, question.answer.truth
+    return question.answer.sentence
 
 
-def _revised(judgments: Iterable[Judgment]) -> list[Judgment]:
+def _revised(judgments: Iterable[Sentence]) -> list[Sentence]:
     """What a reasoner believes once told these. It pools those that are about one statement."""
-    return sorted((belief.term, belief.truth) for belief in _memory_of(judgments).memory)
+    return sorted(belief.sentence for belief in _memory_of(judgments).memory)

@@ -1,7 +1,5 @@
 """A game's cells and lines, under the names that rule templates use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations

@@ -4,8 +4,6 @@ An engine combines one source of rules, such as `PaperPlayer` or `FilePlayer`, w
 `Player` that implements `ask`.
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,25 +13,28 @@ from typing import ClassVar, get_args
 
 from engines.base import Decision, Engine, Explanation, Traits
 from engines.counters import CostCounter
-from engines.nars.answers import Answers, evidence, script
+from engines.nars.answers import Answers, asked_cells, evidence, script
 from engines.nars.ruleset import Edition, PlacedRule, RuleSet, Vocabulary
 from scenarios.board import Board
 from scenarios.game import Game
 
 UNANSWERED = 0.5  # the expectation of a statement about which nothing is known
 TIE_DIGITS = 6  # the same evidence pooled in another order differs only beyond these
+ANSWER_COUNTERS = (
+    CostCounter("answered", "Answered", higher_is_better=True),
+    CostCounter("no_answer", "No answer", is_share=True),
+)
 
 
 class Player(Engine):
     """The part of a NARS engine that is the same for every reasoner."""
 
     counters: ClassVar[Sequence[CostCounter]]
-    claim: ClassVar[str] = "taking this cell wins"  # what is asked of each free cell
+    claim: ClassVar[str] = "taking this cell wins"  # what is asked of each empty cell
 
     _game: Game | None = None
     _rule_set: RuleSet
     _placed_rules: tuple[PlacedRule, ...] = ()
-    _rules: tuple[str, ...] = ()  # the text of each
 
     def __post_init__(self) -> None:
         """Check the options. A subclass checks its own, and calls on."""
@@ -47,15 +48,8 @@ class Player(Engine):
         """The rules to play by."""
 
     @abstractmethod
-    def ask(
-        self,
-        rules: tuple[str, ...],
-        facts: Sequence[str],
-        questions: Sequence[str],
-        *,
-        explain: bool = False,
-    ) -> Answers:
-        """Answer from a memory that holds only `rules` and `facts`. Each string is a sentence."""
+    def ask(self, facts: Sequence[str], questions: Sequence[str], explain: bool) -> Answers:
+        """Answer from a memory that holds only the rules and `facts`. Each string is a sentence."""
 
     def check(self, game: Game) -> None:
         self.rule_set().rules(game)
@@ -65,13 +59,12 @@ class Player(Engine):
         self._rule_set.warn(game)
 
     def decide(self, board: Board) -> Decision:
-        facts, questions = self._describe(board)
-        answers = self.ask(self._rules, facts, questions)
+        answers = self.ask(*self._describe(board), explain=False)
         return _decision(_scores(board, answers), answers)
 
     def explain(self, board: Board) -> Explanation:
         facts, questions = self._describe(board)
-        answers = self.ask(self._rules, facts, questions, explain=True)
+        answers = self.ask(facts, questions, explain=True)
         scores = _scores(board, answers)
         decision = _decision(scores, answers)
         steps = answers.costs.get("steps")
@@ -89,7 +82,6 @@ class Player(Engine):
         """Read the rules for this game."""
         self._rule_set = self.rule_set()
         self._placed_rules = self._rule_set.rules(game)
-        self._rules = tuple(rule.text for rule in self._placed_rules)
         self._game = game
 
     def _describe(self, board: Board) -> tuple[list[str], list[str]]:
@@ -134,7 +126,7 @@ class FilePlayer(Player):
 def _scores(board: Board, answers: Answers) -> dict[int, float]:
     return {
         cell: round(truth.expectation, TIE_DIGITS) if truth else UNANSWERED
-        for cell, truth in zip(board.legal_moves, answers.truths, strict=True)
+        for cell, truth in zip(asked_cells(board), answers.truths, strict=True)
     }
 
 

@@ -44,6 +44,10 @@ class SourceLine(NamedTuple):
     is_template: bool  # whether its own file is one: if not, a backtick is only a backtick
     comment: str  # the first line of the comment above it, unless a blank line comes between
 
+    def __str__(self) -> str:
+        place = f"{self.origin.path.name}, line {self.origin.line}"
+        return f"{self.comment.rstrip('.')} ({place})" if self.comment else place
+
 
 @dataclass(frozen=True)
 class RuleFile:

@@ -15,10 +15,8 @@ from engines.base import UnsupportedGame
 from engines.nars.conditions import find_faults
 from engines.nars.names import cell_name, template_names
 from engines.nars.reasoner.language.narsese import Sentence, parse_sentence
-from engines.nars.reasoner.language.terms import Term
 from engines.nars.reasoner.language.tokens import NarseseError
 from engines.nars.reasoner.scripts.commands import Control, parse_command
-from engines.nars.reasoner.truth import Truth
 from engines.nars.rulefile import RULES, Origin, RuleFile, SourceLine, built_in_files
 from engines.nars.templates import expand
 from scenarios.board import EMPTY, Board
@@ -41,10 +39,11 @@ class PlacedRule(NamedTuple):
     """One judgment of a rule set, and where it is written."""
 
     sentence: Sentence
-    text: str  # in one plain spelling, with the exact truth value, which every reasoner reads alike
-    path: Path
-    line: int
-    title: str  # the first line of the comment above it, unless a blank line comes between
+    source: SourceLine
+
+    @property
+    def text(self) -> str:
+        return plain_spelling(self.sentence)
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ class RuleSet:
 
     def faults(self, game: Game) -> list[tuple[Origin, str]]:
         """Conditions that nothing supplies, conclusions that look misspelt, and repeats."""
-        rules = [(Origin(rule.path, rule.line), rule.sentence) for rule in self.rules(game)]
+        rules = [(rule.source.origin, rule.sentence) for rule in self.rules(game)]
         facts, questions = self.describe_all(game)
         return find_faults(rules, [parse_sentence(text) for text in (*facts, *questions)])
 
@@ -151,14 +150,15 @@ def _rules(file: RuleFile, game: Game) -> list[PlacedRule]:
             )
         if len(rules) == MAX_JUDGMENTS:
             raise InputError(f"{source.origin}: the limit is {MAX_JUDGMENTS:,} judgments.")
-        plain = plain_spelling(command.term, command.truth)
-        rules.append(PlacedRule(command, plain, *source.origin, source.comment))
+        rules.append(PlacedRule(command, source))
     return rules
 
 
-def plain_spelling(term: Term, truth: Truth) -> str:
-    frequency, confidence = (format(Decimal(str(number)), "f") for number in truth)
-    return f"{term}. %{frequency};{confidence}%"
+def plain_spelling(judgment: Sentence) -> str:
+    """The judgment with its exact truth value, as every reasoner reads it alike."""
+    assert judgment.truth
+    frequency, confidence = (format(Decimal(str(number)), "f") for number in judgment.truth)
+    return f"{judgment.term}. %{frequency};{confidence}%"
 
 
 def _syntax_error(error: NarseseError, source: SourceLine, expanded: str) -> InputError:

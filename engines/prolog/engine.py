@@ -16,6 +16,7 @@ from scenarios.game import MAX_SOLVED_CELLS, Game
 
 HERE = Path(__file__).parent
 INFERENCES = CostCounter("inferences", "Inferences", "inferences")
+_INTEGER = re.compile(r"-?[0-9]+")
 # Each further empty cell multiplies the time of a whole search, so a longer wait gains few boards.
 _LARGE_GAME_TIMEOUT = 0.5  # seconds
 
@@ -51,7 +52,7 @@ class _PrologEngine(Engine):
         board.require_playable()
         found = self._solve(self.entry, ["Cell"], board)
         for answer in found.answers:
-            if not re.fullmatch(r"-?[0-9]+", answer):
+            if not _INTEGER.fullmatch(answer):
                 raise EngineError(
                     f'{self.path}: {self.entry}/3 gave {answer[:40]} for "{board}", '
                     "which is not a cell number."

@@ -7,13 +7,14 @@ from time import perf_counter
 import pytest
 
 from engines.nars.engine import NarsV1, NarsV2
-from engines.nars.opennars import OpenNarsV1, OpenNarsV2, jars
+from engines.nars.opennars import OpenNarsV1, OpenNarsV2
+from engines.nars.opennars.installation import SETTING
 from scenarios.game import STANDARD
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 
 pytestmark = pytest.mark.skipif(
-    not os.environ.get(jars.SETTING), reason=f"needs a build of OpenNARS in {jars.SETTING}"
+    not os.environ.get(SETTING), reason=f"needs a build of OpenNARS in {SETTING}"
 )
 
 

@@ -44,14 +44,17 @@ def test_every_cost_is_declared(engine):
     assert set(costs) <= {counter.name for counter in engine.traits.counters}
 
 
+@pytest.mark.slow
 def test_moves_are_legal(name, noughts):
     noughts.assert_legal(name, examples=examples(name))
 
 
+@pytest.mark.slow
 def test_answers_are_the_same_on_a_repeat_and_in_any_order(name, noughts):
     noughts.assert_repeatable(name, examples=examples(name) // 2)
 
 
+@pytest.mark.slow
 def test_answers_and_costs_are_the_same_alone_and_in_a_batch(name):
     boards = [board.cells for board in Suite.named("sample:6")]
     with started(Launch(Spec(name))) as engine:

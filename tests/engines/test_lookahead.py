@@ -20,6 +20,7 @@ def score(engine, board):
     return mean(cell in optimal for cell in engine.decide(board).candidates)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("plies", "known"), [(0, 41.47), (2, 41.47), (3, 68.90), (4, 86.78), (5, 95.72), (6, 100)]
 )
@@ -35,6 +36,7 @@ def test_it_is_right_from_a_positions_depth_on_and_not_before(game):
             assert score(ready(needed - 1, game), board) < score(ready(needed, game), board) == 1
 
 
+@pytest.mark.slow
 def test_nodes_are_the_moves_tried_and_start_afresh_on_each_board():
     engine = ready(2)
     assert [engine.decide(Board.empty()).costs["nodes"] for _ in range(2)] == [9 + 9 * 8] * 2

@@ -10,8 +10,7 @@ import jpype
 
 from engines.base import Unavailable
 from engines.nars.answers import Answers
-from engines.nars.opennars.jars import HOW_TO_BUILD
-from engines.nars.opennars.java import find_java
+from engines.nars.opennars.installation import HOW_TO_BUILD, find_java
 from engines.nars.reasoner.truth import Truth
 from scenarios.errors import InputError
 

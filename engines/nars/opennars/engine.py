@@ -6,23 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engines.base import Unavailable
-from engines.counters import STANDARD_COUNTERS
+from engines.counters import CostCounter
 from engines.nars.answers import Answers
-from engines.nars.opennars import jars
-from engines.nars.opennars.java import find_java, require_jpype
-from engines.nars.player import FilePlayer, PaperPlayer, Player
+from engines.nars.opennars.installation import find_jars, find_java, jpype_version
+from engines.nars.player import ANSWER_COUNTERS, FilePlayer, PaperPlayer, Player
 from scenarios.board import Board
 from scenarios.game import Game
 
 MAX_CYCLES = 2**31 - 1  # a Java int
-COUNTERS = tuple(STANDARD_COUNTERS[name] for name in ("cycles", "answered", "no_answer"))
 
 
 @dataclass
 class OpenNars(Player):
     """Puts each board to a new OpenNARS reasoner."""
 
-    counters = COUNTERS
+    counters = (CostCounter("cycles", "Cycles", "cycles"), *ANSWER_COUNTERS)
 
     steps: int = field(default=2000, kw_only=True)  # cycles, for all of a board's questions
     classpath: str | None = field(default=None, kw_only=True)  # else from the environment
@@ -34,33 +32,30 @@ class OpenNars(Player):
 
     def check(self, game: Game) -> None:
         super().check(game)
-        jars.locate(self.classpath)
+        find_jars(self.classpath)
         find_java()
-        require_jpype()
+        jpype_version()
 
     def setup(self, game: Game, seed: int) -> None:
         self.check(game)
         from engines.nars.opennars.bridge import load_build  # needs JPype, which is optional
 
         super().setup(game, seed)
-        self._build = load_build(jars.locate(self.classpath))
+        self._build = load_build(find_jars(self.classpath))
         self._seed = seed
         self.decide(Board.empty(game))  # finds bad rules, and has Java compile its hot code
 
-    def ask(
-        self,
-        rules: tuple[str, ...],
-        facts: Sequence[str],
-        questions: Sequence[str],
-        *,
-        explain: bool = False,
-    ) -> Answers:
-        return self._build.ask([*rules, *facts], questions, self.steps, self._seed, explain)
+    def ask(self, facts: Sequence[str], questions: Sequence[str], explain: bool) -> Answers:
+        return self._build.ask([*self._rules, *facts], questions, self.steps, self._seed, explain)
+
+    def _load(self, game: Game) -> None:
+        super()._load(game)
+        self._rules = [rule.text for rule in self._placed_rules]
 
     def sources(self) -> Iterable[Path]:
         found = list(super().sources())
         with suppress(Unavailable):
-            found += jars.locate(self.classpath)
+            found += find_jars(self.classpath)
         return found
 
     def runs_on(self) -> str:

@@ -1,7 +1,11 @@
-"""The control policy's numbers: what is worth doing first, and what is worth doing at all.
+"""What is worth doing first, what is worth doing at all, and the agenda on which work waits.
 
 A priority runs from 0 to 1, which is that of an input question.
 """
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
 
 from engines.nars.reasoner.beliefs import Belief
 from engines.nars.reasoner.language.terms import components
@@ -16,6 +20,49 @@ MAX_SIMPLIFICATION = 1.3  # the greatest ratio of sizes for which a simpler ques
 RENEWAL_RATIO = 4  # a question is pursued afresh if it is wanted this many times more than before
 BACKWARD_THRESHOLD = 1e-5
 FORWARD_THRESHOLD = 3e-3
+
+# A task does a step of work each time it is resumed. It yields the priority for its next step.
+Task = Iterator[float]
+
+
+class Agenda:
+    """Tasks by priority, the oldest first among equals.
+
+    When full, it forgets the worse half, and takes no more like them until it is reopened.
+    """
+
+    def __init__(self, floor: float, room: int) -> None:
+        self.threshold = self._floor = floor  # the least priority that is worth any work
+        self._room = room  # for tasks
+        self._heap: list[tuple[float, int, Task]] = []  # negated priority, serial number, task
+        self._serials = count()
+
+    @property
+    def priority(self) -> float:
+        """That of the next task, or 0 if there is none."""
+        return -self._heap[0][0] if self._heap else 0.0
+
+    def add(self, task: Task, priority: float) -> None:
+        if priority < self.threshold:
+            return
+        heapq.heappush(self._heap, (-priority, next(self._serials), task))
+        if len(self._heap) > self._room:
+            self._heap = heapq.nsmallest(self._room // 2, self._heap)
+            self.threshold = -self._heap[-1][0]
+
+    def clear(self) -> None:
+        self._heap.clear()
+
+    def reopen(self, room: int) -> None:
+        """Take tasks of low priority again, and hold up to `room` of them."""
+        self.threshold, self._room = self._floor, room
+
+    def step(self) -> None:
+        """Resume the first task once. It keeps its seniority for its next step."""
+        _, serial, task = heapq.heappop(self._heap)
+        priority = next(task, 0.0)
+        if priority >= self.threshold:
+            heapq.heappush(self._heap, (-priority, serial, task))
 
 
 def interest(belief: Belief) -> float:

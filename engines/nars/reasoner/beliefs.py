@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from engines.nars.reasoner.language.narsese import Sentence
 from engines.nars.reasoner.language.terms import CONJUNCTION, Term, is_vacuous
 from engines.nars.reasoner.language.variables import free_variables, normalised
 from engines.nars.reasoner.truth import Truth, revision
@@ -26,7 +27,11 @@ class Belief:
     depth: int = 0  # of its derivation, not counting revisions
 
     def __str__(self) -> str:
-        return f"{self.term}. {self.truth}"
+        return str(self.sentence)
+
+    @property
+    def sentence(self) -> Sentence:
+        return Sentence(self.term, self.truth)
 
     @property
     def spent_as_law(self) -> int:

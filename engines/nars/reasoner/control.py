@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Literal
 
 from engines.nars.reasoner import attention
-from engines.nars.reasoner.agenda import Agenda, Task
-from engines.nars.reasoner.attention import CONCLUSION_FACTOR, URGENT, interest
+from engines.nars.reasoner.attention import CONCLUSION_FACTOR, URGENT, Agenda, Task, interest
 from engines.nars.reasoner.backward.attempts import Attempt, rule_attempts
-from engines.nars.reasoner.backward.compiler import LawCompiler
+from engines.nars.reasoner.backward.compiled import LawCompiler
 from engines.nars.reasoner.backward.questions import Question
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief, keys
 from engines.nars.reasoner.index import Index
@@ -26,6 +25,7 @@ MAX_BELIEFS = 10_000  # derived ones
 # Room for attempts, and for the tasks of each agenda. Chains need some for each fact that they try.
 MIN_ROOM = 20_000
 ROOM_PER_INPUT = 100
+PREPARATION_STEPS = 20_000
 
 Event = Literal["input", "derived", "answer"]
 Listener = Callable[[Event, Sentence], None]
@@ -71,15 +71,22 @@ class Reasoner:
         """Whether no work of any kind is left."""
         return self._next_agenda() is None
 
+    def take(self, sentence: Sentence) -> Question | None:
+        """Tell a judgment, or ask a question."""
+        if sentence.truth is None:
+            return self.ask(sentence.term)
+        self.tell(sentence.term, sentence.truth)
+        return None
+
     def tell(self, term: Term, truth: Truth) -> None:
         """Take a judgment as new evidence."""
-        self._take(term, truth)
+        self._admit(term, truth)
         evidence = 1 << self._inputs
         self._learn(Belief(canonical(term), truth, stamp=evidence, spent=evidence))
 
     def ask(self, term: Term) -> Question:
         """Take a question. Its `answer` improves as the reasoner runs."""
-        self._take(term, None)
+        self._admit(term, None)
         question = self._question(normalised(term))
         question.is_input = True
         if question.priority < 1:
@@ -113,9 +120,18 @@ class Reasoner:
         self._forward.clear()
         self._backward.clear()
 
-    def prepare(self, questions: Iterable[Term]) -> None:
-        """Compile now the laws that these questions would have compiled when asked."""
-        self._compiler.prepare(map(normalised, questions), self.memory)
+    def prepare(self, sentences: Iterable[Sentence]) -> None:
+        """Compile the laws for all that copies may be told and asked, and match them against it.
+
+        A copy does that by reasoning from all the sentences at once. Its conclusions are dropped.
+        """
+        trial = self.copy()
+        trial._compiler = self._compiler
+        self._compiler.is_preparing = True
+        for sentence in sentences:
+            trial.take(sentence)
+        trial.settle(PREPARATION_STEPS)
+        self._compiler.is_preparing = False
 
     def copy(self) -> Reasoner:
         """A reasoner that was told the same. Nothing that it derives can reach this one."""
@@ -129,7 +145,7 @@ class Reasoner:
         other._new_beliefs = self._new_beliefs.copy()
         return other
 
-    def _take(self, term: Term, truth: Truth | None) -> None:
+    def _admit(self, term: Term, truth: Truth | None) -> None:
         if self._inputs == MAX_INPUTS:
             raise ValueError(f"The reasoner's limit is {MAX_INPUTS:,} input sentences.")
         self._inputs += 1

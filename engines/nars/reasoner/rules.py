@@ -1,17 +1,15 @@
 """The table of inference rules, read once from `rules.txt`, and how one rule is applied."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product
 from pathlib import Path
 
 from engines.nars.reasoner import truth
 from engines.nars.reasoner.attention import DECOMPOSITION_FACTOR
 from engines.nars.reasoner.beliefs import Belief, derive
+from engines.nars.reasoner.language import terms
 from engines.nars.reasoner.language.narsese import parse_term
 from engines.nars.reasoner.language.patterns import Bindings, fill, letters, match
 from engines.nars.reasoner.language.terms import CONDITIONAL, DEPENDENT, Term
@@ -28,57 +26,34 @@ TABLE = Path(__file__).with_name("rules.txt")
 NOTES = frozenset({"asked", "exact", "condition", "some", "applies", "general"})
 
 
-@dataclass(frozen=True, eq=False)
 class InferenceRule:
     """One row of the table."""
 
-    premises: tuple[Term, ...]
-    conclusion: Term
-    function: Callable[..., Truth]
-    notes: frozenset[str]
+    def __init__(
+        self, premises: Sequence[Term], conclusion: Term, function: str, notes: Iterable[str]
+    ) -> None:
+        self.premises, self.conclusion, self.notes = premises, conclusion, frozenset(notes)
+        assert self.notes <= NOTES, conclusion
+        self.function: Callable[..., Truth] = getattr(truth, function)
+        self.name = re.sub(r"_[pn]{3}$", "", function).replace("_", " ")
 
-    @cached_property
-    def name(self) -> str:
-        return re.sub(r"_[pn]{3}$", "", self.function.__name__).replace("_", " ")
-
-    @cached_property
-    def strength(self) -> float:
-        """The share of its premises' confidence that the rule can keep."""
-        extremes = (truth.DEFAULT, truth.negation(truth.DEFAULT))
-        cases = product(extremes, repeat=len(self.premises))
+        # The share of its premises' confidence that the rule can keep.
+        cases = product((truth.DEFAULT, truth.negation(truth.DEFAULT)), repeat=len(premises))
         best = max(self.function(*case).confidence for case in cases)
-        return round(best / truth.DEFAULT.confidence ** len(self.premises), 6)
+        self.strength: float = round(best / truth.DEFAULT.confidence ** len(premises), 6)
+        # How worth trying backward it is: less if it takes a premise apart.
+        largest = max(premise.size for premise in premises)
+        self.promise = self.strength * (DECOMPOSITION_FACTOR if largest > conclusion.size else 1)
+        # The premises from which to start backward: the largest, which settle the most.
+        self.starts = [n for n, premise in enumerate(premises) if premise.size == largest]
 
-    @cached_property
-    def promise(self) -> float:
-        """How worth trying backward the rule is: less if it takes a premise apart."""
-        takes_apart = any(premise.size > self.conclusion.size for premise in self.premises)
-        return self.strength * DECOMPOSITION_FACTOR if takes_apart else self.strength
-
-    @cached_property
-    def unsupplied(self) -> tuple[Term, ...]:
-        """The letters of the conclusion that only a question can supply."""
-        supplied = {letter for premise in self.premises for letter in letters(premise)}
-        return tuple(letter for letter in letters(self.conclusion) if letter not in supplied)
-
-    @cached_property
-    def starts(self) -> tuple[int, ...]:
-        """The premises from which to start backward: the largest, which settle the most."""
-        largest = max(premise.size for premise in self.premises)
-        return tuple(n for n, premise in enumerate(self.premises) if premise.size == largest)
-
-    @cached_property
-    def shared(self) -> tuple[Term, ...]:
-        """The letters that both premises have."""
-        first, second = map(letters, self.premises)
-        return tuple(letter for letter in first if letter in second)
-
-    @cached_property
-    def law_place(self) -> int | None:
-        """Which premise is a law that this rule applies to the other, if either is."""
-        if "applies" not in self.notes:
-            return None
-        return 0 if self.premises[0].op in CONDITIONAL else 1
+        # The letters that two premises share, and those that only a question can supply.
+        first, last = letters(premises[0]), letters(premises[-1])
+        self.shared = [letter for letter in first if letter in last]
+        self.unsupplied = [letter for letter in letters(conclusion) if letter not in first + last]
+        # Which premise is a law that the rule applies to the other, if either is.
+        place = 0 if premises[0].op in CONDITIONAL else 1
+        self.law_place = place if "applies" in self.notes else None
 
     def may_combine(self, first: Belief, second: Belief) -> bool:
         """Whether the two rest on separate evidence."""
@@ -145,11 +120,9 @@ def table() -> tuple[InferenceRule, ...]:
         if given.strip():
             premises = tuple(map(parse_term, given.split(";")))
         if concluded:
-            conclusion, function, *rest = re.split(r"\s{2,}", concluded.strip())
-            notes = frozenset(" ".join(rest).split())
-            assert notes <= NOTES, line
-            truth_function = getattr(truth, function)
-            rules.append(InferenceRule(premises, parse_term(conclusion), truth_function, notes))
+            conclusion, function, *notes = re.split(r"\s{2,}", concluded.strip())
+            words = " ".join(notes).split()
+            rules.append(InferenceRule(premises, parse_term(conclusion), function, words))
     return tuple(rules)
 
 
@@ -170,3 +143,9 @@ def rules_for(op: str) -> tuple[InferenceRule, ...]:
     """The rules that may conclude a term with this connector, the most promising first."""
     fitting = (r for r in table() if r.conclusion.op in (op, "") and "general" not in r.notes)
     return tuple(sorted(fitting, key=lambda rule: -rule.promise))
+
+
+def load_table() -> None:
+    """Read and sort the table now, and not when the first inference needs it."""
+    for op in ("", *terms.VARIABLES, *terms.COPULAS, *terms.CONNECTORS, *terms.SETS):
+        rules_for(op), rules_from(op, premises=1), rules_from(op, premises=2)

@@ -8,7 +8,6 @@ All compiled code is in this one file, as numba's cache notices changes to no ot
 """
 
 import math
-from functools import partial
 from typing import Any, cast
 
 import numba
@@ -37,13 +36,17 @@ _LOG_2 = math.log(2)
 _ATANH_SERIES = tuple((1 / odd, 1 / (odd + 2)) for odd in range(21, 0, -4))
 
 
+def _compiled(function: Function) -> Function:
+    return compiled(function, **_OPTIONS)
+
+
 def _inlined(function: Function) -> Function:
     """Compile a part of `run`. It allocates nothing, so it can do without reference counts."""
     options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast("Function", numba.njit(function, **options, **_OPTIONS))
 
 
-@partial(compiled, **_OPTIONS)
+@_compiled
 def run(
     circuit: Circuit,
     others: OtherNeurons | None,

@@ -18,7 +18,7 @@ from engines.nars.engine import (
 from engines.nars.names import template_names
 from engines.nars.opennars import OpenNarsV1, OpenNarsV2
 from engines.nars.reasoner import control
-from engines.nars.reasoner.backward import compiler
+from engines.nars.reasoner.backward import compiled
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import RuleSet
 from engines.registry import sources_of
@@ -66,6 +66,7 @@ def preferred(board):
     return {cell for cell in board.legal_moves if merits(cell) == best}
 
 
+@pytest.mark.slow
 @both
 def test_once_settled_they_play_as_their_rules_describe(kind):
     engine = kind()
@@ -85,6 +86,7 @@ def test_the_forced_moves_of_the_papers_game(kind):
         assert kind().decide(Board(cells)).candidates == (move,)
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize(
     "game", ["3,4,3", "4,4,3", "4,4,4", "2,3,2", "1,12,5", "cubes", "squares", "6,6,5"]
@@ -135,6 +137,7 @@ def test_steps_are_a_cost_by_default_and_a_budget_when_given(kind):
     assert (longer.costs["steps"], longer.costs["cut_short"]) == (needed + 50, 0)
 
 
+@pytest.mark.slow
 @every_engine
 @pytest.mark.parametrize("steps", ["auto", 500])
 def test_no_board_leaves_a_trace_on_the_next(kind, steps):
@@ -147,20 +150,21 @@ def test_no_board_leaves_a_trace_on_the_next(kind, steps):
 def test_all_compiling_is_done_at_set_up(kind, monkeypatch):
     engine = kind()
     engine.setup(STANDARD, 0)
-    monkeypatch.setattr(compiler, "compile_chain", lambda *_: pytest.fail("compiled for a board"))
+    monkeypatch.setattr(compiled, "compile_chain", lambda *_: pytest.fail("compiled for a board"))
     for board in Suite.named("sample:30"):
         engine.decide(board)
 
 
+@pytest.mark.slow
 @every_engine
 @pytest.mark.parametrize("steps", ["auto", 60, 450])
 def test_compiled_laws_take_the_steps_that_plain_chains_do(kind, steps, monkeypatch):
     boards = list(Suite.named("decisive:5"))
     engine = kind(steps=steps)
-    compiled = [engine.explain(board) for board in boards]
-    monkeypatch.setattr(compiler, "compile_chain", lambda *_: None)
+    expected = [engine.explain(board) for board in boards]
+    monkeypatch.setattr(compiled, "compile_chain", lambda *_: None)
     engine = kind(steps=steps)
-    assert [engine.explain(board) for board in boards] == compiled
+    assert [engine.explain(board) for board in boards] == expected
 
 
 @pytest.mark.parametrize(
@@ -304,6 +308,7 @@ def test_an_unclear_vocabulary_is_asked_for(tmp_path):
     assert NarsFile(path, vocabulary="v2").decide(Board.empty()).candidates == (4,)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "message"),
     [

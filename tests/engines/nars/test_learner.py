@@ -54,6 +54,7 @@ def test_it_is_not_told_whether_a_line_wins_or_loses():
     assert rule_set.rules(STANDARD) == rule_set.rules(MISERE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [STANDARD, MISERE], ids=str)
 @pytest.mark.parametrize("plies", [1, 2, 3])
 def test_it_learns_to_play_positions_that_it_has_not_seen(game, plies):
@@ -83,6 +84,7 @@ def test_a_lesson_is_answered_by_the_rule_of_induction(monkeypatch):
     assert {question.answer.rule for question in lessons} == {"induction"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "game", "candidates"),
     [

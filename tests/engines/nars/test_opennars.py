@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from engines.base import Unavailable
-from engines.nars.opennars import OpenNarsFile, OpenNarsV1, OpenNarsV2, jars
-from engines.nars.opennars.java import find_java
+from engines.nars.opennars import OpenNarsFile, OpenNarsV1, OpenNarsV2
+from engines.nars.opennars.installation import SETTING, find_jars, find_java
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
@@ -19,8 +19,8 @@ WIN_AT_2 = Board("xx.oo....")
 @pytest.fixture(scope="module")
 def ready():
     """Sets an engine up. A build that is named must work, and is never skipped."""
-    if not os.environ.get(jars.SETTING):
-        pytest.skip(f"needs a build of OpenNARS in {jars.SETTING}")
+    if not os.environ.get(SETTING):
+        pytest.skip(f"needs a build of OpenNARS in {SETTING}")
     pytest.importorskip("jpype", reason="needs the extra .[opennars]")
 
     def set_up(engine, game=STANDARD, seed=0):
@@ -33,7 +33,7 @@ def ready():
 @pytest.fixture
 def bare(tmp_path, monkeypatch):
     """A machine with no Java and no OpenNARS. What is written to the folder is on PATH."""
-    monkeypatch.delenv(jars.SETTING, raising=False)
+    monkeypatch.delenv(SETTING, raising=False)
     monkeypatch.delenv("JAVA_HOME", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
     return tmp_path
@@ -150,7 +150,7 @@ def test_check_says_what_is_missing(bare, monkeypatch):
     with pytest.raises(Unavailable, match="Java is missing"):
         engine.check(STANDARD)
     mock_java(bare, bare / "jdk", "21")
-    monkeypatch.setattr("engines.nars.opennars.java.find_spec", lambda name: None)
+    monkeypatch.setattr("engines.nars.opennars.installation.find_spec", lambda name: None)
     with pytest.raises(Unavailable, match=r"\.\[opennars\]"):
         engine.check(STANDARD)
 
@@ -178,10 +178,10 @@ def test_an_unusable_java_is_named(bare, version, fault):
 def test_the_option_outranks_the_setting_and_the_jars_are_sources(bare, monkeypatch):
     for name in ("a.jar", "b.jar"):
         (bare / name).touch()
-    monkeypatch.setenv(jars.SETTING, str(bare / "*"))
-    assert jars.locate(None) == (bare / "a.jar", bare / "b.jar")
+    monkeypatch.setenv(SETTING, str(bare / "*"))
+    assert find_jars(None) == (bare / "a.jar", bare / "b.jar")
     sources = set(OpenNarsV2(classpath=str(bare / "b.jar")).sources())
-    assert sources & set(jars.locate(None)) == {bare / "b.jar"}
+    assert sources & set(find_jars(None)) == {bare / "b.jar"}
 
 
 def test_bad_options_are_refused():

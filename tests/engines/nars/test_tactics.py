@@ -46,6 +46,7 @@ def test_every_candidate_is_optimal_in_every_class_of_position():
     assert mistakes(NarsTactics(), list(Suite.named("canonical"))) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*map(Game.parse, ["3,4,3", "cubes", DISGUISE]), TANGLE], ids=str)
 def test_the_horizon_is_at_least_three(game):
     boards = [board for board in Suite.named("graded:25", game) if depth(board) <= 3]
@@ -73,6 +74,7 @@ qubic oo.xxxoxoooxox.oxxoo.oxxxoxxoxx.oxo..oxxoox.xooxoo.xx.ooxxxoxxoo 2
 """
 
 
+@pytest.mark.slow
 def test_the_horizon_holds_on_large_boards():
     engine = NarsTactics()
     for row in LARGE_BOARDS.strip().splitlines():
@@ -82,6 +84,7 @@ def test_the_horizon_holds_on_large_boards():
         assert not decision.costs["cut_short"]
 
 
+@pytest.mark.slow
 def test_the_budget_grows_with_the_lines():
     rows = (range(start, start + 8) for start in range(0, 64, 8))
     game = Game(8, 8, 4, lines=[line for row in rows for line in list(combinations(row, 4))[::3]])
@@ -106,6 +109,7 @@ def test_the_fitted_rules_are_for_the_straight_lines_alone():
     assert NarsTactics().decide(Board.empty(game)).candidates == tuple(range(9))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["3,3,3", "3,4,3"])
 def test_each_ply_adds_one_to_the_horizon_and_costs_more(game):
     boards = [board for board in Suite.named("graded:20", Game.parse(game)) if depth(board) <= 4]
@@ -127,6 +131,7 @@ def test_a_level_is_told_nothing_that_it_does_not_need(plies, absent):
     assert not re.search(absent, " ".join(rule.text for rule in rules))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["2,3,2", "1,5,3", "2,6,3", "2,7,4", "1,9,4", "double", "cubes"])
 def test_in_any_game_it_wins_or_else_blocks_or_else_forks(game):
     game, generator, engine = Game.parse(game), random.Random(0), NarsTactics()
@@ -185,6 +190,7 @@ def test_a_derivation_reads_threat_threat_fork():
     assert words == ["threat", "threat", "[fork]", "[good]", "win"]
 
 
+@pytest.mark.slow
 def test_the_five_rules_of_the_example_cannot_be_beaten():
     engine, seen = NarsFile(NEVER_LOSES), set()
     empty = Board.empty()

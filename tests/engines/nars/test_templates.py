@@ -60,8 +60,8 @@ def test_a_users_file_is_found_beside_its_includer_and_is_a_source(write):
     outer = write('@ set word = "c"\n@ include "inner"\n', "parts/outer.nal")
     path = write('@ include "parts/outer.nal"\n@ include "v2"\n<`word` --> d>.\n')
     rules = rules_of(path)
-    assert (rules[0].path, rules[0].line, rules[0].sentence.term) == (inner, 1, "<a --> b>")
-    assert (rules[-1].path, rules[-1].line, rules[-1].sentence.term) == (path, 3, "<c --> d>")
+    assert (*rules[0].source.origin, rules[0].sentence.term) == (inner, 1, "<a --> b>")
+    assert (*rules[-1].source.origin, rules[-1].sentence.term) == (path, 3, "<c --> d>")
     assert {path, outer, inner, RULES / "v2.nal"} <= set(NarsFile(path).sources())
 
 
@@ -74,7 +74,7 @@ def test_an_edit_to_an_included_file_is_seen(write):
 
 def test_a_file_named_as_a_built_in_one_can_include_that(write):
     rules = rules_of(write('@ include "v2.nal"\n', "v2.nal"))
-    assert {rule.path for rule in rules} == {RULES / "v2.nal"}
+    assert {rule.source.origin.path for rule in rules} == {RULES / "v2.nal"}
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_each_rule_knows_its_line_and_title(write):
 `both("c")`
 <`k` --> `rows * columns`>.
 """
-    assert [(rule.line, rule.title, rule.text) for rule in rules_of(write(text))] == [
+    assert [(r.source.origin.line, r.source.comment, r.text) for r in rules_of(write(text))] == [
         (14, "Ranked.", "<a --> r>. %1.0;0.5%"),
         (14, "Ranked.", "<b --> r>. %1.0;0.25%"),
         (17, "", "<c --> p>. %1.0;0.9%"),
@@ -152,6 +152,7 @@ TIME = "limit of 0.5 seconds"
 MEMORY = f"limit of {templates.MAX_MEGABYTES} MB"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "line", "limit"),
     [

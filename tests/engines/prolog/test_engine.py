@@ -40,6 +40,7 @@ def late_boards(game, count):
         yield board
 
 
+@pytest.mark.slow
 def test_prolog_takes_the_quickest_win_and_the_slowest_loss(shared, ready):
     ranks = defaultdict(dict)
     with (shared / "reference/move-values.csv").open() as file:
@@ -52,6 +53,7 @@ def test_prolog_takes_the_quickest_win_and_the_slowest_loss(shared, ready):
             assert list(engine.decide(Board(cells)).candidates) == best, cells
 
 
+@pytest.mark.slow
 def test_the_safe_search_keeps_every_move_that_cannot_lose_and_so_lets_wins_go(ready):
     wins_at_risk = 0
     with ready(PrologSafe()) as engine:
@@ -63,6 +65,7 @@ def test_the_safe_search_keeps_every_move_that_cannot_lose_and_so_lets_wins_go(r
     assert wins_at_risk == 804
 
 
+@pytest.mark.slow
 def test_pruning_keeps_the_candidates_of_every_position_and_costs_less(ready):
     boards = list(Suite.named("all"))
     with ready(Prolog(tabling=True)) as exhaustive:
@@ -87,6 +90,7 @@ def test_pruning_gives_the_exact_score_of_every_move(name, ready):
             assert found.decision.candidates == expected.decision.candidates
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Prolog, PrologSafe])
 def test_tabling_changes_the_cost_and_not_the_answer(kind, ready):
     with ready(kind()) as plain, ready(kind(tabling=True)) as tabled:
@@ -96,6 +100,7 @@ def test_tabling_changes_the_cost_and_not_the_answer(kind, ready):
     assert quick < slow / 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["3,4,3", "2,3,2", "1,5,3", "cubes", "3,3,3,misere", "2,3,2,misere", "cubes,misere", DISGUISE],
@@ -142,6 +147,7 @@ def test_tables_are_emptied_as_they_fill_on_a_large_board(ready, tmp_path):
     assert held <= 51 < all_held
 
 
+@pytest.mark.slow
 @built_in
 @pytest.mark.parametrize("tabling", [False, True])
 def test_a_budget_equal_to_the_cost_is_enough_and_one_less_is_not(kind, tabling, ready):
@@ -172,6 +178,7 @@ best_move(Board, Player, Cell) :-
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "engine",
     [

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 PLAY = """
 import os
 from engines.prolog.engine import Prolog, PrologFile
@@ -15,6 +17,7 @@ print(engine.decide(Board("o...x.x..")))
 """
 
 
+@pytest.mark.slow
 def test_no_init_file_pack_personal_library_or_stale_home_leaks_in(
     prolog_file, run_python, swipl, tmp_path
 ):
@@ -37,6 +40,7 @@ def test_no_init_file_pack_personal_library_or_stale_home_leaks_in(
     assert run_python(code, **settings) == run_python(code)
 
 
+@pytest.mark.slow
 def test_a_path_that_is_not_ascii_loads_in_the_c_locale(prolog_file, run_python):
     prolog_file("zug(grün, 8).\n", "Übung/三目.pl")
     text = ":- consult('三目.pl').\nbest_move(_, _, Cell) :- zug(grün, Cell).\n"

@@ -127,6 +127,7 @@ class Own(NengoPE):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("more", "call"),
     [

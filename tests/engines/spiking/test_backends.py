@@ -116,6 +116,7 @@ def generated(seed, synapses=LOWPASSES, other_neurons=()):
     return network
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(50))
 def test_generated_networks_spike_as_in_the_stock_simulator(seed):
     parts = (FILTERS, OTHER_NEURONS) if seed >= 25 else ()
@@ -143,6 +144,7 @@ def test_generated_networks_spike_as_in_the_stock_simulator(seed):
     assert np.allclose(recording.probed[0], simulator.data[output], rtol=1e-9, atol=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "engine", [NengoFull(), NengoPE(), NengoRace()], ids=["full", "pe", "race"]
 )
@@ -377,6 +379,7 @@ def run_in(folder, script, home, **environment):
     return subprocess.check_output(command, cwd=folder, env=environment, text=True).splitlines()
 
 
+@pytest.mark.slow
 def test_a_read_only_install_caches_the_kernel_for_the_user_and_no_simd_changes_nothing(
     unwritable_install, built_in
 ):

@@ -102,6 +102,7 @@ print(engine.decide_many(list(Suite.named("sample:400"))))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names one of OpenBLAS's x86 kernels")
 def test_costs_are_the_same_when_another_blas_kernel_solves_the_decoders(built_in):
     # The kernel for AVX2 leaves other residue than those before and after it.

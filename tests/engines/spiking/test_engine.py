@@ -54,6 +54,7 @@ def best_free_cell(board):
     return next(cell for rank in cell_ranks(board.game) for cell in rank if board[cell] == ".")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name"), [(NengoFull, "nengo-full"), (NengoPE, "nengo-pe")])
 def test_plays_the_rules_policy_on_the_whole_game_as_published(built_in, kind, name):
     boards = list(Suite.named("all"))
@@ -67,12 +68,14 @@ def test_plays_the_rules_policy_on_the_whole_game_as_published(built_in, kind, n
     ]
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("seed", range(1, 10))
 def test_plays_the_rules_policy_with_other_seeds(ready, kind, seed):
     assert off_policy(ready(kind(), seed=seed), list(Suite.named("sample:200", seed=seed))) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "least", "most"), [(NengoFull, 7000, 10000), (NengoPE, 1, 599)])
 def test_has_as_many_neurons_as_the_paper_says_times_the_scale(built_in, ready, kind, least, most):
     engines = built_in(kind), ready(kind(scale=0.5))
@@ -81,6 +84,7 @@ def test_has_as_many_neurons_as_the_paper_says_times_the_scale(built_in, ready, 
     assert half == whole / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "game", "needed"),
     [
@@ -101,6 +105,7 @@ def test_plays_the_rules_policy_on_larger_games(ready, from_random_games, kind, 
     assert neurons == needed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "close_call"),
     [(Game(3, 5, 3), "..o...xxoo.xoxx"), (Game(1, 16, 8), "x.xx.oxxoo..oxoo")],
@@ -114,6 +119,7 @@ def test_the_basal_ganglia_tells_seven_to_ten_actions_apart(
     assert off_policy(ready(NengoFull(), game), boards) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [NengoFull, NengoPE, NengoRace])
 def test_a_cell_on_no_line_is_played_when_no_other_is_left(ready, kind):
     board = Board("xoxo.", Game(1, 5, 3, lines=[(0, 1, 2), (1, 2, 3)]))
@@ -143,6 +149,7 @@ def test_a_game_that_the_wiring_does_not_suit_is_refused_with_the_reason(kind, g
         kind().check(game)
 
 
+@pytest.mark.slow
 def test_without_its_thalamus_the_full_network_sees_the_threat_but_never_moves(ready):
     class Lesioned(NengoFull):
         def lesion(self, network):
@@ -179,12 +186,14 @@ def test_a_short_slot_is_quicker_but_leaves_the_sum_no_time_to_settle(ready):
     assert len(off_policy(engine, sample(100))) > 20
 
 
+@pytest.mark.slow
 @both
 def test_with_every_neuron_silenced_there_is_no_spike_and_no_move(ready, kind):
     decision = ready(kind(scale=0.1, silenced=1)).decide(BLOCK)
     assert (decision.candidates, decision.costs["spikes"]) == ((), 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"noise": 0.3}, {"silenced": 0.3}], ids=str)
 def test_noise_and_silencing_depend_on_seed_and_board_alone(ready, options):
     boards = sample(70)
@@ -221,6 +230,7 @@ def test_a_finished_board_is_refused(built_in):
             ask(won)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "seconds"), [(FullNetwork, 0.1), (PENetwork, 0.68)])
 def test_the_networks_run_in_plain_nengo(kind, seconds):
     with nengo.Network() as model:
@@ -234,6 +244,7 @@ def test_the_networks_run_in_plain_nengo(kind, seconds):
     assert {type(ensemble.neuron_type) for ensemble in network.all_ensembles} == {nengo.LIF}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "panel"), [(NengoFull, "Basal ganglia"), (NengoPE, "Mode switcher")]
 )

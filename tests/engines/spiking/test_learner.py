@@ -41,6 +41,7 @@ def open_lines(board, cell, mark, gaps):
     return sum(set(line) <= {mark, "."} and line.count(".") <= gaps for line in through)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [STANDARD, MISERE], ids=str)
 def test_learns_three_plies_of_positions_that_it_has_not_seen(
     taught, examples, accuracy, solved, game
@@ -51,6 +52,7 @@ def test_learns_three_plies_of_positions_that_it_has_not_seen(
     assert engine.runs_on() == "batch executor"
 
 
+@pytest.mark.slow
 def test_learns_to_win_with_lines_of_three_and_does_so_with_four(
     taught, examples, accuracy, from_random_games
 ):
@@ -64,6 +66,7 @@ def test_learns_to_win_with_lines_of_three_and_does_so_with_four(
     assert accuracy(taught(examples(STANDARD, 1000), game), wins) > 0.9
 
 
+@pytest.mark.slow
 def test_what_it_learns_carries_over_to_lines_that_are_not_straight(
     taught, examples, accuracy, solved
 ):
@@ -73,6 +76,7 @@ def test_what_it_learns_carries_over_to_lines_that_are_not_straight(
         assert accuracy(engine, solved("graded:100", game)[depth]) >= 0.8, depth
 
 
+@pytest.mark.slow
 def test_until_examples_tell_cells_apart_all_free_cells_tie(ready, taught, examples):
     boards = list(Suite.named("sample:100"))
     forced = Example(Board("xoxxoo.xo"), (6,), 1)
@@ -82,6 +86,7 @@ def test_until_examples_tell_cells_apart_all_free_cells_tie(ready, taught, examp
         assert candidates == [board.legal_moves for board in boards]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "count"), [("double", 1), ("3,4,3", 3), ("8,8,5", 30)])
 def test_keeps_to_the_free_cells_whatever_it_has_learned(
     taught, examples, from_random_games, game, count
@@ -106,6 +111,7 @@ def test_its_neurons_count_the_open_lines_through_each_cell(ready, from_random_g
         ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"noise": 0.2, "silenced": 0.1}], ids=str)
 def test_decides_and_costs_the_same_on_the_stock_simulator(taught, examples, options):
     batch, reference = (

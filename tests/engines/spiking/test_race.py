@@ -25,6 +25,7 @@ def positions(solved):
     return [example for examples in solved("all").values() for example in examples]
 
 
+@pytest.mark.slow
 def test_is_optimal_everywhere_on_few_neurons_spikes_and_milliseconds(
     built_in, accuracy, positions
 ):
@@ -44,6 +45,7 @@ def test_one_copy_is_enough_while_no_neuron_fails(ready, accuracy, positions):
     assert accuracy(ready(NengoRace(copies=1, silenced=0.1)), positions) < 0.99
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "least"), [({"silenced": 0.1}, 0.999), ({"noise": 0.1}, 0.99)], ids=str
 )
@@ -52,6 +54,7 @@ def test_withstands_damage_and_noise_over_ten_seeds(ready, accuracy, positions, 
     assert fmean(accuracy(engine, positions) for engine in engines) >= least
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("plies", "patterns"), [(1, 8), (2, 16), (3, 38)])
 def test_each_ply_adds_its_own_neurons_and_one_to_the_horizon(
     ready, accuracy, solved, plies, patterns
@@ -84,6 +87,7 @@ def tactical_moves(board):
 GAMES = "3,4,3 3,5,3 4,4,3 4,4,4 2,8,4 1,16,5 1,9,3 4,4,2 double cubes squares qubic 8,8,5"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*map(Game.parse, GAMES.split()), DISGUISE, OVERLAPPING], ids=str)
 def test_wins_blocks_and_forks_in_any_game_and_else_takes_a_free_cell(
     ready, from_random_games, game
@@ -98,6 +102,7 @@ def test_wins_blocks_and_forks_in_any_game_and_else_takes_a_free_cell(
             assert decision.costs["simulated_ms"] > 26, board  # later than a fork's slot
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [Game(3, 4, 3), Game.parse("cubes"), OVERLAPPING], ids=str)
 def test_has_a_horizon_of_three_beyond_the_game_that_its_table_is_for(
     ready, accuracy, solved, game

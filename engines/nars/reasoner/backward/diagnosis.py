@@ -3,8 +3,6 @@
 This goes over the final memory again, as a chain would, and changes nothing in the reasoner.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto

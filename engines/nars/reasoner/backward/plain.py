@@ -3,8 +3,6 @@
 Chains are urgent work, and come to an end. The work of the inference rules seldom does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from engines.nars.reasoner.language.narsese import Sentence

@@ -1,7 +1,5 @@
 """Questions, and the choice between their answers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 

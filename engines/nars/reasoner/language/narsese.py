@@ -4,8 +4,6 @@ It reads the spellings of OpenNARS, as in `(&&,a,b). %1.0;0.9%`, and those of Op
 Applications (ONA), as in `(a && b). {1.0 0.9}`. Terms are printed in the first.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -54,10 +52,7 @@ def parse_term(text: str) -> Term:
 
 
 def parse_sentence(text: str) -> Sentence:
-    parser = _NarseseParser(text)
-    sentence = parser.sentence()
-    parser.finish()
-    return sentence
+    return parse_partial_sentence(text)[0]
 
 
 def parse_partial_sentence(text: str) -> tuple[Sentence, int]:

@@ -1,7 +1,5 @@
 """Matching and filling in the patterns of `rules.txt`, whose atoms stand for terms."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 

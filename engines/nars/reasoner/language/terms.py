@@ -144,6 +144,12 @@ def is_vacuous(term: Term) -> bool:
     return any(is_vacuous(arg) for arg in args if arg.args)
 
 
+def forget_terms() -> None:
+    """Empty the caches of this module, so that what follows gains nothing from earlier work."""
+    for function in (variable, compound, is_vacuous):
+        function.cache_clear()
+
+
 def _is_part(part: Term, whole: Term) -> bool:
     if part == whole or (part in whole.args and whole.op not in IMAGES):
         return True

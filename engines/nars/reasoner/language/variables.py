@@ -1,7 +1,5 @@
 """Unification, substitution and the naming of variables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 

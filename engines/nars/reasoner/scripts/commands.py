@@ -1,7 +1,5 @@
 """What one line of a script asks for, in the formats of OpenNARS and ONA or of their output."""
 
-from __future__ import annotations
-
 import re
 from difflib import get_close_matches
 from enum import Enum, auto

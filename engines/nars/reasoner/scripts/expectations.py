@@ -1,7 +1,5 @@
 """The lines of a script that say what its output should be. The reasoner never sees them."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from enum import Enum

@@ -150,15 +150,10 @@ def _run_episode(
     for number, command in episode.items():
         if isinstance(command, int):
             reasoner.run(command)
-        elif command.truth:
-            reasoner.tell(command.term, command.truth)
-        else:
-            questions[number] = reasoner.ask(command.term)
+        elif question := reasoner.take(command):
+            questions[number] = question
     reasoner.run(extra_steps)
-    return {
-        number: Sentence(question.answer.term, question.answer.truth) if question.answer else None
-        for number, question in questions.items()
-    }
+    return {number: q.answer.sentence if q.answer else None for number, q in questions.items()}
 
 
 def _wrong_answer(expected: Expectation, answer: Sentence | None) -> str | None:

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from engines.nars.reasoner.backward import compiler
+from engines.nars.reasoner.backward import compiled
 from engines.nars.reasoner.backward.compiled import CompiledChain
 from engines.nars.reasoner.control import Reasoner
 from engines.nars.reasoner.language.narsese import parse_sentence, parse_term
@@ -44,10 +44,11 @@ def settled(judgments, question):
 
 def settled_without_compiling(judgments, question):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compiler, "compile_chain", lambda *_: None)
+        patch.setattr(compiled, "compile_chain", lambda *_: None)
         return settled(judgments, question)
 
 
+@pytest.mark.slow
 def test_compiled_chains_conclude_what_plain_ones_do():
     generator, fruitful = random.Random(0), 0
     for _ in range(150):

@@ -266,6 +266,7 @@ def test_the_deepest_and_widest_terms_can_be_reasoned_about():
     assert not answer("q", f"<(&&,{conditions}) ==> q>.", *facts, steps=300)
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_hash_seed():
     program = """
 from engines.nars.reasoner.scripts.script import Script

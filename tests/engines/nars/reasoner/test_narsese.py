@@ -63,6 +63,7 @@ def test_a_printed_judgment_parses_to_the_same_judgment(term, frequency, confide
     assert parse_sentence(str(sentence)) == sentence
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.text() | st.lists(st.sampled_from(SIGNS)).map("".join), terms, st.integers(0, 60))
 def test_any_text_gives_a_sentence_or_an_error_that_points_into_it(noise, term, cut):
@@ -214,6 +215,7 @@ def test_terms_that_differ_in_more_than_names_do_not_fit(a, b):
     assert not fits(parse_term(b), parse_term(a))
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(terms, terms)
 def test_a_unifier_makes_terms_equal(a, b):

@@ -1,4 +1,4 @@
-"""Which Java runs OpenNARS. JPype, left to itself, would pass over the one on PATH."""
+"""Finds OpenNARS, which the user builds as it was never published, and a Java to run it."""
 
 import logging
 import os
@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from functools import cache
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +15,13 @@ from engines.base import Unavailable
 
 logger = logging.getLogger(__name__)
 
-MIN_VERSION = 11
+SETTING = "NOUGHTS_OPENNARS_CLASSPATH"
+HOW_TO_BUILD = (
+    "Build it from source: the tag v3.0.4 of https://github.com/opennars/opennars, as "
+    "docs/opennars.md shows. Then list its jar, with those of Guava and Commons Lang 3, in "
+    f"{SETTING} or in the option classpath."
+)
+MIN_VERSION = 11  # of Java
 
 _HOW_TO_INSTALL = f"Install version {MIN_VERSION} or later, and put it on PATH or in JAVA_HOME."
 _LIBRARIES = (  # in Java's home: macOS's launcher library, and then the virtual machine itself
@@ -34,13 +41,37 @@ class Java:
     library: Path  # what JPype loads
 
 
-def require_jpype() -> None:
+def find_jars(classpath: str | None) -> tuple[Path, ...]:
+    """The jars and class folders that `classpath` names, or else the setting."""
+    classpath = classpath or os.environ.get(SETTING, "")
+    found = [path for entry in classpath.split(os.pathsep) if entry for path in _expand(entry)]
+    if not found:
+        raise Unavailable(f"OpenNARS is missing. {HOW_TO_BUILD}")
+    return tuple(found)
+
+
+def _expand(entry: str) -> list[Path]:
+    """As for Java, `lib/*` stands for the jars in a folder. So does `lib/*.jar`."""
+    path = Path(entry).expanduser().absolute()
+    if path.name in ("*", "*.jar"):
+        if jars := sorted(path.parent.glob("*.jar")):
+            return jars
+        fault = "but there is no jar there"
+    elif path.exists():
+        return [path]
+    else:
+        fault = "which does not exist"
+    raise Unavailable(f"The OpenNARS classpath names {path}, {fault}. {HOW_TO_BUILD}")
+
+
+def jpype_version() -> str:
     if not find_spec("jpype"):
         raise Unavailable('JPype is not installed. In the checkout, run: pip install ".[opennars]"')
+    return metadata.version("jpype1")
 
 
 def find_java() -> Java:
-    """The Java in JAVA_HOME, or else the one on PATH."""
+    """The Java in JAVA_HOME, or else the one on PATH, which JPype would pass over."""
     return _inspect(_choose_program(os.environ.get("JAVA_HOME"), shutil.which("java")))
 
 
