@@ -8,13 +8,19 @@ NOUGHTS := $(BIN)/noughts
 STAMP := $(shell date +%Y-%m-%d-%H%M%S)
 OUT ?= results/local/$(STAMP)
 
-.PHONY: bench test gate reference benchmarks study
+.PHONY: bench test test-slow test-all gate reference benchmarks study
 
 bench: .venv/noughts  # the main job
 	$(NOUGHTS) run --out "$(OUT)"
 
-test: .venv/tox  # ruff, mypy, import-linter and pytest
+test: .venv/tox  # ruff, mypy, import-linter and the quick tier of tests
 	$(BIN)/tox run-parallel --parallel-live
+
+test-slow: .venv/tox  # the other tier: browsers, LaTeX, clusters, signals and the manual's examples
+	$(BIN)/tox run -e test -- -m slow
+	$(BIN)/tox run -e agents
+
+test-all: test test-slow
 
 gate: bench  # fail if the main job is worse than the reference
 	$(NOUGHTS) compare results/reference.csv.gz "$(OUT)" --min-coverage 1 --max-worse 0 \

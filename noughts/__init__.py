@@ -24,6 +24,7 @@ from scenarios.errors import InputError
 
 if TYPE_CHECKING:
     from harness.api import export, positions, report, run, score
+    from harness.reward import reward
     from noughts import spiking, testing
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "export",
     "positions",
     "report",
+    "reward",
     "run",
     "score",
     "spiking",
@@ -55,7 +57,7 @@ def __getattr__(name: str) -> object:
     if name in ("spiking", "testing"):
         return import_module(f"noughts.{name}")
     if name in __all__:
-        return getattr(import_module("harness.api"), name)
+        return getattr(import_module("harness.reward" if name == "reward" else "harness.api"), name)
     raise AttributeError(f"module 'noughts' has no attribute {name!r}")
 
 

@@ -1,35 +1,25 @@
 """The manual's examples run, its links lead somewhere, and the README agrees with the results."""
 
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from tests.manual import BLOCK, run_examples
+
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "results" / "README.md"]
-BLOCK = re.compile(r"^(?<!-->\n)```(python|sh)(?: file=(\S+))?\n(.*?)^```$", re.M | re.S)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), ROOT / "results/README.md"]
 
 
 def name(page):
     return str(page.relative_to(ROOT))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=name)
 def test_examples_run(page, cli, write):
-    """In order, in one folder. A block that names a file is saved, and run if it is a test."""
     Path("examples").symlink_to(ROOT / "examples")
-    for language, file, code in BLOCK.findall(page.read_text()):
-        if language == "sh":
-            for program, *words in (shlex.split(line, comments=True) for line in code.splitlines()):
-                ran = cli(*words)
-                assert (program, ran.status) == ("noughts", 0), ran.err
-        elif not file:
-            subprocess.run([sys.executable, write("example.py", code)], check=True)
-        elif write(file, code).name.startswith("test_"):
-            subprocess.run([sys.executable, "-m", "pytest", file], check=True)
+    run_examples(page.read_text(), cli, write)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

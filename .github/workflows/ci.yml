@@ -16,6 +16,8 @@ jobs:
       OUT: results/local/ci
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # the tests run the examples of earlier releases
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
