@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import count, cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,23 +19,22 @@ from harness.model.outcome import FAULTS, Outcome, Status
 from harness.options import SearchBudget
 from scenarios.board import Board
 from scenarios.errors import InputError
+from scenarios.game import Game
 from scenarios.search import BUDGET
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from scenarios.proof import Proof
+
 _VALUES = {1: "win", 0: "draw", -1: "loss"}
-_DEPTHS = {  # by what a line is worth
-    1: {0: ": no move is wrong", 1: ": a win on the spot", 2: ": a block", 3: ": a fork"},
-    -1: {0: ": no move is wrong", 1: ": a line to keep out of"},
-}
 
 
 @dataclass(kw_only=True)
 class Explain(OneEngine):
     """the board"""
 
-    board: Annotated[str, Flag("BOARD", "the cells row by row, as in o...x.x..", names=())]
+    board: Annotated[str, Flag("BOARD", "the cells row by row, or the columns played", names=())]
     search_budget: SearchBudget = BUDGET
     picture: Annotated[
         Path | None,
@@ -71,31 +71,36 @@ def explain(options: Explain) -> int:
 
 def _paragraphs(board: Board, label: str, evidence: Evidence, budget: int) -> Iterator[str]:
     from scenarios import oracle
+    from scenarios.proof import prove
 
-    outcome = evidence.outcome
+    game, outcome = board.game, evidence.outcome
     title, marked = _engines_grid(board, evidence)
-    grids = {"Cells": numbered(board), title: marked}
+    grids = {title: marked} if game.gravity else {"Cells": numbered(board), title: marked}
     try:
         truth = oracle.label(board, budget)
     except oracle.Unsettled as error:
-        worth = {}
-        yield f"{board.to_move} to move. The true values are unknown: {error}"
+        worth, proof = {}, None
+        yield f"{game.rule}\n{board.to_move} to move. The true values are unknown: {error}"
     else:
-        worth, meaning = (
-            truth.move_values(board),
-            _DEPTHS[board.game.line_value].get(truth.depth, ""),
-        )
+        worth = truth.move_values(board)
+        # With tied candidates, the move that was drawn may be right while another is wrong.
+        answers = [outcome.move, *outcome.candidates] if outcome.status == Status.OK else [None]
+        proof = next(filter(None, (prove(board, move, truth) for move in answers)), None)
+        meaning = game.depth_name(truth.depth)
         yield (
-            f"{board.to_move} to move; perfect play gives a {_VALUES[max(worth.values())]}. "
-            f"The position has depth {truth.depth}{meaning}."
+            f"{game.rule}\n{board.to_move} to move; perfect play gives a "
+            f"{_VALUES[max(worth.values())]}. The position has depth {truth.depth}"
+            + (f": {meaning}." if meaning else ".")
         )
         grids["True values"] = grid(board, {cell: _VALUES[worth[cell]] for cell in worth})
     yield side_by_side(grids)
-    verdict = f"{label} {_verdict(outcome, worth)}"
+    verdict = f"{label} {_verdict(board.game, outcome, worth)}"
     if outcome.costs:
         costs = (f"{name} {round(count, 3):,.12g}" for name, count in outcome.costs.items())
         verdict += f"\nCosts: {', '.join(costs)}"
     yield _printable(verdict)
+    if proof:
+        yield from _proof_paragraphs(board, proof)
     if evidence.text:
         yield _printable(evidence.text)
     if outcome.transcript and outcome.transcript not in evidence.text:
@@ -113,19 +118,20 @@ def _engines_grid(board: Board, evidence: Evidence) -> tuple[str, list[str]]:
     return "Engine's scores" if evidence.scores else "Engine's choice", grid(board, labels)
 
 
-def _verdict(outcome: Outcome, worth: Mapping[int, int]) -> str:
+def _verdict(game: Game, outcome: Outcome, worth: Mapping[int, int]) -> str:
     if outcome.status != Status.OK:
         reason = outcome.message or "it has no candidate"
         return f"fails, with status {outcome.status}: {reason.rstrip('.')}."
     if not worth:
-        return f"answers {outcome.describe()}."
+        return f"answers {' '.join(_name(game, cell) for cell in outcome.candidates)}."
     best = max(worth.values())
     if outcome.move is None:
         play = "forfeits: the draw from its weights fell on no legal move."
     elif (got := worth[outcome.move]) == best:
-        play = f"plays {outcome.move}, which is optimal."
+        play = f"plays {_name(game, outcome.move)}, which is optimal."
     else:
-        play = f"plays {outcome.move}, which turns a {_VALUES[best]} into a {_VALUES[got]}."
+        change = f"turns a {_VALUES[best]} into a {_VALUES[got]}"
+        play = f"plays {_name(game, outcome.move)}, which {change}."
     optimal = [cell for cell in outcome.candidates if worth.get(cell) == best]
     if outcome.weights:
         weights = dict(zip(outcome.candidates, outcome.weights, strict=True))
@@ -136,6 +142,25 @@ def _verdict(outcome: Outcome, worth: Mapping[int, int]) -> str:
     if (ties := len(outcome.candidates)) > 1:
         return f"{play} Of its {ties} tied candidates (*), {len(optimal)} keep the value."
     return play
+
+
+def _proof_paragraphs(board: Board, proof: Proof) -> Iterator[str]:
+    """The forced line in words, and on the board with its moves numbered."""
+    sides = cycle((board.to_move.upper(), board.opponent.upper()))
+    steps = list(zip(count(1), sides, proof.moves, strict=False))
+    moves = ", ".join(f"{n}. {side} {_name(board.game, cell)}" for n, side, cell in steps)
+    title = (
+        "The win that it misses"
+        if proof.winner == board.to_move
+        else f"How {_name(board.game, proof.moves[0])} loses"
+    )
+    ending = f"{steps[-1][1]} then holds the line in brackets, and {proof.winner.upper()} wins."
+    yield f"{title}, against the longest defence: {moves}.\n{ending}"
+    yield "\n".join(grid(board, {cell: f"{side}{n}" for n, side, cell in steps}, proof.line))
+
+
+def _name(game: Game, cell: int) -> str:
+    return "column " * game.gravity + game.move_name(cell)
 
 
 def _printable(text: str) -> str:

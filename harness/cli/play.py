@@ -9,7 +9,7 @@ from harness.cli.engines import OneEngine
 from harness.flags import Flag
 from harness.model.outcome import FAULTS, Status
 from scenarios.board import Board
-from scenarios.game import STANDARD, Game
+from scenarios.game import Game
 
 
 @dataclass(kw_only=True)
@@ -29,9 +29,8 @@ def play(options: Play) -> int:
     launch = options.launch()
     board, name = Board.empty(launch.game), launch.spec.label
     with started(launch) as engine:
-        if launch.game != STANDARD:
-            print(_rules(launch.game))
-        print(f"You are {options.side.upper()}. Type a cell's number, or q to stop.")
+        print(_rules(launch.game))
+        print(f"You are {options.side.upper()}. Type a {_noun(board)}'s number, or q to stop.")
         while not board.is_finished:
             if board.to_move == options.side:
                 move = _ask(board)
@@ -43,7 +42,7 @@ def play(options: Play) -> int:
                 if outcome.status != Status.OK or (move := outcome.move) is None:
                     print(f"{name} forfeits: {outcome.message or 'it has no move'}. You win.")
                     return int(outcome.status in FAULTS)
-                print(f"{name} plays {move}.")
+                print(f"{name} plays {launch.game.move_name(move)}.")
             board = board.play(move)
     _show(board)
     print({None: "A draw.", options.side: "You win."}.get(board.winner, f"{name} wins."))
@@ -51,16 +50,19 @@ def play(options: Play) -> int:
 
 
 def _rules(game: Game) -> str:
-    result = "wins" if game.line_value == 1 else "loses"
     if game.has_straight_lines:
-        return f"The first with {game.k} in a row {result}."
+        return game.rule
     lines = "; ".join("-".join(map(str, line)) for line in game.lines)
-    return textwrap.fill(f"The first to hold one of these lines {result}: {lines}.", 100)
+    return textwrap.fill(f"{game.rule} They are {lines}.", 100)
+
+
+def _noun(board: Board) -> str:
+    return "column" if board.game.gravity else "cell"
 
 
 def _ask(board: Board) -> int | None:
     _show(board)
-    free = [str(cell) for cell in board.legal_moves]
+    moves = {board.game.move_name(cell): cell for cell in board.legal_moves}
     while True:
         try:
             text = input("Your move: ").strip().lower()
@@ -70,9 +72,10 @@ def _ask(board: Board) -> int | None:
             text = "that"
         if text in ("q", "quit"):
             return None
-        if text in free:
-            return int(text)
-        print(f'"{text}" is not a free cell. Choose from {", ".join(free)}.')
+        if text in moves:
+            return moves[text]
+        choices = ", ".join(sorted(moves, key=int))
+        print(f'"{text}" is not a free {_noun(board)}. Choose from {choices}.')
 
 
 def _show(board: Board) -> None:

@@ -9,14 +9,17 @@ import pandas as pd
 
 from harness.analysis.results import Results
 from harness.analysis.scoring import scored
+from harness.model.outcome import Status
 from harness.reporting.formats.export import with_lists
 from harness.storage.decisions import as_text, cost_columns, in_chunks, in_text_chunks, no_decisions
-from harness.storage.encoding import encode_game, encode_mask
+from harness.storage.encoding import encode_game, encode_mask, encode_numbers
 from harness.storage.exports.record import encode_records
 from harness.storage.exports.rows import DEFINITION
 from harness.storage.stored import StoredEngine
-from scenarios.game import Game
+from scenarios.board import Board
+from scenarios.game import Game, cells_of
 from scenarios.oracle import Oracle, is_solvable
+from scenarios.proof import prove
 from scenarios.tactics import Masks
 
 _OF_POSITION = ["engine", "seed", "game", "board", "depth", "class"]
@@ -31,7 +34,7 @@ _OF_ANSWER = [
     "attempts",
 ]
 _OF_TIMING = ["latency_seconds", "latency_status", "machine"]
-_OF_MISTAKES = ["optimal_moves", "status", "candidates", "weights", "score", "message"]
+_OF_MISTAKES = ["optimal_moves", "proof", "status", "candidates", "weights", "score", "message"]
 _SPARSE_TEXTS = ["message", "machine", "weights", "transcript", "latency_status", "run"]
 
 
@@ -74,7 +77,19 @@ def mistake_rows(results: Results) -> Iterator[pd.DataFrame]:
         for number, chunk in enumerate(in_chunks(worst)):
             rows = _rows(engine.label, chunk, oracle, number == 0)
             rows["optimal_moves"] = _cells(oracle.optimal_moves(chunk["id"].to_numpy()))
+            rows["proof"] = pd.Series(list(_proofs(chunk, oracle)), rows.index, object)
             yield rows[[*_OF_POSITION, *_OF_MISTAKES, *_of_game(results.game)]]
+
+
+def _proofs(mistakes: pd.DataFrame, oracle: Oracle) -> Iterator[str | None]:
+    """For each, the forced line that shows its first wrong move, or else the win that it missed."""
+    ids, is_ok = mistakes["id"].to_numpy(), (mistakes["status"] == Status.OK).to_numpy()
+    wrong = mistakes["mask"].to_numpy() & oracle.legal(ids) & ~oracle.optimal_moves(ids)
+    for (cells, label), moves in zip(
+        oracle.labels(ids).items(), (wrong * is_ok).tolist(), strict=True
+    ):
+        proof = prove(Board(cells, oracle.game), min(cells_of(moves), default=None), label)
+        yield proof and encode_numbers(proof.moves)
 
 
 def _of_game(game: Game) -> list[str]:

@@ -17,6 +17,7 @@ from harness.storage.encoding import decode_cells, decode_weights
 _LIST_COLUMNS: dict[str, Callable[[str], tuple[float, ...]]] = {
     "candidates": decode_cells,
     "optimal_moves": decode_cells,
+    "proof": decode_cells,
     "winning_moves": decode_cells,
     "drawing_moves": decode_cells,
     "weights": decode_weights,

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -151,6 +152,16 @@ def test_exports_agree_in_every_format(cli, whole_game, write):
     assert text["candidates"][0] == "0 1 2 3 4 5 6 7 8"
 
 
+def test_mistakes_are_exported_with_their_proofs(cli, run, write):
+    write("boards.txt", "xx.oo....\no...x.x..\nx...o...x\n")
+    write("bot.py", "def choose(board): return 0 if board.ply == 4 else board.legal_moves[-2]")
+    run("-e", "bot.py:choose", "--positions", "boards.txt")
+    lines = cli("export", "out", "--mistakes", "--format", "jsonl").out.splitlines()
+    proofs = {row["board"]: row["proof"] for row in map(json.loads, lines)}
+    assert proofs.pop("x...o...x")[:2] == [6, 2]  # the corner loses to a fork
+    assert proofs == {"xx.oo....": [2], "o...x.x..": [7, 2]}
+
+
 def test_engines_lists_options_and_what_cannot_run(cli):
     out = cli("engines", "--game", "4,4,4").out
     assert "rules=completed|printed" in out
@@ -167,6 +178,33 @@ class TestExplain:
     def test_a_mistake_is_named(self, cli, write):
         write("bot.py", "def choose(board): return 8")
         assert "turns a draw into a loss" in cli("explain", "-e", "bot.py:choose", "o...x.x..").out
+
+    def test_a_missed_win_is_drawn_with_its_line(self, cli, write):
+        write("bot.py", "def choose(board): return 8")
+        out = cli("explain", "-e", "bot.py:choose", "xx.oo....").out
+        assert "The win that it misses, against the longest defence: 1. X 2." in out
+        assert "[X] |[X] |[X1]" in out
+
+    def test_a_losing_move_is_refuted_even_if_a_right_one_was_drawn(self, cli, write):
+        write("bot.py", "def choose(board): return [2, 8]")
+        for seed in range(3):
+            out = cli("explain", "-e", "bot.py:choose", "o...x.x..", "--seed", seed).out
+            assert "How 8 loses, against the longest defence: 1. O 8, 2. X 2." in out
+
+    def test_an_illegal_move_has_no_proof_where_there_is_no_win(self, cli, write):
+        write("bot.py", "def choose(board): return 0")
+        assert "defence" not in cli("explain", "-e", "bot.py:choose", "o...x.x..").out
+
+    def test_gravity_speaks_in_columns(self, cli, write):
+        write("bot.py", "def choose(board): return board.landing(3)")
+        out = cli("explain", "-e", "bot.py:choose", "--game", "4,4,3,gravity", "1122").out
+        assert "plays column 4, which turns a win into a loss" in out
+        assert "1. X column 3." in out
+        assert "|[X] |[X] |[X1]| .  |\n+----+----+----+----+\n  1    2    3    4" in out
+
+    def test_layers_are_drawn_apart(self, cli):
+        out = cli("explain", "-e", "random", "--game", "cubes", "x...........").out
+        assert re.search(r"Layer 1 +Layer 2", out)
 
     def test_depth_weights_and_transcript(self, cli, write):
         decision = "Decision([], weights={2: 3, 4: 1}, transcript='I say \\x1b[2J2')"
@@ -216,6 +254,11 @@ class TestPlay:
 
     def test_the_engine_can_move_first(self, play):
         assert play("8\n7\n", "-e", "bot.py:first", "--as", "o").endswith("bot.py:first wins.\n")
+
+    def test_under_gravity_moves_are_columns(self, play):
+        out = play("1\n1\n1\n2\n3\nq\n", "-e", "bot.py:first", "--game", "4,4,4,gravity")
+        assert "bot.py:first plays 1." in out
+        assert '"1" is not a free column. Choose from 2, 3, 4.' in out
 
     def test_an_illegal_move_forfeits(self, play):
         assert "forfeits: cell 0 is taken" in play("0\n", "-e", "bot.py:stuck")
