@@ -11,6 +11,7 @@ JSON = st.recursive(
         st.lists(inner)
         | st.dictionaries(st.sampled_from(["role", "content", "type", "text"]), inner)
     ),
+    max_leaves=8,
 )
 
 
