@@ -1,27 +1,24 @@
 """How one engine's figures differ between two runs, on the decisions that both have made."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from engines.counters import describe_counters
-from harness.analysis.costs import quantiles, timing_weights
-from harness.analysis.depths import horizon, reach
-from harness.analysis.estimates import Estimator
-from harness.analysis.matching import Side, match, share_seeds
+from harness.analysis.depths import horizon, reach, reach_p_value
+from harness.analysis.estimates import Estimator, latency_quantiles
 from harness.analysis.pairs import Difference, Scores, difference
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
-from harness.analysis.scoring import ROUNDING
-from harness.model.outcome import FAULTS
-from harness.storage.decisions import COST, cost_columns
+from harness.analysis.scoring import FACTS, ROUNDING
+from harness.model.outcome import FAULTS, Status
+from harness.storage.decisions import COST, answers_of, cost_columns
+from scenarios.drawing import DEEP
 from scenarios.oracle import Ids
-from scenarios.tactics import DEEP
 
 
 class Shift(NamedTuple):
@@ -59,7 +56,7 @@ class LatencyShift:
 
     median_ms: Shift
     timed: int
-    machines: tuple[str, str]  # what measured them, before and after
+    machines: list[str]  # what measured them, before and after
     are_alike: bool  # both of one board alone, or both of the run's own requests
 
 
@@ -73,31 +70,75 @@ class PositionChange(NamedTuple):
     score_after: float
 
 
+class _Side:
+    """An engine of one run, with a row of `figures` for each seed and position."""
+
+    def __init__(self, results: Results, label: str) -> None:
+        self.engine, self.header = results.engine(label), results.header_of(label)
+        self.positions = len(results.ids_of(label))
+        self._game, self._decisions = results.game, results.decisions_of(label)
+        status, positions = self._decisions["status"], results.positions_of(label)
+        flags = pd.DataFrame({"failed": status != Status.OK, "faulted": status.isin(FAULTS)})
+        columns = ["seed", "id", *FACTS, "score", "is_right", *cost_columns(positions)]
+        self.figures = pd.concat([positions[columns], results.by_position(label, flags)], axis=1)
+
+    @property
+    def failures(self) -> int:
+        return int((self.figures["failed"] > 0).sum())
+
+    def keys(self) -> NDArray[np.int64]:
+        seeds = self.figures["seed"].to_numpy(np.int64)
+        return np.asarray(seeds << 31 | self.figures["id"].to_numpy())
+
+    def pool_seeds(self) -> None:
+        """Leave one row for each position, with its means and the number of its `seeds`."""
+        groups = self.figures.groupby(["id", *FACTS])
+        means = groups.mean().assign(seed=0, seeds=groups.size(), is_right=groups["is_right"].all())
+        self.figures = means.reset_index()
+
+    def worst_answers(self, ids: Ids) -> list[str]:
+        """For each of some matched positions, its worst decision under the matched seeds."""
+        rows = self._decisions[np.isin(self._decisions["id"], ids)]
+        if "seeds" not in self.figures:
+            rows = rows[np.isin(rows["seed"], self.figures["seed"].unique())]
+        rows = rows.assign(is_ok=rows["status"] == Status.OK).sort_values(["score", "is_ok"])
+        worst = rows.drop_duplicates("id").set_index("id").loc[ids]
+        answers = zip(worst["status"], answers_of(worst, self._game), strict=True)
+        return [_written(*answer) if status == Status.OK else status for status, answer in answers]
+
+
 class Change:
-    """An engine of the baseline beside one of the new run."""
+    """An engine of the baseline beside one of the new run.
+
+    Decisions are matched by seed and position. With no seed in common they are matched by position,
+    each with its mean over seeds.
+    """
 
     def __init__(self, base: Results, base_label: str, new: Results, label: str) -> None:
         self.base_label, self.label = base_label, label
         self._oracle = base.oracle
-        before, after = Side(base, base_label), Side(new, label)
-        self._before, self._after = before, after
-
-        self.base_decisions = len(before.figures)
-        self.compared = match(before, after)  # how many of those
-        self.shares_seeds = share_seeds(before, after)
-        self.sizes = len(before.ids), len(after.ids)  # the positions that each has
+        self._sides = self._before, self._after = _Side(base, base_label), _Side(new, label)
+        self.sizes = self._before.positions, self._after.positions
+        self.base_decisions = len(self._before.figures)
+        self.shares_seeds = bool(
+            self._before.figures["seed"].isin(self._after.figures["seed"]).any()
+        )
+        self.unmatched_failures = self._keep_matches()
+        before, after = self._before.figures, self._after.figures
+        self.compared = len(before)  # of the baseline's decisions
+        if not self.shares_seeds:
+            self.compared = int(np.minimum(before["seeds"], after["seeds"]).sum())
         self._ids, self._position = np.unique(before["id"], return_inverse=True)
         self.shared = len(self._ids)
 
         self._sampling = self._shared_sampling()
-        estimator = Estimator(before.matched, self._sampling)
+        estimator = Estimator(before, self._sampling)
         self.accuracy, self.deep_accuracy = (
             Shift(*(estimator.share(side["score"], depths=depths).mean for side in (before, after)))
             for depths in (slice(None), slice(DEEP, None))
         )
-        sides = [(side.matched, self._sampling_of(side)) for side in (before, after)]
-        self.horizons = [horizon(rows, sampling) for rows, sampling in sides]
-        self.reaches = [reach(rows, sampling) for rows, sampling in sides]
+        self.horizons = [horizon(side.figures, self._sampling_of(side)) for side in self._sides]
+        self.reaches = [reach(side.figures, self._sampling_of(side)) for side in self._sides]
         self.costs = list(self._costs(estimator))
         self.latency = self._latency()
 
@@ -130,17 +171,20 @@ class Change:
         faults = sum(timed.board in sound and timed.status in FAULTS for timed in after)
         return faults + max(0, self._after.header.latency_sample - len(after))
 
-    @property
-    def unmatched_failures(self) -> int:
-        """The new run's failures under seeds or on positions that the baseline lacks."""
-        return int((self._after.figures["failed"] > 0).sum() - (self._after["failed"] > 0).sum())
-
     def paired_test(self, figure: str) -> Difference:
-        """Of the rise in `score`, or in `failed`. Positions count as a sample, on any suite."""
+        """Of the rise in `score`, or in `failed`. Positions count as a sample, on any suite.
+
+        Each has its mean over seeds, and the seeds count as given. Were they a sample too, two that
+        differ would leave so much doubt that no fall could be shown.
+        """
         sampling = replace(self._sampling, is_estimate=True)
-        sides = (self._after, self._before)
-        after, before = (Scores(s.matched.assign(score=s[figure]), sampling) for s in sides)
+        rows = (side.figures.assign(seed=0, score=side.figures[figure]) for side in self._sides)
+        before, after = (Scores(each, sampling) for each in rows)
         return difference(after, before)
+
+    def reach_p_value(self) -> float:
+        """As `paired_test`, for reach."""
+        return reach_p_value(self._before.figures, self._after.figures, self._sampling)
 
     def describe(self, ids: Ids) -> list[PositionChange]:
         """Some of the positions in `worse`, `better` or `newly_failed`."""
@@ -154,17 +198,29 @@ class Change:
         )
         return [PositionChange(*row) for row in zip(*columns, strict=True)]
 
+    def _keep_matches(self) -> int:
+        """Leave the sides with rows that match one for one. Count the new failures left out."""
+        before, after = self._sides
+        if not self.shares_seeds:
+            before.pool_seeds()
+            after.pool_seeds()
+        failures = after.failures
+        _, *rows = np.intersect1d(before.keys(), after.keys(), True, return_indices=True)
+        for side, matched in zip(self._sides, rows, strict=True):
+            side.figures = side.figures.take(matched).reset_index(drop=True)
+        return failures - after.failures
+
     def _shared_sampling(self) -> Sampling:
         """If the shared positions are all of one run's, they weigh as in that run's report."""
-        for side in (self._before, self._after):
-            if len(side.ids) == self.shared:
+        for side in self._sides:
+            if side.positions == self.shared:
                 return Sampling.of(side.header, self._oracle)
         return Sampling(self._oracle, is_estimate=False)
 
-    def _sampling_of(self, side: Side) -> Sampling:
+    def _sampling_of(self, side: _Side) -> Sampling:
         return replace(self._sampling, is_noisy=not side.engine.is_deterministic)
 
-    def _by_position(self, values: NDArray[Any]) -> NDArray[np.float64]:
+    def _by_position(self, values: "pd.Series[Any]") -> NDArray[np.float64]:
         return np.asarray(np.bincount(self._position, values) / np.bincount(self._position))
 
     def _largest_first(self, is_chosen: NDArray[np.bool_]) -> Ids:
@@ -172,46 +228,48 @@ class Change:
         return np.asarray(self._ids[is_chosen][order])
 
     def _costs(self, estimator: Estimator) -> Iterator[CostShift]:
-        before, after = self._before, self._after
-        names = [column.removeprefix(COST) for column in cost_columns(before.figures)]
+        before, after = self._before.figures, self._after.figures
+        names = [column.removeprefix(COST) for column in cost_columns(before)]
         # Where both runs describe a counter, the baseline has the last word.
-        for counter in describe_counters(names, [*after.engine.counters, *before.engine.counters]):
-            old, new = before[COST + counter.name], after[COST + counter.name]
-            is_counted = ~np.isnan(old) & ~np.isnan(new)
-            # A fault reports no cost, and is a failure in its own right.
-            lost = ~np.isnan(old) & np.isnan(new) & (after["faulted"] == 0)
-            mean = None
-            if is_counted.any():
-                means = (estimator.amount(np.where(is_counted, v, np.nan)).mean for v in (old, new))
-                mean = Shift(*means)
-            if not np.isnan(old).all():
-                yield CostShift(
-                    counter.name,
-                    counter.higher_is_better,
-                    mean,
-                    int(is_counted.sum()),
-                    bool((np.isnan(old) != np.isnan(new)).any()),
-                    int(lost.sum()),
-                )
+        declared = [*self._after.engine.counters, *self._before.engine.counters]
+        for counter in describe_counters(names, declared):
+            old = before[COST + counter.name]
+            new = after.get(COST + counter.name, old * np.nan)
+            if old.isna().all():
+                continue
+            is_counted = old.notna() & new.notna()
+            means = (estimator.amount(costs.where(is_counted)).mean for costs in (old, new))
+            yield CostShift(
+                counter.name,
+                counter.higher_is_better,
+                Shift(*means) if is_counted.any() else None,
+                counted=int(is_counted.sum()),
+                is_partial=bool((old.isna() != new.isna()).any()),
+                # A fault reports no cost, and is a failure in its own right.
+                lost=int((old.notna() & new.isna() & (after["faulted"] == 0)).sum()),
+            )
 
     def _latency(self) -> LatencyShift | None:
         before, after = (
             {timed.board: timed for timed in side.engine.latencies if timed.seconds is not None}
-            for side in (self._before, self._after)
+            for side in self._sides
         )
         boards = [board for board in before if board in after]
         if not boards or not self.shared:
             return None
-        weights = timing_weights(self._oracle.ids(boards), self._ids, self._sampling)
-        medians, machines, ways = [], [], set()
+        medians, machines = [], []
         for side in (before, after):
-            timings = [side[board] for board in boards]
-            seconds = np.array([timed.seconds for timed in timings], float)
-            medians += quantiles(1000 * seconds, weights, [0.5])
+            seconds = {board: side[board].seconds or 0 for board in boards}
+            medians += latency_quantiles(seconds, self._ids, self._sampling, [0.5])
             machines.append(
-                ", ".join(sorted({timed.machine for timed in timings if timed.machine}))
+                ", ".join(sorted({side[board].machine or "" for board in boards} - {""}))
             )
-            ways |= {timed.is_alone for timed in timings}
-        return LatencyShift(
-            Shift(*medians), len(boards), (machines[0], machines[1]), len(ways) == 1
-        )
+        ways = {side[board].is_alone for side in (before, after) for board in boards}
+        return LatencyShift(Shift(*medians), len(boards), machines, len(ways) == 1)
+
+
+def _written(cells: tuple[int, ...], weights: tuple[float, ...] | None) -> str:
+    """`2 6` for tied cells, and `2:0.75 6:0.25` for weights."""
+    if weights is None:
+        return " ".join(map(str, cells))
+    return " ".join(f"{cell}:{weight:.3g}" for cell, weight in zip(cells, weights, strict=True))

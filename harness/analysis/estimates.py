@@ -1,10 +1,8 @@
 """Means, with a 95% interval wherever sampling, seeds or noise leave room for doubt."""
 
-from __future__ import annotations
-
 import math
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +12,7 @@ from scipy.special import ndtri, stdtrit
 
 from harness.analysis.sampling import Sampling
 from harness.storage.frames import distinct
+from scenarios.oracle import Ids
 
 CONFIDENCE = 0.95
 _UPPER = (1 + CONFIDENCE) / 2  # the quantile at the top of an interval
@@ -38,6 +37,24 @@ def over_seeds(means: Collection[float], is_share: bool = True) -> Estimate:
         return Estimate(*map(float, means))
     mean = _mean(np.array(list(means)))
     return _bounded(mean, _student(means), _student(means), is_share)
+
+
+def latency_quantiles(
+    seconds: Mapping[str, float], answered: Ids, sampling: Sampling, levels: Sequence[float]
+) -> list[float]:
+    """In milliseconds, from the seconds for each timed board. Plies weigh as in the accuracy.
+
+    The latency sample has a board of every ply, and so more openings than its suite has. With equal
+    weights, these are NumPy's default quantiles.
+    """
+    oracle, boards = sampling.oracle, sorted(seconds, key=seconds.__getitem__)
+    masses = np.bincount(oracle.plies(answered), sampling.weights(answered), oracle.game.size)
+    plies = oracle.plies(oracle.ids(boards))
+    # A run that stopped early may have timed a ply in which it has no decision.
+    weights = np.maximum(masses[plies] / np.bincount(plies)[plies], 1)
+    centres = np.cumsum(weights) - weights / 2
+    targets = centres[0] + np.multiply(levels, centres[-1] - centres[0])
+    return [1000 * float(at) for at in np.interp(targets, centres, sorted(seconds.values()))]
 
 
 class Estimator:

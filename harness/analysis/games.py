@@ -71,7 +71,7 @@ class GameGraph:
         self._layers = np.split(self._solution.positions, ends)  # by ply; the last is empty
 
     def random(self, ids: Ids) -> Shares:
-        return uniform_over(self._oracle.free(ids), self._game)
+        return uniform_over(self._oracle.legal(ids), self._game)
 
     def perfect(self, ids: Ids) -> Shares:
         return uniform_over(self._oracle.optimal_moves(ids), self._game)
@@ -134,10 +134,10 @@ class GameGraph:
     def consistency(self, policy: Policy) -> float:
         """The share of positions that have a move, whose chances turn with the board.
 
-        If that holds for one board under every symmetry, it holds for the whole of its class.
+        If that holds for one board under every symmetry, it holds for all of its images.
         """
         consistent = 0
-        for ids in _in_chunks(self._classes):
+        for ids in _in_chunks(self._least_images):
             chances = policy(ids)
             agrees = chances.any(axis=1)
             unmoved = np.ones(len(ids), int)  # how many symmetries leave each board as it is
@@ -150,9 +150,13 @@ class GameGraph:
         return consistent / len(self._solution.positions)
 
     @cached_property
-    def _classes(self) -> Ids:
-        chunks = _in_chunks(self._solution.positions)
-        return np.concatenate([ids[ids == self._oracle.classes(ids)] for ids in chunks])
+    def _least_images(self) -> Ids:
+        """One position for each set of rotations and reflections. A class may hold several sets."""
+        least = []
+        for ids in _in_chunks(self._solution.positions):
+            images = [self._solution.transformed(ids, each) for each in self._game.symmetries]
+            least.append(ids[ids == np.min(images, axis=0)])
+        return np.concatenate(least)
 
     def _moves(self, is_played: ArrayLike, ids: Ids, ply: int) -> tuple[Indices, Indices, Ids]:
         """From flags by position and cell, each move's position, its cell and where it leads."""

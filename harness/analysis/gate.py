@@ -1,19 +1,18 @@
 """The regression gate: whether a new run may differ from a baseline as it does."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from harness.analysis.changes import Change, Shift
-from harness.analysis.results import Results
+from harness.analysis.results import Results, with_composed_labels
+from harness.analysis.sampling import outdated
 from harness.analysis.scoring import ROUNDING
 from harness.storage.sources import Source, with_one_oracle
-from scenarios.errors import InputError, suggestion
+from scenarios.errors import InputError
 
 Pair = tuple[str, str]  # a label in the baseline, and one in the new run
 
@@ -23,11 +22,11 @@ class Tolerances:
     """What the gate lets pass."""
 
     accuracy_drop: float = 0.0  # as a fraction of 1
+    reach_drop: float = 0.5  # plies
+    allows_lower_horizon: bool = False
     new_failures: int = 0  # positions
     worse: int | None = None  # positions whose score fell; None does not gate
-    significance: float | None = (
-        None  # if given, a drop or new failures fail only with a p below this
-    )
+    significance: float | None = None  # a drop, or new failures, then need a p below this to fail
     cost_increase: float | None = None  # as a fraction of the baseline's; None does not gate
     latency_increase: float | None = None
     coverage: float = 0.0  # the least share of the baseline's decisions that must be compared
@@ -44,13 +43,14 @@ class Comparison:
         before, after = base.run.oracle.game, new.run.oracle.game
         if before != after:
             raise InputError(f"The runs are of different games: {before} and {after}.")
-        runs = [source.run for source in with_one_oracle([base, new])]
+        runs = [with_composed_labels(source.run) for source in with_one_oracle([base, new])]
         self._base = Results(runs[0])
         self._new = self._base if new is base else Results(runs[1])
         _require_comparable(self._base, self._new)
-        for old, label in pairs:
-            _require_engine(old, self._base, base)
-            _require_engine(label, self._new, new)
+        pairs = [
+            (self._base.label_for(old, base.path), self._new.label_for(label, new.path))
+            for old, label in pairs
+        ]
         # Within one run, every engine but the pairs would only be compared with itself.
         self._is_only_pairs = bool(pairs) and new is base
         self._pairs = self._all_pairs(pairs)
@@ -109,14 +109,12 @@ class Comparison:
         costs = [cost for change in self.changes for cost in change.costs]
         if self._tolerances.cost_increase is not None and all(c.higher_is_better for c in costs):
             notes.append("No cost was gated, as the baseline has none for these engines.")
-        if self._tolerances.significance is None and (
-            noisy := [c for c in self.changes if c.is_noisy]
-        ):
+        if not self.is_tested and (noisy := [each for each in self.changes if each.is_noisy]):
             notes.append(
                 f"The answers of {'; '.join(change.name for change in noisy)} do not repeat, so "
                 "chance may explain a difference. --significance P allows for that."
             )
-        return [*notes, *new.run.notes]
+        return [*notes, *outdated([*base.headers, *new.headers], base.oracle), *new.run.notes]
 
     @property
     def warnings(self) -> list[str]:
@@ -184,13 +182,12 @@ def _regressions(change: Change, tolerances: Tolerances) -> Iterator[str]:
         return
     drop = change.accuracy.before - change.accuracy.after
     if not drop <= tolerances.accuracy_drop + ROUNDING:
-        yield from _if_significant(
-            f"accuracy fell by {100 * drop:.3g} points", change, "score", -1, tolerances
-        )
+        test = partial(_p_of_harm, change, "score", -1)
+        yield from _if_significant(f"accuracy fell by {100 * drop:.3g} points", test, tolerances)
     if (count := len(change.newly_failed)) > tolerances.new_failures:
-        yield from _if_significant(
-            f"it newly fails on {count:,} of the positions", change, "failed", 1, tolerances
-        )
+        breach = f"it newly fails on {count:,} of the positions"
+        yield from _if_significant(breach, partial(_p_of_harm, change, "failed", 1), tolerances)
+    yield from _shallower(change, tolerances)
     if tolerances.worse is not None and len(change.worse) > tolerances.worse:
         yield f"it is worse on {len(change.worse):,} of the positions"
     if tolerances.cost_increase is not None:
@@ -199,15 +196,29 @@ def _regressions(change: Change, tolerances: Tolerances) -> Iterator[str]:
         yield from _slower(change, tolerances.latency_increase)
 
 
-def _if_significant(
-    breach: str, change: Change, figure: str, bad_sign: int, tolerances: Tolerances
-) -> Iterator[str]:
-    if tolerances.significance is None:
+def _shallower(change: Change, tolerances: Tolerances) -> Iterator[str]:
+    old, new = change.reaches
+    if old and new and old.estimate.mean - new.estimate.mean > tolerances.reach_drop + ROUNDING:
+        breach = f"reach fell from {old} to {new}"
+        yield from _if_significant(breach, change.reach_p_value, tolerances)
+    # One unlucky answer lowers a horizon, so it gates only where luck is ruled out or not excused.
+    may_be_luck = change.is_noisy or not (change.shares_seeds or tolerances.significance is None)
+    depths = [-1 if each is None or each.depth is None else each.depth for each in change.horizons]
+    if depths[1] < depths[0] and not (may_be_luck or tolerances.allows_lower_horizon):
+        yield "its horizon fell from {} to {}".format(*change.horizons)
+
+
+def _if_significant(breach: str, test: Callable[[], float], allowed: Tolerances) -> Iterator[str]:
+    if allowed.significance is None:
         yield breach
-        return
+    elif (p_value := test()) < allowed.significance:
+        yield f"{breach} (p = {p_value:.2g})" if p_value else f"{breach} (p < 0.001)"
+
+
+def _p_of_harm(change: Change, figure: str, bad_sign: int) -> float:
+    """The paired test's p, or 1 if the figure moved the better way."""
     rise, p_value = change.paired_test(figure)
-    if rise.mean * bad_sign > 0 and p_value is not None and p_value < tolerances.significance:
-        yield f"{breach} (p = {p_value:.2g})"
+    return p_value if rise.mean * bad_sign > 0 and p_value is not None else 1.0
 
 
 def _dearer(change: Change, increase: float) -> Iterator[str]:
@@ -244,11 +255,3 @@ def _require_comparable(base: Results, new: Results) -> None:
         raise InputError("The base has no decisions to compare with.")
     if len(new.ids) and not np.isin(base.ids, new.ids, assume_unique=True).any():
         raise InputError("The runs have no position in common.")
-
-
-def _require_engine(label: str, results: Results, source: Source) -> None:
-    if label not in results.labels:
-        raise InputError(
-            f'{source.path} has no engine "{label}".{suggestion(label, results.labels)} '
-            f"It has {'; '.join(results.labels)}."
-        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -46,11 +47,16 @@ class Scores:
         return self.sampling.units(self.ids)
 
     @cached_property
-    def by_seed(self) -> dict[int, float]:
-        seeds, seed = np.unique(self._rows["seed"].to_numpy(), return_inverse=True)
-        weights = self.weights[self._position]
-        means = np.bincount(seed, weights * self._rows["score"]) / np.bincount(seed, weights)
-        return dict(zip(seeds.tolist(), means.tolist(), strict=True))
+    def seeds(self) -> list[int]:
+        return sorted(self._rows["seed"].unique().tolist())
+
+    @cached_property
+    def by_seed(self) -> Floats:
+        """By seed and position. A decision that is lacking has its position's mean."""
+        scores = np.tile(self.means, (len(self.seeds), 1))
+        seed = np.searchsorted(self.seeds, self._rows["seed"])
+        scores[seed, self._position] = self._rows["score"]
+        return scores
 
 
 class Difference(NamedTuple):
@@ -78,29 +84,51 @@ def difference(first: Scores, second: Scores) -> Difference:
     )
     gains = np.where(np.abs(first.means - second.means) > ROUNDING, first.means - second.means, 0)
     mean = float(design.weights @ gains)
-    samples = [np.array(means) / len(means) for means in _by_seed(first, second) if len(means) > 1]
-    if first.sampling.has_doubt or second.sampling.has_doubt:
-        samples.append(np.bincount(design.units, design.weights * (gains - mean)))
-    if not samples:
-        return Difference(Estimate(mean), None)
-    if min(map(len, samples)) < 2:
-        return Difference(Estimate(mean, -1.0, 1.0), 1.0)
-    # Each sample holds the parts that its observations have in the mean.
-    variances = np.array([len(parts) * parts.var(ddof=1) for parts in samples])
-    error, margin, p_value = math.sqrt(variances.sum()), 0.0, 0.0
+    is_sample = first.sampling.has_doubt or second.sampling.has_doubt
+    variances = list(_seed_variances(first, second, design.weights, is_sample))
+    differing = math.inf
+    if is_sample:
+        parts = np.bincount(design.units, design.weights * (gains - mean))
+        if len(parts) < 2:
+            return Difference(Estimate(mean, -1.0, 1.0), 1.0)
+        variances.append((len(parts) * float(parts.var(ddof=1)), len(parts) - 1))
+        differing = int(np.count_nonzero(np.bincount(design.units, gains)))
+    error = math.sqrt(sum(variance for variance, _ in variances))
     if error > ROUNDING:
-        freedoms = [len(parts) - 1 for parts in samples]
-        freedom = 1 / ((variances / error**2) ** 2 / freedoms).sum()  # Satterthwaite's
+        freedom = error**4 / sum(variance**2 / own for variance, own in variances)  # Satterthwaite
         margin = float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * error
         p_value = 2 * float(stdtr(freedom, -abs(mean) / error))
+    elif is_sample:
+        margin = p_value = 0.0
+    else:
+        return Difference(Estimate(mean), None)
+    low, high = mean - margin, mean + margin
     # However alike n differences are, chance gives them all one sign with a probability of 2^(1−n).
-    differing = np.count_nonzero(np.bincount(design.units, gains))
-    p_value = min(1.0, max(p_value, 2.0 ** (1 - int(differing))))
-    return Difference(Estimate(mean, max(mean - margin, -1.0), min(mean + margin, 1.0)), p_value)
+    least_p = min(1.0, 2.0 ** (1 - differing))
+    if least_p > 1 - CONFIDENCE or not margin:
+        # Too few differ to show a spread. So much of the population may be unlike all that was seen
+        # (Clopper and Pearson), and there the difference could be anything.
+        unseen = 1 - ((1 - CONFIDENCE) / 2) ** (1 / len(parts))
+        low, high = min(low, mean - unseen * (1 + mean)), max(high, mean + unseen * (1 - mean))
+    if least_p > 1 - CONFIDENCE:
+        low, high = min(low, 0.0), max(high, 0.0)
+    return Difference(Estimate(mean, max(low, -1.0), min(high, 1.0)), max(p_value, least_p))
 
 
-def _by_seed(first: Scores, second: Scores) -> list[list[float]]:
-    """Paired, if the engines have the same seeds."""
-    if first.by_seed.keys() == second.by_seed.keys():
-        return [[mean - second.by_seed[seed] for seed, mean in first.by_seed.items()]]
-    return [list(first.by_seed.values()), list(second.by_seed.values())]
+def _seed_variances(
+    first: Scores, second: Scores, weights: Floats, is_sample: bool
+) -> Iterator[tuple[float, int]]:
+    """What seeds add to the variance of the difference, with its degrees of freedom."""
+    if len(first.seeds) == len(second.seeds) == 1:
+        return
+    is_paired = first.seeds == second.seeds
+    for scores in (
+        [first.by_seed - second.by_seed] if is_paired else [first.by_seed, second.by_seed]
+    ):
+        if freedom := len(scores) - 1:
+            deviations = scores - scores.mean(axis=0)
+            of_seeds = deviations @ weights
+            squares = (of_seeds**2).sum()
+            if is_sample:  # the variance over positions already has the luck of single answers
+                squares -= (((deviations - of_seeds[:, None]) * weights) ** 2).sum()
+            yield max(float(squares), 0.0) / freedom / len(scores), freedom

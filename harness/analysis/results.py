@@ -5,23 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from engines.counters import CostCounter, describe_counters
-from harness.analysis.depths import Level, levels
+from harness.analysis.depths import Level, Reach, levels, reach
 from harness.analysis.estimates import Estimator
 from harness.analysis.sampling import Sampling
-from harness.analysis.scoring import scored
+from harness.analysis.scoring import FACTS, scored
 from harness.model.outcome import FAULTS
 from harness.model.provenance import Machine
 from harness.model.run import Header
-from harness.storage.decisions import CHUNK, COST, cost_columns
+from harness.storage.decisions import COST, cost_columns
 from harness.storage.frames import distinct
 from harness.storage.reader import read_run
 from harness.storage.stored import Latency, StoredEngine, StoredRun
-from scenarios.ladder import may_hold
+from scenarios.errors import InputError, suggestion
 from scenarios.oracle import Ids
 
 
@@ -37,6 +38,7 @@ class Results:
         self._scored: dict[str, pd.DataFrame] = {}
         self._positions: dict[str, pd.DataFrame] = {}
         self._levels: dict[str, dict[int, Level]] = {}
+        self._reaches: dict[str, Reach | None] = {}
         self._estimators: dict[str, Estimator] = {}
 
     @classmethod
@@ -45,6 +47,16 @@ class Results:
 
     def engine(self, label: str) -> StoredEngine:
         return self._engines[label]
+
+    def label_for(self, name: str, owner: object = "This run") -> str:
+        """The label that a user means by a name, which may be in another Unicode form."""
+        for label in (name, normalize("NFC", name)):
+            if label in self.labels:
+                return label
+        raise InputError(
+            f'{owner} has no engine "{name}".{suggestion(name, self.labels)} '
+            f"It has {'; '.join(self.labels)}."
+        )
 
     def header_of(self, label: str) -> Header:
         return self.engine(label).header or self.header
@@ -65,7 +77,7 @@ class Results:
             decisions = self.decisions_of(label)
             if label in self._with_repeats:
                 groups = decisions.groupby(["seed", "id"])
-                facts = groups[["ply", "depth", "optimal_count", "is_right"]].min().reset_index()
+                facts = groups[[*FACTS, "is_right"]].min().reset_index()
                 means = self.by_position(label, decisions[["score", *cost_columns(decisions)]])
                 decisions = facts.join(means)
             self._positions[label] = decisions
@@ -95,6 +107,11 @@ class Results:
             self._levels[label] = levels(self.positions_of(label), self.sampling_of(label))
         return self._levels[label]
 
+    def reach_of(self, label: str) -> Reach | None:
+        if label not in self._reaches:
+            self._reaches[label] = reach(self.positions_of(label), self.sampling_of(label))
+        return self._reaches[label]
+
     def counters_of(self, label: str) -> list[CostCounter]:
         """The counters that an engine has reported. The first is its headline cost."""
         engine = self.engine(label)
@@ -114,11 +131,9 @@ class Results:
         """The positions that any engine has answered."""
         return distinct(np.concatenate([np.zeros(0, np.int32), *map(self.ids_of, self.labels)]))
 
-    @cached_property
+    @property
     def is_ladder(self) -> bool:
-        """Whether every deep position is a trap, as it also is in a file made from a ladder."""
-        chunks = np.split(self.ids, range(CHUNK, len(self.ids), CHUNK))
-        return all(may_hold(chunk, self.oracle).all() for chunk in chunks)
+        return all(header.drawing.kind == "ladder" for header in self.headers)
 
     @cached_property
     def footnotes(self) -> dict[str, str]:
@@ -191,3 +206,10 @@ class Results:
         return frozenset(
             label for label in self.labels if self._made(label) < len(self.engine(label).decisions)
         )
+
+
+def with_composed_labels(run: StoredRun) -> StoredRun:
+    """A name in two Unicode forms is one engine, unless an old run holds both of them."""
+    engines = tuple(replace(engine, label=normalize("NFC", engine.label)) for engine in run.engines)
+    is_distinct = len({engine.label for engine in engines}) == len(engines)
+    return replace(run, engines=engines) if is_distinct else run

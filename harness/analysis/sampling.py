@@ -5,6 +5,7 @@ stratum  a part of the game that a sample draws from by itself: a ply, or in `gr
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.model.run import Header
+from scenarios.classes import has_hidden_symmetries
 from scenarios.oracle import Ids, Oracle
-from scenarios.suites import LEAST_DEPTH, parse_sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Sampling:
     oracle: Oracle
     is_estimate: bool  # whether the positions stand for a wider set
     strata: Strata | None = None
-    by_class: bool = False  # whether a board and its rotations and reflections are one observation
+    by_class: bool = False  # whether the boards of one class are one observation
     is_noisy: bool = False  # whether the engine would answer otherwise if it were asked again
 
     @property
@@ -53,22 +54,19 @@ class Sampling:
 
     @classmethod
     def of(cls, header: Header, oracle: Oracle) -> Sampling:
-        whole = oracle.whole
-        if header.is_file or header.suite == "test":
+        drawing, whole = header.drawing, oracle.whole
+        # An old ladder may hold a position several times over, under symmetries it did not know.
+        if drawing.kind in ("file", "test") or (drawing.kind == "ladder" and drawing.method == 1):
             is_part = whole is None or header.positions < oracle.count
             return cls(oracle, is_estimate=is_part, by_class=is_part)
-        if not header.is_sample:
-            return cls(oracle, is_estimate=False)
-        if whole is None or header.kind == "ladder" or header.kind not in LEAST_DEPTH:
-            return cls(oracle, is_estimate=True)
-        kind, count = parse_sample(header.suite)
+        if not (header.is_sample and whole and drawing.strata):
+            return cls(oracle, is_estimate=header.is_sample)
         population = whole.counts.copy()
-        population[:, : LEAST_DEPTH[kind]] = 0
-        if kind == "graded":
-            return cls(
-                oracle, True, Strata("depth", population, population.sum(axis=0).clip(0, count))
-            )
-        return cls(oracle, True, Strata("ply", population, population.sum(axis=1)))
+        population[:, : drawing.least_depth] = 0
+        masses = population.sum(axis=1)
+        if drawing.strata == "depth":
+            masses = population.sum(axis=0).clip(0, drawing.count)
+        return cls(oracle, is_estimate=True, strata=Strata(drawing.strata, population, masses))
 
     def stratum_of(self, ids: Ids) -> NDArray[np.int8]:
         if self.strata is None:
@@ -96,3 +94,18 @@ class Sampling:
             return []
         drawn = np.unique(self.stratum_of(ids))
         return [at for at, mass in enumerate(self.strata.masses) if mass and at not in drawn]
+
+
+def outdated(headers: Iterable[Header], oracle: Oracle) -> Iterator[str]:
+    """What must be said of positions that an earlier release drew by a flawed method."""
+    kinds = {header.drawing.kind for header in headers if header.drawing.method == 1}
+    if "ladder" in kinds:
+        yield (
+            "An old ladder was used, drawn before release 0.4.0 against one fixed rule. Guessing "
+            "can pass for depth on it, so a reach there may be too high."
+        )
+    if kinds & {"train", "test"} and has_hidden_symmetries(oracle.game):
+        yield (
+            "An old split into train and test was used, made before release 0.4.0 without some of "
+            "this game's symmetries. Test boards have twins in train, so memory can pass for skill."
+        )

@@ -1,7 +1,5 @@
 """Scoring: a pure function of what the engines said and of the oracle."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from harness.model.outcome import Status
+from harness.model.outcome import FAILURES, Status
 from harness.storage.decisions import answers_of, has_weights, in_chunks, weights_of
 from harness.storage.frames import collect
 from scenarios.game import Game
@@ -17,6 +15,7 @@ from scenarios.oracle import Oracle
 from scenarios.tactics import Masks, bits
 
 MISTAKES = {"win_to_draw": (1, 0), "win_to_loss": (1, -1), "draw_to_loss": (0, -1)}
+FACTS = ["ply", "depth", "optimal_count"]  # the columns of `scored` that depend on the board alone
 ROUNDING = 1e-9  # probabilities that fall this little short of 1 add up to 1
 
 Shares = NDArray[np.float64]
@@ -38,6 +37,15 @@ def mistakes(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
 def wasted_mass(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
     """For each decision, the chance of an illegal move, and of none. A fault is neither."""
     return _by_chunk(_wasted_mass, decisions, oracle)
+
+
+def failing(decisions: pd.DataFrame, oracle: Oracle) -> dict[Status, NDArray[np.bool_]]:
+    """For each way to fail, the decisions that have that status or give it any weight."""
+    found = {status: (decisions["status"] == status).to_numpy() for status in FAILURES}
+    if has_weights(decisions):
+        wasted = wasted_mass(decisions, oracle)
+        found |= {s: wasted[f"{s}_mass"].to_numpy() > 0 for s in (Status.ILLEGAL, Status.NO_MOVE)}
+    return found
 
 
 def move_probabilities(decisions: pd.DataFrame, oracle: Oracle) -> Shares:
@@ -115,5 +123,5 @@ def _mass_on(cells: Masks, decisions: pd.DataFrame, oracle: Oracle) -> Shares:
 
 def _playable(decisions: pd.DataFrame, oracle: Oracle) -> Masks:
     """The legal candidates of each decision that is ok. Any other has none."""
-    legal = decisions["mask"].to_numpy() & oracle.free(decisions["id"].to_numpy())
+    legal = decisions["mask"].to_numpy() & oracle.legal(decisions["id"].to_numpy())
     return np.where(decisions["status"] == Status.OK, legal, 0)

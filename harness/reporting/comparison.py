@@ -1,7 +1,5 @@
 """The gate's findings as terminal text, Markdown or JSON."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterator, Sequence

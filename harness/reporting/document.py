@@ -15,9 +15,9 @@ from harness.analysis.results import Results
 from harness.reporting import scope
 from harness.reporting.formats import latex, text
 from harness.reporting.report import Report
-from harness.reporting.tables import games, pairs, provenance
+from harness.reporting.tables import pairs, provenance
 from harness.reporting.tables.columns import with_columns
-from harness.reporting.tables.summary import summary
+from harness.reporting.tables.summary import GAMES, across_games, of_one_game, summary
 from harness.reporting.tables.table import Table
 from harness.storage.csv_text import to_csv
 from harness.storage.saving import save
@@ -69,7 +69,7 @@ class Document:
         self._reports, self._choices = _by_game(reports), choices
         self._is_one_game = len(reports) == 1
         is_whole = not (choices.tables or choices.columns or choices.versus)
-        self._has_overview = games.NAME in choices.tables or (is_whole and not self._is_one_game)
+        self._has_overview = GAMES in choices.tables or (is_whole and not self._is_one_game)
         self._chosen = {game: _choose(report, choices) for game, report in self._reports.items()}
 
     @property
@@ -99,18 +99,19 @@ class Document:
         if form == "json":
             return json.dumps(self._records(), indent=2, allow_nan=False) + "\n"
         tables = self._tables_for_reading()
+        games = [report.results for report in reports.values()]
+        remarks = " ".join(dict.fromkeys(line for each in games for line in scope.remarks(each)))
+        covered = " ".join(map(scope.coverage, games))
         if form is None:
-            return text.terminal(
-                scope.of_all([r.scope for r in reports.values()]), tables, self._notes
-            )
-        sentences = [f"{report.scope} {report.hardware}".strip() for report in reports.values()]
-        covered = scope.of_all(sentences)
+            advice = dict.fromkeys(line for each in games for line in scope.advice(each))
+            return text.terminal(f"{covered} {remarks}", tables, [*self._notes, *advice])
+        covered = " ".join([covered, *dict.fromkeys(each.hardware for each in reports.values())])
         if form == "markdown":
-            return text.markdown(covered, tables, self._notes)
+            return text.markdown(f"{covered} {remarks}".strip(), tables, self._notes)
         if self._choices.bare:
-            return latex.bare_tabulars(covered, tables, self._notes)
+            return latex.bare_tabulars(f"{covered} {remarks}", tables, self._notes)
         run_name = "-".join(path.resolve().name for path in self._choices.runs)
-        return latex.floats(covered, tables, self._notes, run_name)
+        return latex.floats(covered, remarks, tables, self._notes, run_name)
 
     @property
     def shortfalls(self) -> list[str]:
@@ -136,11 +137,14 @@ class Document:
         return self._of_each_game(lambda report: report.notes)
 
     def _of_each_game(self, notes_of: Callable[[Report], list[str]]) -> list[str]:
-        return [
-            note if self._is_one_game else f"In {game}: {note}"
-            for game, report in self._reports.items()
-            for note in notes_of(report)
-        ]
+        """A note that holds for every game is given once."""
+        by_game = {game: notes_of(report) for game, report in self._reports.items()}
+        notes = (
+            note if all(note in others for others in by_game.values()) else f"In {game}: {note}"
+            for game, own in by_game.items()
+            for note in own
+        )
+        return list(dict.fromkeys(notes))
 
     def _records(self) -> list[dict[str, Any]]:
         return [
@@ -150,9 +154,9 @@ class Document:
         ]
 
     def _tables_for_reading(self) -> list[Table]:
-        shown = [games.across_games(self._reports)] if self._has_overview else []
+        shown = [across_games(self._reports)] if self._has_overview else []
         for game, report in self._reports.items():
-            tables = [table for table in self._chosen[game] if table.name != games.NAME]
+            tables = [table for table in self._chosen[game] if table.name != GAMES]
             if not (tables or self._choices.tables):
                 if self._choices.format:
                     tables = [*(report.tables if self._is_one_game else ()), _provenance(report)]
@@ -167,6 +171,11 @@ class Document:
                     )
                 shown.append(table)
         return shown
+
+
+def headlines(report: Report) -> str:
+    """The terminal's text at the end of a run, without the notes, which go to standard error."""
+    return text.terminal(report.scope, report.headlines, scope.advice(report.results))
 
 
 def write_report(by_game: Sequence[Results], choices: Choices) -> Document:
@@ -203,16 +212,13 @@ def _choose(report: Report, choices: Choices) -> list[Table]:
 
 
 def _table(report: Report, name: str) -> Table:
-    if name == "summary":
-        return summary(report)
-    if name == provenance.NAME:
-        return _provenance(report)
-    if name == games.NAME:
-        return games.of_one_game(report)
+    of_any_run = {"summary": summary, provenance.NAME: _provenance, GAMES: of_one_game}
+    if name in of_any_run:
+        return of_any_run[name](report)
     try:
         return report.table(name)
     except InputError as error:
-        hint = suggestion(name, ["summary", provenance.NAME, games.NAME])
+        hint = suggestion(name, list(of_any_run))
         raise InputError(f"{error} Any run also has summary and provenance.{hint}") from None
 
 

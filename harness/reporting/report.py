@@ -1,8 +1,6 @@
 """A run's report: its tables, and the sentences that must go with them."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,11 +8,11 @@ import pandas as pd
 
 from harness.analysis.results import Results
 from harness.analysis.sweeps import Sweep, sweeps
+from harness.model.outcome import FAILURES
 from harness.reporting import scope
 from harness.reporting.tables import effort, measures, pairs
 from harness.reporting.tables.matches import Matches
 from harness.reporting.tables.table import Table
-from harness.storage.decisions import has_weights
 from scenarios.errors import InputError, suggestion
 
 
@@ -23,11 +21,12 @@ class Report:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self._matches = matches = Matches(results)
+        self.matches = matches = Matches(results)
         self._built: dict[str, Table] = {}
         self._makers: dict[str, Callable[[], Table]] = {
             "accuracy": partial(measures.accuracy, results),
             "learning": lambda: measures.learning(results, self._built_table("accuracy")),
+            "scaling": lambda: effort.scaling(results, self.sweeps),
             "depths": partial(measures.by_depth, results),
             "failures": partial(measures.failures, results),
             "seeds": matches.seeds,
@@ -51,7 +50,7 @@ class Report:
 
     @cached_property
     def scope(self) -> str:
-        return scope.scope(self.results)
+        return " ".join([scope.coverage(self.results), *scope.remarks(self.results)])
 
     @property
     def hardware(self) -> str:
@@ -62,14 +61,23 @@ class Report:
     @property
     def headlines(self) -> list[Table]:
         """The few tables for a terminal, without what says nothing."""
-        names = ["accuracy", "learning", "failures", "seeds", "latency", "costs"]
-        if not self._has_failures():
-            names.remove("failures")
-        if self.results.latencies.empty:
-            names.remove("latency")
-        tables = (
-            table.hiding(self._idle_keys(table)) for table in filter(None, map(self.find, names))
-        )
+        accuracy = self._built_table("accuracy")
+        idle = []
+        if {row["positions"] for row in accuracy.rows} == {self.results.header.positions}:
+            idle.append("positions")  # the scope gives them
+        if any("accuracy_low" in row or row["failed"] for row in accuracy.records):
+            idle += ["decisive_accuracy", "runs_on"]  # intervals and failures need the room
+        tables = [accuracy.hiding(idle), self._built_table("learning")]
+        if any(row.get("plies_per_tenfold") for row in self._built_table("scaling").rows):
+            tables.append(self._built_table("scaling"))
+        failures, costs = self._built_table("failures"), self._built_table("costs")
+        ways = [*FAILURES, "illegal_mass", "no_move_mass"]
+        if any(row.get(key) for row in failures.records for key in ways):
+            tables.append(failures)
+        tables.append(self._built_table("seeds"))
+        if len(self.results.latencies):
+            tables.append(self._built_table("latency"))
+        tables.append(costs.hiding_zeros(column.key for column in costs.columns))
         return [table for table in tables if table.groups()]
 
     @property
@@ -88,31 +96,34 @@ class Report:
         names = [table.name for table in self.tables]
         raise InputError(
             f'This report has no table "{name}".{suggestion(name, names)} '
-            f"It has {', '.join(names)}. {' '.join(self._matches.notes)}".strip()
+            f"It has {', '.join(names)}. {' '.join(self.matches.notes)}".strip()
         )
 
-    @property
+    @cached_property
     def sweeps(self) -> list[Sweep]:
-        """Among the engines that have made a decision."""
-        return sweeps([engine for engine in self.results.run.engines if len(engine.decisions)])
+        return sweeps(self.results)
 
     @cached_property
     def shortfalls(self) -> list[str]:
         """What must be said beside any table."""
-        return scope.shortfalls(self.results)
+        return scope.shortfalls(self.results, self.sweeps)
 
     @property
     def notes(self) -> list[str]:
         """The shortfalls, and which tables are missing."""
-        return self.shortfalls + self._matches.notes
+        return self.shortfalls + self.matches.notes
 
     @cached_property
     def records(self) -> list[dict[str, Any]]:
-        """Everything about each engine. A table of pairs becomes a list under its name."""
+        """Everything about each engine. Pairs become a list, and `scaling` goes by option."""
         records: dict[str, dict[str, Any]] = {label: {} for label in self.results.labels}
+        members = (list(curve.values()) for each in self.sweeps for curve in each.series.values())
         for table in self.tables:
             for row in table.records:
-                if len(table.keys) == 1:
+                if table.name == "scaling":
+                    for label in next(members):
+                        records[label].setdefault(table.name, {})[row["option"]] = row
+                elif len(table.keys) == 1:
                     records[row["engine"]] |= row
                 else:
                     row.pop("footnote", None)
@@ -128,30 +139,6 @@ class Report:
         if name not in self._built:
             self._built[name] = self._makers[name]()
         return self._built[name]
-
-    def _idle_keys(self, table: Table) -> list[str]:
-        """The columns that a terminal does without."""
-        if table.name == "costs":
-            keys = [column.key for column in table.columns]
-            return [key for key in keys if not any(row[key] for row in table.records)]
-        if table.name != "accuracy":
-            return []
-        idle = [] if any(row["failed"] for row in table.rows) else ["failed"]
-        if {row["positions"] for row in table.rows} == {self.results.header.positions}:
-            idle.append("positions")  # the scope gives them
-        if any("accuracy_low" in row for row in table.records):  # intervals need the room
-            idle += ["decisive_accuracy", "failed", "runs_on"]
-        return idle
-
-    def _has_failures(self) -> bool:
-        """Whether a decision has failed, or has given weight to failing."""
-        accuracy = self.find("accuracy")
-        if accuracy and any(row["failed"] for row in accuracy.rows):
-            return True
-        if not any(has_weights(engine.decisions) for engine in self.results.run.engines):
-            return False
-        rows = self.table("failures").records
-        return any(row["illegal_mass"] or row["no_move_mass"] for row in rows)
 
     def _provenance(self, label: str) -> dict[str, Any]:
         results = self.results
@@ -176,18 +163,11 @@ class Report:
         }
 
 
-def _flat(record: dict[str, Any]) -> list[tuple[str, Any]]:
-    items: list[tuple[str, Any]] = []
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
+        if isinstance(value, list):
+            value = {row["other"]: {k: v for k, v in row.items() if k != "other"} for row in value}
         if isinstance(value, dict):
-            items += [(f"{key}.{name}", item) for name, item in value.items()]
-        elif isinstance(value, list):
-            items += [
-                (f"{key}.{row['other']}.{name}", item)
-                for row in value
-                for name, item in row.items()
-                if name != "other"
-            ]
+            yield from _flat(value, f"{prefix}{key}.")
         else:
-            items.append((key, value))
-    return items
+            yield f"{prefix}{key}", value

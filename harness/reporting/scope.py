@@ -1,69 +1,96 @@
 """The sentences that say what a report's figures cover, and what they leave out."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.results import Results
-from harness.analysis.sampling import Sampling
-from harness.model.run import Header
-from scenarios.suites import LADDER
+from harness.analysis.sampling import outdated
+from harness.analysis.sweeps import Sweep
+from scenarios.drawing import DEEP
+
+_LARGER = "5,5,4 or connect4"
 
 
-def scope(results: Results) -> str:
-    """What was run, and whether the figures are exact."""
-    headers = results.headers
-    seeds = max((engine.seeds for engine in results.run.engines), default=1)
-    suites = " and ".join(dict.fromkeys(map(_positions, headers)))
-    samplings = [Sampling.of(header, results.oracle) for header in headers]
-    sentences = [f"Game {results.game}; {suites}; {_seeding(headers, seeds)}."]
-    if any(header.kind == "graded" for header in headers):
-        sentences.append("A graded suite is even over depths on purpose, and the game is not.")
-    if any(header.kind == "ladder" for header in headers):
-        sentences.append(
+def coverage(results: Results) -> str:
+    """What was run."""
+    suites = dict.fromkeys(
+        f"{header.positions:,} position{'' if header.positions == 1 else 's'} ({header.suite})"
+        for header in results.headers
+    )
+    labels_by_seeds: dict[str, list[str]] = {}
+    for engine in results.run.engines:
+        first = results.header_of(engine.label).seed
+        seeds = f"{engine.seeds} seeds from {first}" if engine.seeds > 1 else f"seed {first}"
+        labels_by_seeds.setdefault(seeds, []).append(engine.label)
+    seeding = [
+        f"{seeds} ({'; '.join(labels)})" if len(labels_by_seeds) > 1 else seeds
+        for seeds, labels in labels_by_seeds.items()
+    ]
+    seeds = " and ".join(seeding) or f"seed {results.header.seed}"
+    return f"Game {results.game}; {' and '.join(suites)}; {seeds}."
+
+
+def remarks(results: Results) -> Iterator[str]:
+    """What the positions stand for, and whether the figures are exact."""
+    kinds = {header.drawing.kind for header in results.headers}
+    samplings = list(map(results.sampling_of, results.labels))
+    if "graded" in kinds:
+        yield "A graded suite is even over depths on purpose, and the game is not."
+    if "ladder" in kinds:
+        yield (
             "Figures on a ladder describe the ladder, and not the game: its deep positions were "
-            "chosen to defeat a rule of thumb."
+            "chosen to defeat rules of thumb."
         )
-    elif not results.is_ladder and any(1 in results.levels_of(label) for label in results.labels):
-        sentences.append(f"Off a ladder, reach can flatter a rule of thumb: try --suite {LADDER}.")
+    elif _has_reach(results):
+        yield "Unless the positions are a ladder's, a rule of thumb can earn a high reach."
     if any(sampling.strata and sampling.strata.by == "ply" for sampling in samplings):
-        sentences.append("Each ply of a sample is weighted by its size, to estimate the whole.")
-    doubts = []
-    if any(sampling.is_estimate for sampling in samplings):
-        by_class = all(sampling.by_class for sampling in samplings if sampling.is_estimate)
-        doubts.append("symmetry classes of positions" if by_class else "positions")
-    if seeds > 1:
-        doubts.append("seeds")
-    if not all(engine.is_deterministic for engine in results.run.engines):
-        doubts.append("answers that do not repeat")
-    if doubts:
-        sentences.append(f"Brackets hold 95% intervals over {' and '.join(doubts)}.")
-    return " ".join(sentences)
+        yield "Each ply of a sample is weighted by its size, to estimate the whole."
+    by_class = [sampling.by_class for sampling in samplings if sampling.is_estimate]
+    doubts = {
+        "symmetry classes of positions" if all(by_class) else "positions": by_class,
+        "seeds": any(engine.seeds > 1 for engine in results.run.engines),
+        "answers that do not repeat": any(sampling.is_noisy for sampling in samplings),
+    }
+    if any(doubts.values()):
+        yield f"Brackets hold 95% intervals over {' and '.join(filter(doubts.get, doubts))}."
 
 
-def of_all(scopes: Sequence[str]) -> str:
-    """Those of several games as one: what each ran, and then each remark once."""
-    by_game = [re.split(r"(?<=\.) (?=[A-Z])", text) for text in scopes]
-    remarks = [sentence for sentences in by_game for sentence in sentences[1:]]
-    return " ".join([*(sentences[0] for sentences in by_game), *dict.fromkeys(remarks)])
+def advice(results: Results) -> list[str]:
+    """What to type next. Only a terminal shows it."""
+    if results.is_ladder or not _has_reach(results):
+        return []
+    return [f"To tell search from guessing, use --suite ladder:25 on a game such as {_LARGER}."]
 
 
-def shortfalls(results: Results) -> list[str]:
+def shortfalls(results: Results, sweeps: Sequence[Sweep]) -> list[str]:
     """Where the figures rest on less, or on other, than the scope would suggest."""
-    undone = filter(None, map(results.shortfall, results.labels))
-    lacking = dict.fromkeys(filter(None, (header.note for header in results.headers)))
-    return [*undone, *lacking, *_unsampled(results), *_retries(results), *results.run.notes]
+    found = [*map(results.shortfall, results.labels), *(each.note for each in results.headers)]
+    found += [*outdated(results.headers, results.oracle), *_on_reach(results)]
+    found += [*_unsampled(results), *_retries(results), *results.run.notes]
+    if edited := "; ".join(name for sweep in sweeps for name in sweep.edited):
+        found.append(f"The code differs within a sweep, so it has several curves: {edited}.")
+    return list(dict.fromkeys(filter(None, found)))
 
 
-def _positions(header: Header) -> str:
-    noun = "position" if header.positions == 1 else "positions"
-    return f"{header.positions:,} {noun} ({header.suite})"
+def _has_reach(results: Results) -> bool:
+    return any(1 in results.levels_of(label) for label in results.labels)
 
 
-def _seeding(headers: list[Header], seeds: int) -> str:
-    firsts = " or ".join(dict.fromkeys(str(header.seed) for header in headers))
-    return f"{seeds} seeds from {firsts}" if seeds > 1 else f"seed {firsts}"
+def _on_reach(results: Results) -> Iterator[str]:
+    levels = {label: results.levels_of(label) for label in results.labels}
+    if lacking := [label for label, own in levels.items() if own and 1 not in own]:
+        whom = f" for {'; '.join(lacking)}" if _has_reach(results) else ""
+        yield (
+            f"There is no reach{whom}, because no position of depth 1 was answered, and reach is "
+            "counted up from there."
+        )
+    is_new_ladder = results.is_ladder and all(each.drawing.method > 1 for each in results.headers)
+    is_finished = bool(levels.keys() - results.incomplete)
+    deepest = max((depth for own in levels.values() for depth in own), default=0)
+    if is_new_ladder and results.oracle.whole and is_finished and deepest <= DEEP:
+        yield (
+            f"Game {results.game} is too small to tell deeper search from guessing, so its ladder "
+            f"ends at depth {deepest}. Use a larger one, such as {_LARGER}."
+        )
 
 
 def _unsampled(results: Results) -> Iterator[str]:

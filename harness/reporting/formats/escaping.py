@@ -33,7 +33,9 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 def markdown(text: str) -> str:
     # An underscore inside a word, and a bracket that starts no link, are plain already.
     special = r"[\\`*<>|&$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])"
-    return re.sub(special, r"\\\g<0>", " ".join(text.splitlines()))
+    escaped = re.sub(special, r"\\\g<0>", " ".join(text.splitlines()))
+    # These would start a list or a heading, or end a heading.
+    return re.sub(r"^( *\d+(?=[.)] )| *(?=[-+] ))|(?<!\S)(?=#)", r"\g<0>\\", escaped)
 
 
 def latex(text: str) -> str:

@@ -1,7 +1,5 @@
 """Fitting a table to a width: labels give way first, and only figures can make it split."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence

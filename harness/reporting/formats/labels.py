@@ -6,14 +6,13 @@
 The number is the engine's place in the report, so it is the same in every table and plot.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from harness.analysis.sweeps import BEFORE_OPTION
+
 _ALWAYS_WHOLE = 28  # characters; a label of no more is never shortened
-_BEFORE_OPTION = re.compile(r",(?=[\w-]+=)")
 _LONGEST_PIECE = 16  # characters, which leaves room for figures on a phone
 
 
@@ -67,8 +66,8 @@ def cut_middle(text: str, longest: int) -> str:
 @lru_cache(maxsize=10_000)  # a table of pairs names each engine many times
 def _abridge(label: str, labels: tuple[str, ...], longest: int) -> str:
     """Leave out folders, then options that do not tell this engine from its like, then letters."""
-    target, *options = _BEFORE_OPTION.split(label)
-    alike = [parts for parts in map(_BEFORE_OPTION.split, labels) if parts[0] == target]
+    target, *options = BEFORE_OPTION.split(label)
+    alike = [parts for parts in map(BEFORE_OPTION.split, labels) if parts[0] == target]
     shared = [option for option in options if all(option in parts for parts in alike)]
     # An address goes first, and then the later options, since people give the main one first.
     shared.sort(key=lambda option: "://" in option)

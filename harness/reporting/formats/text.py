@@ -1,7 +1,5 @@
 """Tables as terminal text and as Markdown."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,11 +10,21 @@ from tabulate import tabulate
 from harness.reporting.formats import escaping
 from harness.reporting.formats.fitting import LONGEST_LABEL, fit
 from harness.reporting.formats.labels import ShortLabels, key_lines
-from harness.reporting.tables.table import Block, Cell, Column, Table, footnote_lines, labels_in
+from harness.reporting.tables.table import (
+    Block,
+    Cell,
+    Column,
+    Table,
+    footnote_lines,
+    labels_in,
+    legends,
+    terms_in,
+)
 
 TERMINAL_WIDTH = 100
 _LONGEST_LINE = 70  # of one cell in a terminal; longer text is wrapped
 _GAP = 2  # between columns
+_DEFINITIONS = "For definitions, see docs/metrics.md, or the report with --format markdown or html."
 
 
 def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
@@ -39,14 +47,16 @@ def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
         parts.append("\n".join(map(_wrap, key_lines(key))))
     footnotes = {label: note for table in tables for label, note in table.footnotes.items()}
     parts += map(_wrap, [*footnote_lines(footnotes, labels), *notes])
+    if terms_in(tables):
+        parts.append(_DEFINITIONS)
     return "\n\n".join(parts) + "\n"
 
 
 def markdown(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     parts = [escaping.markdown(scope)]
     short = ShortLabels(labels_in(tables), LONGEST_LABEL)
-    for table in tables:
-        parts += [f"## {table.title}", escaping.markdown(table.legend)]
+    for table, legend in zip(tables, legends(tables), strict=True):
+        parts += [f"## {escaping.markdown(table.title)}", escaping.markdown(legend)]
         parts += map(_markdown_block, table.blocks(short))
         if key := key_lines(short.key(table.labels)):
             parts.append("\n".join(f"- {escaping.markdown(line)}" for line in key))

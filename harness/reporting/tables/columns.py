@@ -1,8 +1,5 @@
 """A table of the author's own, from columns of other tables."""
 
-from __future__ import annotations
-
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,9 +27,7 @@ def with_columns(tables: Sequence[Table], keys: Sequence[str]) -> Table:
     return Table(
         name="-".join(["columns", *wanted]),
         title=used[0].title if len(used) == 1 else "Chosen figures",
-        caption=" ".join(
-            dict.fromkeys(s for t in used for s in re.split(r"(?<=\.) (?=[A-Z])", t.caption))
-        ),
+        description=" ".join(table.description for table in used),
         columns=[*row_keys, *_distinctly_titled(sources)],
         rows=list(rows.values()),
         incomplete=frozenset().union(*(table.incomplete for table in used)),

@@ -1,7 +1,5 @@
 """The tables that need an answer to every position: whole games, defeats and symmetry."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -10,10 +8,19 @@ from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
 from harness.analysis.scoring import Shares
-from harness.reporting.tables.table import ENGINE, OTHER, Column, Row, Table, column, per_engine
+from harness.reporting.tables.table import (
+    ENGINE,
+    OTHER,
+    Column,
+    Row,
+    Table,
+    Term,
+    column,
+    per_engine,
+)
 from scenarios.oracle import Ids
 
-NEVER_LOSES, NO_DEFEAT_SEEN = "never loses", "no loss seen"
+_NEVER_LOSE = Term("Never lose", "counts the seeds under which nothing beats an engine, as x or o.")
 
 
 class Matches:
@@ -23,7 +30,6 @@ class Matches:
         self._results = results
         self._size = results.oracle.count if results.oracle.whole else 0
         self._labels = [label for label in results.labels if self._has_policy(label)]
-        self._found_defeats: dict[tuple[str, str], list[Defeat | None]] = {}
 
     @property
     def notes(self) -> list[str]:
@@ -39,6 +45,14 @@ class Matches:
             return [f"{left_out}: they {need}, and this run covers {covered:,}."]
         lacking = [label for label in results.labels if label not in self._labels]
         return [f"{left_out} for {label}: they {need}." for label in lacking]
+
+    @property
+    def losing_games(self) -> dict[str, dict[str, list[int]]]:
+        """For each engine that has answered the whole game: the cells of a defeat, by its side."""
+        return {
+            label: {side: found.moves for side in "xo" if (found := self._shortest(label, side))}
+            for label in self._labels
+        }
 
     def against_random(self) -> Table:
         return self._against("random", GameGraph.random, "any legal move")
@@ -65,15 +79,12 @@ class Matches:
 
     def defeats(self) -> Table:
         rows = [
-            {"engine": label}
-            | {
-                f"defeat_as_{side}": _shortest(self._defeats(label, side), self._is_noisy(label))
-                for side in "xo"
-            }
+            {"engine": label} | {f"defeat_as_{side}": self._written(label, side) for side in "xo"}
             for label in self._labels
         ]
         columns = [Column(f"defeat_as_{side}", f"As {side}", "text") for side in "xo"]
-        caption = "The cells of a shortest game that the engine can lose, x first."
+        moves = "columns" if self._results.game.gravity else "cells"
+        caption = f"The {moves} of a shortest game that the engine can lose, x first."
         return self._table("defeats", "Can it be beaten?", caption, columns, rows)
 
     def symmetry(self) -> Table:
@@ -83,7 +94,7 @@ class Matches:
             rows.append({"engine": label, "symmetry": over_seeds(shares)})
         columns = [Column("symmetry", "Consistent", "share")]
         caption = (
-            "Positions whose answer follows every rotation and reflection of the board. "
+            "Positions whose answer follows every rotation and reflection that keeps the rules. "
             "A failure is never consistent."
         )
         return self._table("symmetry", "Symmetry", caption, columns, rows)
@@ -92,13 +103,10 @@ class Matches:
         """What a mean over seeds hides. It has no rows where every engine has one seed."""
         results = self._results
         columns = [column("worst_seed_accuracy", "share"), column("worst_seed", "text")]
+        columns.append(column("seeds", "count"))
         caption = "The lowest accuracy under any one seed."
         if self._labels:
-            columns += [
-                column("seeds", "count"),
-                Column("seeds_never_losing", "Never lose", "count"),
-            ]
-            caption += " A seed never loses if nothing beats the engine under it, as x or as o."
+            columns.append(Column("seeds_never_losing", "Never lose", "count", (_NEVER_LOSE,)))
         if all(engine.seeds == 1 for engine in results.run.engines):
             return Table("seeds", "Seeds", caption, [ENGINE, *columns], [])
         return per_engine(results, "seeds", "Seeds", caption, columns, self._seeds_row)
@@ -124,7 +132,7 @@ class Matches:
             worst = min(accuracies, key=accuracies.__getitem__)
             row |= {"worst_seed_accuracy": accuracies[worst], "worst_seed": worst}
         if label in self._labels:
-            by_seed = zip(self._defeats(label, "x"), self._defeats(label, "o"), strict=True)
+            by_seed = zip(self._defeats[label, "x"], self._defeats[label, "o"], strict=True)
             row["seeds_never_losing"] = list(by_seed).count((None, None))
         return row
 
@@ -169,13 +177,24 @@ class Matches:
         caption = f"Exact chances from the empty board. The opponent picks {picks} at random."
         return self._table(f"vs_{name}", f"Against {name} play", caption, columns, rows)
 
-    def _defeats(self, label: str, side: str) -> list[Defeat | None]:
-        """A shortest one under each seed."""
-        if (label, side) not in self._found_defeats:
-            policies = self._policies[label].values()
-            found = [self._graph.shortest_defeat(policy, side) for policy in policies]
-            self._found_defeats[label, side] = found
-        return self._found_defeats[label, side]
+    @cached_property
+    def _defeats(self) -> dict[tuple[str, str], list[Defeat | None]]:
+        """By label and side, a shortest one under each seed."""
+        return {
+            (label, side): [self._graph.shortest_defeat(each, side) for each in policies.values()]
+            for label, policies in self._policies.items()
+            for side in "xo"
+        }
+
+    def _shortest(self, label: str, side: str) -> Defeat | None:
+        defeats = filter(None, self._defeats[label, side])
+        return min(defeats, key=lambda defeat: len(defeat.moves), default=None)
+
+    def _written(self, label: str, side: str) -> str:
+        if not (defeat := self._shortest(label, side)):
+            return "no loss seen" if self._is_noisy(label) else "never loses"
+        words = list(map(self._results.game.move_name, defeat.moves))
+        return " ".join([*words, "forfeits"] if defeat.is_forfeit else words)
 
 
 def _rival(seed: int, own: dict[int, Policy], other: dict[int, Policy]) -> Policy | None:
@@ -189,11 +208,3 @@ def _endings(games: list[Chances], suffix: str) -> dict[str, Any]:
     return {
         end + suffix: over_seeds([getattr(game, end) for game in games]) for end in Chances._fields
     }
-
-
-def _shortest(defeats: list[Defeat | None], is_noisy: bool) -> str:
-    shortest = min(filter(None, defeats), key=lambda defeat: len(defeat.moves), default=None)
-    if shortest is None:
-        return NO_DEFEAT_SEEN if is_noisy else NEVER_LOSES
-    words = [str(cell) for cell in shortest.moves]
-    return " ".join([*words, "forfeits"] if shortest.is_forfeit else words)

@@ -1,7 +1,5 @@
 """The tables of how well engines play: accuracy, depth, their breakdowns, and failures."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from harness.analysis.demands import DEMANDS, demands
-from harness.analysis.depths import Horizon, Reach, horizon, reach
+from harness.analysis.depths import Reach, horizon
 from harness.analysis.results import Results
-from harness.analysis.scoring import MISTAKES, mistakes, wasted_mass
-from harness.model.outcome import FAILURES
+from harness.analysis.scoring import MISTAKES, failing, mistakes, wasted_mass
+from harness.model.outcome import FAILURES, Status
 from harness.reporting.tables.table import (
     ENGINE,
     MISSING,
@@ -22,58 +20,78 @@ from harness.reporting.tables.table import (
     Qualified,
     Row,
     Table,
+    Term,
     column,
     per_engine,
 )
 from harness.storage.decisions import has_weights
-from scenarios.tactics import DEEP
+from harness.storage.frames import distinct
+from scenarios.drawing import DEEP
 
-DEEP_MEANS = f"Deep is the accuracy on positions that need {DEEP} or more plies of lookahead."
-REACH_MEANS = (
-    "Reach is about how many plies an engine sees: the depth to which it keeps half of the lead "
-    'over chance that perfect play has; "≥" means that it keeps that to the run\'s greatest depth.'
+_ACCURACY = Term(
+    "Accuracy", "is the chance that an engine's move is optimal, averaged over boards."
 )
-HORIZON_MEANS = (
-    'Horizon is the depth up to which it never errs, so one slip can make it 0; "≤" means that '
-    "other positions, or asking again, could show a lower one."
+_PLY = Term("Ply", "means one move by one side.")
+_DEPTH = Term("Depth", "is how many plies ahead one must look to be sure of an optimal move.")
+_CHANCE = Term("Chance", "is the accuracy of a random legal move on the same positions.")
+DEEP_TERM = Term(
+    "Deep accuracy", f"counts only boards that need {DEEP} or more plies of lookahead."
 )
+REACH_TERM = Term(
+    "Reach",
+    "is about how many plies ahead an engine sees: beyond it, its accuracy is nearer to that of "
+    'random play than of perfect play. "≥" means that the run has no deeper position to try.',
+)
+_HORIZON = Term(
+    "Horizon",
+    'is the depth up to which an engine never errs, so one slip can make it 0. "≤" means that '
+    "other positions, or asking again, could show a lower one.",
+)
+_DECISIVE = Term("Decisive accuracy", "leaves out the positions in which no move is wrong.")
+_FAILED = Term(
+    "Failed decisions", "gave no move or an illegal one, timed out or crashed, and score 0."
+)
+_MASS = Term("Mass", "is the mean probability that an engine's weights give to such an answer.")
+_RETRIED = Term("Retried decisions", "were asked for more than once, and the last attempt counts.")
+DEEP_MEANS, REACH_MEANS, HORIZON_MEANS = map(str, (DEEP_TERM, REACH_TERM, _HORIZON))
 
-_DECISIVE = slice(1, None)  # depths
+REACH = column("reach", "number", _PLY, REACH_TERM)
+DEEP_ACCURACY = column("deep_accuracy", "share", _ACCURACY, _PLY, DEEP_TERM)
+FAILED = Column("failed", "Failed decisions", "count", (_FAILED,))
+
+_DECISIVE_DEPTHS = slice(1, None)
 _UNKNOWN = Qualified(None, MISSING, None)
 
 
 def accuracy(results: Results) -> Table:
     def row(label: str) -> Row:
         positions, estimator = results.positions_of(label), results.estimator_of(label)
-        sampling = results.sampling_of(label)
+        found = horizon(positions, results.sampling_of(label))
         return {
             "accuracy": estimator.share(positions["score"]),
             "deep_accuracy": estimator.share(positions["score"], depths=slice(DEEP, None)),
-            "reach": _written_reach(reach(positions, sampling)),
-            "horizon": _written_horizon(horizon(positions, sampling)),
-            "decisive_accuracy": estimator.share(positions["score"], depths=_DECISIVE),
-            "positions": len(results.ids_of(label)),
+            "reach": _written_reach(results.reach_of(label)),
             "failed": results.decisions_of(label)["status"].isin(FAILURES).sum(),
+            "horizon": Qualified(found.depth, str(found), found.standing) if found else _UNKNOWN,
+            "decisive_accuracy": estimator.share(positions["score"], depths=_DECISIVE_DEPTHS),
+            "positions": len(results.ids_of(label)),
             "runs_on": results.runs_on(label),
         }
 
     columns = [
-        column("accuracy", "share"),
-        Column("deep_accuracy", "Deep", "share"),
-        column("reach", "number"),
-        column("horizon", "count"),
-        Column("decisive_accuracy", "Decisive", "share"),
+        column("accuracy", "share", _ACCURACY),
+        DEEP_ACCURACY,
+        REACH,
+        FAILED,
+        column("horizon", "count", _PLY, _DEPTH, _HORIZON),
+        Column("decisive_accuracy", "Decisive", "share", (_ACCURACY, _DECISIVE)),
         column("positions", "count"),
-        column("failed", "count"),
         RUNS_ON,
     ]
-    caption = (
-        "The chance that an engine's move is optimal, averaged over positions. "
-        f"{DEEP_MEANS} {REACH_MEANS} {HORIZON_MEANS}"
-    )
-    table = per_engine(results, "accuracy", "Accuracy", caption, columns, row)
+    table = per_engine(results, "accuracy", "Accuracy", "How well each engine plays.", columns, row)
     has_idle_positions = any(0 in results.levels_of(label) for label in results.labels)
-    return table if has_idle_positions else table.hiding(["decisive_accuracy"])
+    hidden = ["horizon"] if has_idle_positions else ["horizon", "decisive_accuracy"]
+    return table.hiding(hidden).hiding_zeros(["failed"])
 
 
 def learning(results: Results, accuracy: Table) -> Table:
@@ -89,19 +107,12 @@ def learning(results: Results, accuracy: Table) -> Table:
                 "fit_seconds": min(times, default=None),
             }
             rows.append({**row, **facts})
-    columns = [
-        ENGINE,
-        column("examples", "count"),
-        Column("train_game", "From game", "text"),
-        column("reach", "number"),
-        Column("deep_accuracy", "Deep", "share"),
-        Column("fit_seconds", "Fit s"),
-    ]
-    caption = (
-        "What an engine does after it has been shown so many solved positions, none of them in a "
-        f"symmetry class of the run's. {REACH_MEANS} {DEEP_MEANS}"
+    columns = [ENGINE, column("examples", "count"), Column("train_game", "From game", "text")]
+    columns += [REACH, FAILED, DEEP_ACCURACY, Column("fit_seconds", "Fit s")]
+    about = "How an engine plays after it has been shown so many solved positions."
+    return (
+        Table("learning", "Learning", about, columns, rows).about(results).hiding_zeros(["failed"])
     )
-    return Table("learning", "Learning", caption, columns, rows).about(results)
 
 
 def failures(results: Results) -> Table:
@@ -115,17 +126,20 @@ def failures(results: Results) -> Table:
         if has_weights(decisions):
             wasted = results.by_position(label, wasted_mass(decisions, results.oracle))
             figures |= {key: results.estimator_of(label).share(wasted[key]) for key in wasted}
+            for status, rows in failing(decisions, results.oracle).items():
+                figures[f"{status}_boards"] = len(distinct(decisions["id"].to_numpy()[rows]))
         return figures
 
-    columns = [column(str(key), "count") for key in ("decisions", *FAILURES)]
-    caption = "Decisions by failing status. Each scores 0."
+    columns = [column("decisions", "count")]
+    columns += [column(str(status), "count", _FAILED) for status in FAILURES]
     if any((engine.decisions["attempts"] > 1).any() for engine in results.run.engines):
-        columns.append(column("retried", "count"))
-        caption += " A retried decision was asked for more than once, and its last attempt counts."
+        columns.append(column("retried", "count", _RETRIED))
     if any(has_weights(engine.decisions) for engine in results.run.engines):
-        columns += [column("illegal_mass", "share"), column("no_move_mass", "share")]
-        caption += " Mass is the mean probability that weights give to such an answer."
-    return per_engine(results, "failures", "Failures", caption, columns, row)
+        for status, words in {Status.ILLEGAL: "an illegal move", Status.NO_MOVE: "no move"}.items():
+            columns.append(column(f"{status}_mass", "share", _MASS))
+            columns.append(Column(f"{status}_boards", f"Boards with weight on {words}", "count"))
+    about = "How many decisions failed in each way. A decision is one board under one seed."
+    return per_engine(results, "failures", "Failures", about, columns, row)
 
 
 def by_depth(results: Results) -> Table:
@@ -141,17 +155,13 @@ def by_depth(results: Results) -> Table:
         return figures
 
     depths = sorted({depth for label in results.labels for depth in results.levels_of(label)})
-    columns = [Column(f"accuracy_depth_{depth}", f"Depth {depth}", "share") for depth in depths]
-    keys = [Column(f"chance_depth_{d}", f"Chance at {d}", "share") for d in depths]
+    terms = (_ACCURACY, _PLY, _DEPTH, _CHANCE)
+    columns = [Column(f"accuracy_depth_{d}", f"Depth {d}", "share", terms) for d in depths]
+    keys = [Column(f"chance_depth_{d}", f"Chance at {d}", "share", terms) for d in depths]
     keys += [Column(f"positions_depth_{d}", f"Positions at {d}", "count") for d in depths]
-    needs = "1 to take a win, 2 to block, 3 to fork"
-    if results.game.line_value != 1:
-        needs = "1 to keep from holding a line, 2 to leave the opponent no other move"
-    caption = (
-        f"Accuracy by the plies of lookahead that a position needs: {needs}. At depth 0 no move "
-        "is wrong. Chance is what a random legal move scores on the same positions."
-    )
-    table = per_engine(results, "depths", "Accuracy by depth", caption, [*columns, *keys], row)
+    named = [f"at depth {d}, {name}" for d in depths if (name := results.game.depth_name(d))]
+    about = f"Accuracy by what a position needs{': ' if named else ''}{'; '.join(named)}."
+    table = per_engine(results, "depths", "Accuracy by depth", about, [*columns, *keys], row)
     return replace(table.hiding(column.key for column in keys), footer=list(_yardsticks(results)))
 
 
@@ -176,13 +186,14 @@ def by_demand(results: Results) -> Table:
         demanded = demands(positions["id"].to_numpy(), results.oracle)
         return {
             f"accuracy_{demand}": estimator.share(
-                np.where(demanded == demand, positions["score"], np.nan), depths=_DECISIVE
+                np.where(demanded == demand, positions["score"], np.nan), depths=_DECISIVE_DEPTHS
             )
-            for demand in DEMANDS
+            for demand in titles
         }
 
-    columns = [Column(f"accuracy_{demand}", title, "share") for demand, title in DEMANDS.items()]
-    caption = "Accuracy on decisive positions, by the first of these that the position demands."
+    titles = {key: DEMANDS[key] for key in DEMANDS if results.game.gravity or key != "keep_out"}
+    columns = [Column(f"accuracy_{demand}", title, "share") for demand, title in titles.items()]
+    caption = "Accuracy where a move can be wrong, by the first of these that a position demands."
     return per_engine(results, "demands", "Accuracy by demand", caption, columns, row)
 
 
@@ -212,10 +223,6 @@ def _yardsticks(results: Results) -> Iterator[Row]:
             chances[f"accuracy_depth_{depth}"] = chance
             counts[f"accuracy_depth_{depth}"] = Qualified(count, f"{count:,}", None)
         yield from (chances, counts)
-
-
-def _written_horizon(found: Horizon | None) -> Qualified:
-    return _UNKNOWN if found is None else Qualified(found.depth, str(found), found.standing)
 
 
 def _written_reach(found: Reach | None) -> Qualified:

@@ -1,7 +1,5 @@
 """The tables that set engines side by side."""
 
-from __future__ import annotations
-
 from itertools import combinations
 
 from harness.analysis.pairs import Scores, difference, on_shared_positions
@@ -11,14 +9,15 @@ from harness.reporting.tables.table import (
     OTHER,
     Column,
     Table,
+    Term,
     column,
     number,
     write_figure,
 )
-from harness.storage.encoding import encode_mask
-from scenarios.errors import InputError
+from scenarios.game import cells_of
 
-_BY_CLASS = "For p, a board and its rotations and reflections count as one."
+_P = Term("p", "is from a paired t-test of the scores, not corrected for the number of pairs.")
+_BY_CLASS = "For p, boards that are the same under the game's symmetries count as one."
 
 
 def side_by_side(results: Results) -> Table:
@@ -47,25 +46,21 @@ def side_by_side(results: Results) -> Table:
         "optimal; and the engine's accuracy less the other's, in percentage points."
     )
     if any(row["p_value"] is not None for row in rows):
-        columns.append(Column("p_value", "p"))
-        caption += (
-            " p is from a paired t-test of the scores, not corrected for the number of pairs."
+        by_class = any(each.sampling.by_class for each in scores.values())
+        columns.append(
+            Column("p_value", "p", terms=(_P,), caveats=(_BY_CLASS,) if by_class else ())
         )
-    if any(each.sampling.by_class for each in scores.values()):
-        caption += f" {_BY_CLASS}"
     return Table("pairs", "Side by side", caption, columns, rows).about(results)
 
 
 def versus(results: Results, engine: str, other: str) -> Table:
     """The positions behind one row of `side_by_side`."""
-    for label in (engine, other):
-        if label not in results.labels:
-            raise InputError(f'This run has no "{label}". It has {"; ".join(results.labels)}.')
+    engine, other = results.label_for(engine), results.label_for(other)
     first, second = on_shared_positions(_scores(results, engine), _scores(results, other))
     only_first = first.ids[first.is_right & ~second.is_right]
     only_second = first.ids[second.is_right & ~first.is_right]
     rows = [
-        {"board": board, "right": right, "optimal_moves": encode_mask(optimal)}
+        {"board": board, "right": right, "optimal_moves": _moves(results, optimal)}
         for right, ids in ((engine, only_first), (other, only_second))
         for board, optimal in zip(
             results.oracle.boards(ids), results.oracle.optimal_moves(ids).tolist(), strict=True
@@ -82,8 +77,17 @@ def versus(results: Results, engine: str, other: str) -> Table:
             caption += f" A paired t-test of the scores gives p = {number(p_value)}."
     if first.sampling.by_class or second.sampling.by_class:
         caption += f" {_BY_CLASS}"
-    columns = [column("board", "text"), column("right", "engine"), column("optimal_moves", "text")]
+    moves = "Optimal columns" if results.game.gravity else "Optimal moves"
+    columns = [
+        column("board", "text"),
+        column("right", "engine"),
+        Column("optimal_moves", moves, "text"),
+    ]
     return Table("versus", "Where only one is right", caption, columns, rows).about(results)
+
+
+def _moves(results: Results, mask: int) -> str:
+    return " ".join(sorted(map(results.game.move_name, cells_of(mask)), key=int))
 
 
 def _scores(results: Results, label: str) -> Scores:

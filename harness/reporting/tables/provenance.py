@@ -1,7 +1,5 @@
 """How a run was made: what a paper must state for someone else to repeat it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -13,6 +11,7 @@ NAME = "provenance"
 _COLUMNS = [
     Column(key, title, "text")
     for key, title in {
+        "summary": "What it is",
         "date": "Date (UTC)",
         "noughts_version": "noughts version",
         "noughts_commit": "noughts commit",
@@ -54,7 +53,7 @@ def for_reading(wide: Table) -> Table:
             whose = "" if len(labels) == len(wide.rows) else f"{'; '.join(labels)}: "
             rows.append({"item": column.title, "value": whose + value})
     columns = [Column("item", "Item", "text"), Column("value", "Value", "text")]
-    return Table(wide.name, wide.title, wide.caption, columns, rows)
+    return Table(wide.name, wide.title, wide.description, columns, rows)
 
 
 def _facts(results: Results, label: str) -> dict[str, Any]:
@@ -65,6 +64,7 @@ def _facts(results: Results, label: str) -> dict[str, Any]:
     versions = [{**setup.versions, "Python": setup.machine.python} for setup in engine.setups]
     return {
         "engine": label,
+        "summary": engine.summary,
         "date": _lines(command.started for command in commands),
         "noughts_version": _lines(command.version for command in commands),
         "noughts_commit": _lines(command.revision for command in commands),

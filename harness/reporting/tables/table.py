@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
@@ -19,6 +19,16 @@ FOOTNOTE_MARK = "†"
 _ROUNDING_ERROR = 1e-12  # a sum of chances may miss 0 or 1 by this much
 
 
+class Term(NamedTuple):
+    """A definition. Its two parts make one sentence."""
+
+    name: str
+    meaning: str
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.meaning}"
+
+
 @dataclass(frozen=True)
 class Column:
     """What one column of a table holds."""
@@ -26,6 +36,8 @@ class Column:
     key: str  # its name in CSV, JSON and data frames
     title: str
     kind: Literal["engine", "text", "count", "share", "points", "number"] = "number"
+    terms: tuple[Term, ...] = ()  # those that a reader needs to understand it
+    caveats: tuple[str, ...] = ()  # sentences on why this run's figures in it may mislead
 
     @property
     def is_text(self) -> bool:
@@ -72,10 +84,10 @@ class Table:
 
     name: str
     title: str
-    caption: str
+    description: str  # what it holds, with no definitions
     columns: Sequence[Column]  # those that identify a row come first
-    rows: Sequence[Mapping[str, Any]]  # a figure may be an `Estimate`, `Qualified` or missing
-    incomplete: frozenset[str] = field(default_factory=frozenset)  # engines to mark as such
+    rows: Sequence[Row]  # a figure may be an `Estimate`, `Qualified` or missing
+    incomplete: frozenset[str] = frozenset()  # engines to mark as such
     is_sparse: bool = False  # engines fill different columns, so show like with like
     footnotes: Mapping[str, str] = field(default_factory=dict)  # by engine
     footer: Sequence[Row] = ()  # rows to read the others by; records have their figures as keys
@@ -88,10 +100,24 @@ class Table:
     def hiding(self, keys: Iterable[str]) -> Table:
         return replace(self, hidden=self.hidden.union(keys))
 
+    def hiding_zeros(self, keys: Iterable[str]) -> Table:
+        """Hide those of these columns in which no row has anything but 0."""
+        records = self.records
+        return self.hiding(key for key in keys if not any(row.get(key) for row in records))
+
+    @property
+    def visible(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.key not in self.hidden)
+
+    @property
+    def caption(self) -> str:
+        """The description, and the caveats of the columns that are shown."""
+        caveats = dict.fromkeys(text for column in self.visible for text in column.caveats)
+        return " ".join([self.description, *caveats])
+
     @property
     def legend(self) -> str:
-        """The caption, and the footnotes of the engines that the table names."""
-        return " ".join([self.caption, *footnote_lines(self.footnotes, self.labels)])
+        return next(legends([self]))
 
     @property
     def keys(self) -> Sequence[Column]:
@@ -119,10 +145,10 @@ class Table:
             return pd.DataFrame(columns=[column.key for column in self.columns])
         return pd.DataFrame(self.records)
 
-    def groups(self) -> dict[tuple[Column, ...], list[Mapping[str, Any]]]:
+    def groups(self) -> dict[tuple[Column, ...], list[Row]]:
         """The rows that are shown together: all or, if sparse, those that fill the same columns."""
-        groups: dict[tuple[Column, ...], list[Mapping[str, Any]]] = {}
-        visible = tuple(column for column in self.columns if column.key not in self.hidden)
+        groups: dict[tuple[Column, ...], list[Row]] = {}
+        visible = self.visible
         for row in self.rows:
             columns = visible
             if self.is_sparse:
@@ -146,9 +172,7 @@ class Table:
         footnote = f" {FOOTNOTE_MARK}" if label in self.footnotes else ""
         return f"{footnote} (incomplete)" if label in self.incomplete else footnote
 
-    def cell(
-        self, row: Mapping[str, Any], column: Column, shown: Callable[[str], str] = str
-    ) -> Cell:
+    def cell(self, row: Row, column: Column, shown: Callable[[str], str] = str) -> Cell:
         value = row.get(column.key)
         if is_missing(value):
             return Cell(MISSING)
@@ -165,19 +189,18 @@ def per_engine(
     results: Results,
     name: str,
     title: str,
-    caption: str,
+    description: str,
     columns: Iterable[Column],
     row: Callable[[str], Row],
-    is_sparse: bool = False,
 ) -> Table:
     """`row` gives an engine's figures from its label."""
     rows = [{"engine": label, **row(label)} for label in results.labels]
-    return Table(name, title, caption, [ENGINE, *columns], rows, is_sparse=is_sparse).about(results)
+    return Table(name, title, description, [ENGINE, *columns], rows).about(results)
 
 
-def column(key: str, kind: Any) -> Column:
+def column(key: str, kind: Any, *terms: Term) -> Column:
     """A column whose title is its key in words."""
-    return Column(key, key.replace("_", " ").capitalize(), kind)
+    return Column(key, key.replace("_", " ").capitalize(), kind, terms)
 
 
 def footnote_lines(footnotes: Mapping[str, str], labels: Iterable[str]) -> list[str]:
@@ -186,6 +209,20 @@ def footnote_lines(footnotes: Mapping[str, str], labels: Iterable[str]) -> list[
     for label in filter(footnotes.__contains__, labels):
         labels_by_note.setdefault(footnotes[label].rstrip("."), []).append(label)
     return [f"{FOOTNOTE_MARK} {'; '.join(own)}: {note}." for note, own in labels_by_note.items()]
+
+
+def terms_in(tables: Iterable[Table]) -> list[Term]:
+    """Those of the columns that are shown, each once."""
+    return list(dict.fromkeys(term for t in tables for each in t.visible for term in each.terms))
+
+
+def legends(tables: Sequence[Table]) -> Iterator[str]:
+    """Each table's caption, with the definitions and footnotes that no earlier table needed."""
+    for at, table in enumerate(tables):
+        said = {*terms_in(tables[:at]), *labels_in(tables[:at])}
+        terms = [str(term) for term in terms_in([table]) if term not in said]
+        labels = [label for label in table.labels if label not in said]
+        yield " ".join([table.caption, *terms, *footnote_lines(table.footnotes, labels)])
 
 
 def labels_in(tables: Iterable[Table]) -> list[str]:
@@ -203,8 +240,7 @@ def write_figure(value: Any, kind: str) -> Cell:
         text, bounds = f"{mean:,.0f}", (f"{low:,.0f}", f"{high:,.0f}")
     else:
         text, bounds = number(mean), (number(low), number(high))
-    is_constant_cost = kind == "number" and bounds[0] == bounds[1]
-    if not math.isfinite(high - low) or is_constant_cost:
+    if not math.isfinite(high - low) or bounds[0] == bounds[1]:
         return Cell(text)
     return Cell(text, f"({bounds[0]} to {bounds[1]})")
 
@@ -243,16 +279,15 @@ def is_missing(value: Any) -> bool:
     return value == "" or bool(pd.isna(value.mean if isinstance(value, Estimate) else value))
 
 
-def _flatten(columns: Sequence[Column], row: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+def _flatten(columns: Sequence[Column], row: Row) -> Iterable[tuple[str, Any]]:
     for column in columns:
         value = row.get(column.key)
         if isinstance(value, Qualified):
             yield column.key, value.value
             yield f"{column.key}_qualifier", value.qualifier
             if value.bounds:
-                yield from zip(
-                    (f"{column.key}_low", f"{column.key}_high"), value.bounds, strict=True
-                )
+                yield f"{column.key}_low", value.bounds[0]
+                yield f"{column.key}_high", value.bounds[1]
         elif is_missing(value):
             yield column.key, None
         elif isinstance(value, Estimate):

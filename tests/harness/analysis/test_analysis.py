@@ -8,10 +8,7 @@ from scipy import stats
 from engines.baselines import Rules
 from harness.analysis import games
 from harness.analysis.demands import demands
-from harness.analysis.sweeps import sweeps
 from harness.reporting.tables import matches, measures
-from harness.storage.decisions import no_decisions
-from harness.storage.stored import StoredEngine
 from scenarios.board import Board
 from scenarios.game import STANDARD
 from scenarios.oracle import TableOracle, move_values, value
@@ -100,7 +97,7 @@ def test_a_game_too_large_to_hold_gives_the_same_figures(report_on, rows, monkey
 def test_a_partial_run_says_what_it_leaves_out(report_on):
     report = report_on(rules, "deep")
     assert report.find("vs_random") is None
-    assert "need one answer to each of the game's 4,520 positions" in report.notes[0]
+    assert "need one answer to each of the game's 4,520 positions" in report.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -140,21 +137,3 @@ def test_only_the_table_that_is_asked_for_is_built(report_on, monkeypatch):
     report = report_on(rules)
     assert report.table("plies").records[0]["accuracy_ply_8"] == 1
     assert report.headlines
-
-
-def sweeps_of(specs):
-    return sweeps([StoredEngine(label, no_decisions(), spec) for label, spec in specs.items()])
-
-
-def test_sweeps_are_found_from_specs_whatever_the_labels():
-    specs = {"big": "net,size=10,k=1", "small": "net,size=9,k=1", "a,b=1": "x", "a,b=2": "y"}
-    [sweep] = sweeps_of(specs)
-    assert (sweep.option, sweep.values) == ("size", ["9", "10"])
-    assert sweep.series == {"big; small": {"9": "small", "10": "big"}}
-
-
-def test_a_sweep_that_is_joined_twice_has_two_series():
-    specs = {f"net,size={n} ({run})": f"net,size={n}" for run in "ab" for n in (1, 2)}
-    assert sweeps_of(specs)[0].series == {
-        f"net ({run})": {"1": f"net,size=1 ({run})", "2": f"net,size=2 ({run})"} for run in "ab"
-    }

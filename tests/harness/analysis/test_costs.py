@@ -6,12 +6,14 @@ import pytest
 
 from engines import Decision
 from engines.counters import CostCounter
-from harness.analysis.costs import quantiles
+from harness.analysis.estimates import latency_quantiles
 from harness.analysis.results import Results
+from harness.analysis.sampling import Sampling
 from harness.model.outcome import Status
 from harness.reporting.report import Report
 from harness.storage.stored import Latency
 from scenarios.board import Board
+from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
 
@@ -50,8 +52,11 @@ def test_the_largest_costs_give_a_table_and_valid_json(report_on, suite, other):
 
 
 def test_equal_weights_give_numpys_quantiles():
-    values, levels = np.array([5.0, 1, 9, 2, 30]), [0, 0.5, 0.95, 1]
-    assert quantiles(values, np.full(5, 7.0), levels) == pytest.approx(np.quantile(values, levels))
+    values, levels = [5.0, 1, 9, 2, 30], [0, 0.5, 0.95, 1]
+    suite = Suite.of("mine", STANDARD, [Board.empty().play(cell) for cell in range(5)])
+    seconds = {board.cells: value / 1000 for board, value in zip(suite, values, strict=True)}
+    found = latency_quantiles(seconds, suite.ids, Sampling(suite.oracle, False), levels)
+    assert found == pytest.approx(np.quantile(values, levels))
 
 
 def timed(boards, **fields):

@@ -48,7 +48,8 @@ def test_worse_and_better_positions_are_listed(cli, gate):
     assert "o...x.x..  2 (100%) → 1 (0%)" in worse
     assert "x...o...x  2 6 (0%) → 1 (100%)" in better
     assert "and 1 more" in compare("--show", 1).out
-    assert compare("--max-accuracy-drop", 0.25).status == 0
+    assert "accuracy fell" in ran.out
+    assert "accuracy fell" not in compare("--max-accuracy-drop", 0.25).out
     assert cli("compare", "new", "base").status == 0
 
 
@@ -368,20 +369,21 @@ def searching(plies):
     return lambda board, seed: answer(engine.decide(board).candidates)
 
 
-def test_a_lost_horizon_is_shown_though_accuracy_rose(gate):
+def test_a_lost_horizon_fails_though_accuracy_rose(gate):
     def careless(board, seed):
         return answer([8]) if board.cells == "xx.oo...." else searching(4)(board, seed)
 
     compare = gate(searching(3), careless, "all")
     ran = compare()
-    assert ran.status == 0
+    assert (ran.status, "its horizon fell from 3 to 0" in ran.out) == (1, True)
     for line in ("deep accuracy 68.90% → 86.78%", "horizon 3 → 0", "reach 3.00 → 4.03"):
         assert line in ran.out
     assert "3 → 0" in compare("--format", "markdown").out
     [record] = json.loads(compare("--format", "json").out)["engines"]
     assert record["horizon"] == {"before": 3, "after": 0}
     worse = record["worse"]["count"]
-    assert [compare("--max-worse", most).status for most in (0, worse - 1, worse)] == [1, 1, 0]
+    found = [compare("--allow-lower-horizon", "--max-worse", n) for n in (0, worse - 1, worse)]
+    assert [ran.status for ran in found] == [1, 1, 0]
 
 
 def slipping(rate, salt):

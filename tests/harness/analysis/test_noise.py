@@ -57,7 +57,7 @@ def asked_once(rows, generator):
 
 def test_reach_is_about_the_plies_that_an_engine_sees(whole):
     found = {row["engine"]: round(row["reach"], 2) for row in whole.records}
-    assert found == {"random": 0, "rules": 2, "greedy": 2.28, "three": 3, "four": 4.03}
+    assert found == {"random": 0, "rules": 2, "greedy": 3.61, "three": 3, "four": 4.03}
     assert not any("reach_low" in row or row["reach_qualifier"] for row in whole.records)
 
 
@@ -71,10 +71,13 @@ def test_skill_that_never_falls_gives_a_lower_bound(report_on):
     assert table.rows[0]["reach"].text == "≥ 6"
 
 
-def test_a_lacking_depth_is_bridged(report_on):
-    boards = [board for board in Suite.named("graded:5") if depth(board) in (1, 2, 6)]
-    report = report_on(lambda b: optimal_moves(b) if depth(b) < 6 else b.legal_moves, boards=boards)
-    assert report.records[0]["reach"] == pytest.approx((2 + 6) / 2 - 0.5)
+def test_a_lacking_depth_earns_nothing_but_widens_the_interval(report_on):
+    def shallow(board):
+        return optimal_moves(board) if depth(board) < 6 else board.legal_moves
+
+    boards = [board for board in Suite.named("graded:25") if depth(board) in (1, 2, 6)]
+    [row] = report_on(shallow, Suite.of("mine", STANDARD, boards)).records
+    assert (row["reach"], row["reach_high"]) == pytest.approx((2, 5), abs=0.3)
 
 
 def test_seeds_that_differ_give_reach_an_interval(report_on):

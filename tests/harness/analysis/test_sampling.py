@@ -45,7 +45,7 @@ def simulated(game, name, figure):
     found = []
     for seed in range(DRAWS):
         suite = Suite.named(name, seed=seed)
-        sampling = Sampling.of(Header("3,3,3", name, len(suite), "", True, seed, 0), suite.oracle)
+        sampling = Sampling.of(Header.of(suite, seed), suite.oracle)
         rows = game.loc[suite.ids]
         found.append(figure(Estimator(rows, sampling), rows))
     return np.array([estimate for estimate in found if not np.isnan(estimate.mean)]).T
@@ -156,7 +156,7 @@ class TestWiderSets:
 
     def test_a_file_of_the_whole_game_is_exact(self):
         assert not Sampling.of(
-            Header("3,3,3", "mine", 4520, "", False, 0, 0, True), TableOracle(STANDARD)
+            Header("3,3,3", "mine", 4520, "", False, 0, 0), TableOracle(STANDARD)
         ).is_estimate
 
     def test_a_repeated_board_counts_once_with_its_mean(self, report_on):

@@ -37,7 +37,7 @@ def made_up():
                     latencies=(Latency(boards[0].cells, Status.OK, seconds, "host (cpu)"),),
                 )
             )
-        header = Header(str(game), suite.name, len(suite), "0" * 64, suite.is_sample, 0, 1)
+        header = Header.of(suite, 0, 1)
         return Report(Results(StoredRun(header, suite.oracle, tuple(engines))))
 
     def row(player, board, seed):

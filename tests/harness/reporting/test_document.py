@@ -32,8 +32,8 @@ def test_several_tables_come_in_the_order_given(cli, whole_game):
 
 def test_the_summary_gives_the_known_figures(cli, whole_game):
     out = cli("report", whole_game, "--table", "summary").out
-    assert re.search(r"^random +57.97% +41.47% +0.00 +0 +as x or as o ", out, re.M)
-    assert re.search(r"^rules +95.27% +54.18% +2.00 +2 +as o ", out, re.M)
+    assert re.search(r"^random +57.97% +41.47% +0.00 +as x or as o ", out, re.M)
+    assert re.search(r"^rules +95.27% +54.18% +2.00 +as o ", out, re.M)
 
 
 def test_the_headline_cost_is_the_first_declared_counter(made_up):

@@ -47,8 +47,9 @@ def test_a_counter_that_is_always_0_is_left_to_the_records(cli):
 
 def test_an_ascii_terminal_gets_plain_signs(program):
     store("out", {"rules": rules}, "graded:20")
+    words = ["report", "out", "--columns", "horizon"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
-    out = subprocess.check_output([program, "report", "out"], env=environment).decode("ascii")
+    out = subprocess.check_output([program, *words], env=environment).decode("ascii")
     assert "<= 2" in out
     assert "?" not in out
 

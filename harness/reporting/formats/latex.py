@@ -1,6 +1,4 @@
-"""One float for each table, or several where it is too tall for a page."""
-
-from __future__ import annotations
+"""Tables for a paper: floats that fit one or two columns, or bare tabulars."""
 
 import math
 import re
@@ -11,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from harness.reporting.formats import escaping
-from harness.reporting.formats.latex.tabular import (
+from harness.reporting.formats.tabular import (
     COLUMN_WIDTH,
     GAP,
     PAGE_WIDTH,
@@ -19,7 +17,7 @@ from harness.reporting.formats.latex.tabular import (
     best_arrangement,
     line_count,
 )
-from harness.reporting.tables.table import Table, labels_in
+from harness.reporting.tables.table import Table, labels_in, legends
 
 _MOST_LINES = 52  # of 10 pt in one float, its caption included
 _CAPTION_SCALE = 1.25  # a caption's type against a table's
@@ -36,11 +34,17 @@ class Float(NamedTuple):
     height: int  # lines
 
 
-def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: str = "") -> str:
-    """Floats to `\\input`. Each is labelled `tab:RUN-TABLE`."""
+def floats(
+    scope: str, remarks: str, tables: Sequence[Table], notes: Sequence[str], run_name: str = ""
+) -> str:
+    """Floats to `\\input`, labelled `tab:RUN-TABLE`. Only the first caption has the remarks."""
     labels, run_name = labels_in(tables), run_name or "noughts"
+    parts: list[Float] = []
+    for table, legend in zip(tables, legends(tables), strict=True):
+        whole = replace(table, name=f"{run_name}-{table.name}")
+        parts += _parts(whole, labels, legend if parts else f"{legend} {remarks}", scope)
     return _template("floats.tex").render(
-        floats=[part for table in tables for part in _parts(table, labels, scope, run_name)],
+        floats=parts,
         notes=list(map(escaping.latex_prose, notes)),
         notes_label=_label(f"{run_name}-notes"),
         scope=escaping.latex_prose(scope),
@@ -50,20 +54,22 @@ def floats(scope: str, tables: Sequence[Table], notes: Sequence[str], run_name: 
 
 def bare_tabulars(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
     """Bare tabulars, for floats of the author's own. Captions and notes become comments."""
-    labels = labels_in(tables)
+    labels, captioned = labels_in(tables), zip(tables, legends(tables), strict=True)
     return _template("tabulars.tex").render(
-        tables=[_float(table, labels, scope) for table in tables],
-        notes=map(escaping.latex, notes),
+        tables=[_float(table, labels, legend) for table, legend in captioned],
+        notes=map(escaping.latex, [scope, *notes]),
     )
 
 
-def _parts(table: Table, labels: Sequence[str], scope: str, run_name: str) -> list[Float]:
-    whole = replace(table, name=f"{run_name}-{table.name}")
-    parts = [_float(whole, labels, scope)]
+def _parts(table: Table, labels: Sequence[str], legend: str, scope: str) -> list[Float]:
+    """One float, or several where the table is too tall for a page. The first has the legend."""
+    parts = [_float(table, labels, f"{legend} {scope}")]
     size = len(table.rows)
     while size > 1 and (tallest := max(part.height for part in parts)) > _MOST_LINES:
         size = max(1, size * _MOST_LINES // tallest)
-        parts = [_float(piece, labels, scope) for piece in _pieces(whole, size)]
+        first, *rest = _pieces(table, size)
+        parts = [_float(first, labels, f"{legend} {scope}")]
+        parts += [_float(piece, labels, scope) for piece in rest]
     return parts
 
 
@@ -82,10 +88,10 @@ def _pieces(table: Table, most_rows: int) -> list[Table]:
     ]
 
 
-def _float(table: Table, labels: Sequence[str], scope: str) -> Float:
+def _float(table: Table, labels: Sequence[str], legend: str) -> Float:
     arrangement, fitted = best_arrangement(table, labels)
     title = table.title if table.title.endswith("?") else f"{table.title}."
-    caption = f"{title} {table.legend} {scope}"
+    caption = f"{title} {legend}"
     caption_lines = line_count(caption, min(arrangement.room, PAGE_WIDTH) / _CAPTION_SCALE)
     tabulars = arrangement.tabulars(fitted) if fitted.blocks else []
     return Float(
@@ -105,7 +111,7 @@ def _label(name: str) -> str:
 def _template(name: str) -> Template:
     # Jinja's usual braces and percent signs mean something to LaTeX.
     environment = Environment(
-        loader=PackageLoader("harness.reporting.formats.latex"),
+        loader=PackageLoader("harness.reporting.formats"),
         undefined=StrictUndefined,
         variable_start_string="<<",
         variable_end_string=">>",

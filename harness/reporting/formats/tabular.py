@@ -1,17 +1,15 @@
-"""Setting a table's blocks as tabulars, in the narrowest arrangement that keeps them whole."""
-
-from __future__ import annotations
+"""A table's blocks as LaTeX tabulars, in the narrowest arrangement that keeps them whole."""
 
 import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from harness.reporting.formats import escaping
 from harness.reporting.formats.fitting import Fitted, fit, width
 from harness.reporting.formats.labels import key_lines
-from harness.reporting.formats.latex.widths import points
 from harness.reporting.tables.table import Block, Cell, Column, Table
 
 # In points.
@@ -22,6 +20,21 @@ GAP = 8  # between a table's columns
 _WIDEST_CELL = 250  # longer text becomes a paragraph
 _NARROWEST_KEY = 180
 _RULES = 2  # lines that a tabular's rules, and the space after it, take up
+
+_EM = 8.5  # points
+_EMS_BY_GROUP = {
+    "il.,:;!'[]|": 0.28,
+    " -fj": 0.34,
+    "()rstI": 0.40,
+    "cez?": 0.48,
+    "0123456789ago/*$–": 0.50,
+    "bdhknpquvxy": 0.56,
+    "m%#": 0.84,
+    "MW": 1.03,
+    "…": 1.34,
+}
+_EMS = {character: ems for group, ems in _EMS_BY_GROUP.items() for character in group}
+_OTHER_EMS = 0.79  # capitals and signs
 
 
 class Tabular(NamedTuple):
@@ -130,3 +143,9 @@ def _cell(text: str) -> str:
 def line_count(text: str, room: float) -> int:
     length = points(text)
     return 1 if length <= room else math.ceil(1.15 * length / room)  # lines end ragged
+
+
+@lru_cache(maxsize=10_000)  # fitting a table measures each cell many times
+def points(text: str) -> float:
+    """How wide text is in 8 pt Computer Modern, erring on the wide side. Times is narrower."""
+    return _EM * sum(_EMS.get(character, _OTHER_EMS) for character in escaping.as_typeset(text))
