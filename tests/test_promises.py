@@ -84,6 +84,7 @@ def test_an_engine_keeps_its_options(name):
     assert set(RELEASED["options"][name].split()) <= set(load(Spec(name)).options)
 
 
+@pytest.mark.slow
 def test_reports_keep_their_keys_and_exports_their_columns(cli, write):
     options = ("--latency-sample", 3, "--jobs", 1)
     cli("run", "-e", "random", "-e", "rules", "--seeds", 2, *options, "--no-html", "--out", "out")
@@ -98,6 +99,7 @@ def test_reports_keep_their_keys_and_exports_their_columns(cli, write):
         assert set(RELEASED[key].split()) <= set(columns)
 
 
+@pytest.mark.slow
 def test_reports_keep_the_costs_of_each_kind_of_engine(cli, write):
     engines = [word for name in RELEASED["cost_keys"] for word in ("-e", name)]
     quick = ("--suite", "sample:4", "--latency-sample", 0, "--no-html", "--jobs", 1)

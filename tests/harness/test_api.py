@@ -43,6 +43,7 @@ def test_a_kept_run_can_be_read_again(tmp_path):
     assert list(decisions["candidates"]) == [[board.index(".")] for board in decisions["board"]]
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_resumes(write):
     write("pick.py", "INDEX = 0")
     write(
@@ -61,6 +62,7 @@ def test_a_script_needs_no_main_guard_and_resumes(write):
         assert subprocess.check_output([sys.executable, "study.py"], text=True) == "10\n"
 
 
+@pytest.mark.slow
 def test_a_function_defined_in_a_notebook(write):
     cell = (
         "import noughts\n"
@@ -169,6 +171,7 @@ class TestPlugin:
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         return subprocess.run(command, capture_output=True, text=True).stdout
 
+    @pytest.mark.slow
     def test_three_lines_test_an_engine(self, write):
         write(
             "test_bot.py",

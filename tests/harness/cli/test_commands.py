@@ -63,6 +63,7 @@ def test_bad_input_is_refused_before_any_work(run, write, words, cause):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 def test_decisions_do_not_depend_on_the_number_of_workers(run, exported):
     for jobs, seed in [(1, 3), (3, 3), (3, 4)]:
         run(
@@ -119,6 +120,7 @@ def test_an_engine_that_cannot_play_is_left_out_of_a_default_run(cli, run, monke
     assert list(cli("report", "out", "--format", "json").by_engine) == ["rules"]
 
 
+@pytest.mark.slow
 def test_a_large_run_first_says_how_large(program, spawn, write):
     process = spawn(program, "run", "-e", "random", "--game", "3,4,3", "--seeds", 20)
     assert "1,591,260 decisions" in process.stderr.readline()
@@ -140,6 +142,7 @@ def test_a_closed_pipe_is_no_error(program, spawn):
     assert process.stderr.read() == ""
 
 
+@pytest.mark.slow
 def test_exports_agree_in_every_format(cli, whole_game, write):
     for name in ("all.csv.gz", "all.jsonl", "all.parquet"):
         assert cli("export", whole_game, "-o", name).status == 0
@@ -162,6 +165,7 @@ def test_mistakes_are_exported_with_their_proofs(cli, run, write):
     assert proofs == {"xx.oo....": [2], "o...x.x..": [7, 2]}
 
 
+@pytest.mark.slow
 def test_engines_lists_options_and_what_cannot_run(cli):
     out = cli("engines", "--game", "4,4,4").out
     assert "rules=completed|printed" in out
@@ -219,6 +223,7 @@ class TestExplain:
         assert "Answer: " in cli("nal", "--answers", "board.nal").out
         assert cli("explain", "-e", "rules", "o...x.x..", "--script", "board.nal").status == 2
 
+    @pytest.mark.slow
     def test_a_network_draws_a_picture(self, cli, write):
         assert cli("explain", "-e", "nengo-pe", "xx.oo....").status == 0
         assert Path("explain-xx_oo____.png").read_bytes().startswith(b"\x89PNG")
