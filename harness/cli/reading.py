@@ -43,6 +43,10 @@ class Gate(Options):
     max_accuracy_drop: Annotated[
         float, Flag("FRACTION", "0.01 allows one percentage point", _SHARE)
     ] = 0.0
+    max_reach_drop: Annotated[float, Flag("PLIES", "a fall in reach", Range(0, 64.0))] = 0.5
+    allow_lower_horizon: Annotated[
+        bool, Flag(None, "let the horizon of an engine that repeats fall")
+    ] = False
     max_new_failures: Annotated[int, Flag("N", "positions that newly fail", Range(0))] = 0
     max_worse: Annotated[
         int | None, Flag("N", "positions on which the score falls (default: any number)", Range(0))
@@ -139,6 +143,8 @@ def compare(options: Compare) -> int:
 
     tolerances = Tolerances(
         accuracy_drop=options.max_accuracy_drop,
+        reach_drop=options.max_reach_drop,
+        allows_lower_horizon=options.allow_lower_horizon,
         new_failures=options.max_new_failures,
         worse=options.max_worse,
         significance=options.significance,

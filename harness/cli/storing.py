@@ -108,13 +108,13 @@ def _folder(options: Storing) -> Path:
 def _summarise(folder: Path, options: Storing) -> int:
     """Print the headline tables, what went wrong and where the rest is. Returns the exit status."""
     from harness.analysis.results import Results
-    from harness.reporting.formats import text
+    from harness.reporting.document import headlines
     from harness.reporting.report import Report
 
     results = Results.load(folder)
     report = Report(results)
     end_progress()
-    print(text.terminal(report.scope, report.headlines, []), flush=True)
+    print(headlines(report), flush=True)
     for warning in (*_failures(results), *_faults_when_timed(results), *report.shortfalls):
         logger.warning(warning)
     logger.info(f"The run is stored in {folder}.")

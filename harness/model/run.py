@@ -49,10 +49,6 @@ class Header(NamedTuple):
         """Whether the positions are the user's own."""
         return self.drawing.kind == FILE.kind
 
-    @property
-    def kind(self) -> str:
-        return self.drawing.kind
-
 
 @dataclass(frozen=True, slots=True)
 class Identity:
