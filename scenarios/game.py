@@ -179,16 +179,12 @@ class Game:
     def depth_name(self, depth: int) -> str:
         """What a position of this depth asks for, such as "a fork"; or "" if that has no name."""
         if self.misere:
-            names = ["a line to keep out of"]
-        elif self.gravity:
-            names = [
-                "a win on the spot",
-                "a block, or a column to keep out of",
-                "a fork, or another move that leaves no safe reply",
-            ]
-        else:
-            names = ["a win on the spot", "a block", "a fork"]
-        return dict(enumerate(["no move is wrong", *names])).get(depth, "")
+            return {0: "no move is wrong", 1: "a line to keep out of"}.get(depth, "")
+        names = {0: "no move is wrong", 1: "a win on the spot", 2: "a block", 3: "a fork"}
+        if self.gravity:
+            names[2] += ", or a column to keep out of"
+            names[3] += ", or another move that leaves no safe reply"
+        return names.get(depth, "")
 
     @cached_property
     def line_masks(self) -> tuple[int, ...]:

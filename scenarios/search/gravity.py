@@ -96,32 +96,25 @@ def _threats(grid: Grid, own: Mask, other: Mask) -> Any:
 
 
 @compiled
-def _above(grid: Grid, cells: Mask) -> Any:
-    # In two steps, since a shift by 64, on a grid of one row, is undefined.
-    return cells >> (grid.columns - FIRST_CELL) >> FIRST_CELL
-
-
-@compiled
-def _safe_moves(grid: Grid, occupied: Mask, their_threats: Mask) -> Any:
+def _legal(grid: Grid, occupied: Mask) -> Any:
+    """As `Game.legal`. A shift by a row takes two steps, since one by 64 is undefined."""
     free = grid.cells & ~occupied
-    legal = free & ~_above(grid, free)
-    blocks = legal & their_threats
-    if bit_count(blocks) > 1:
-        return NO_CELLS
-    under_threats = their_threats << (grid.columns - FIRST_CELL) << FIRST_CELL
-    return (blocks if blocks else legal) & ~under_threats
+    return free & ~(free >> (grid.columns - FIRST_CELL) >> FIRST_CELL)
 
 
 @compiled
 def _expand(grid: Grid, node: Record, their_threats: Mask, is_attacker: bool, plies: int) -> int:
     """Whether the mover, who cannot win at once, gets its way: a line, or no line against it.
 
-    If that is `UNKNOWN`, the node is left with the moves that are worth trying.
+    If that is `UNKNOWN`, the node is left with its safe moves.
     """
     if plies < 2 + is_attacker:
         return NO if is_attacker else YES
-    node.untried = _safe_moves(grid, node.mover | node.waiter, their_threats)
-    if not node.untried:
+    legal = _legal(grid, node.mover | node.waiter)
+    blocks = legal & their_threats
+    under_threats = their_threats << (grid.columns - FIRST_CELL) << FIRST_CELL
+    node.untried = (blocks if blocks else legal) & ~under_threats
+    if bit_count(blocks) > 1 or not node.untried:
         return NO
     return YES if plies < 4 - is_attacker else UNKNOWN
 
@@ -164,10 +157,10 @@ def _prove(
 ) -> int:
     """Whether the attacker holds a line within `plies`. `UNKNOWN` if the nodes run out."""
     grid, table, stack, centrality, counts = work
-    free = grid.cells & ~(mover | waiter)
-    if _threats(grid, mover, waiter) & ~_above(grid, free):
+    if _threats(grid, mover, waiter) & _legal(grid, mover | waiter):
         return YES if mover_attacks else NO
-    plies, threats = min(plies, bit_count(free)), _threats(grid, waiter, mover)
+    plies = min(plies, bit_count(grid.cells & ~(mover | waiter)))
+    threats = _threats(grid, waiter, mover)  # the waiter's, at the node that is expanded next
     stack[0].mover, stack[0].waiter = mover, waiter
     top, verdict = 0, UNKNOWN  # for the mover at the top; `UNKNOWN` on the way down
     while counts[0] < budget:
@@ -203,16 +196,10 @@ def _prove(
 
 
 @compiled
-def wins(work: Workspace, own: Mask, other: Mask) -> Any:
-    """The legal moves that hold a line."""
-    return _threats(work.grid, own, other) & ~_above(work.grid, work.grid.cells & ~(own | other))
-
-
-@compiled
 def settle_values(
     work: Workspace, own: Mask, other: Mask, moves: Masks, values: Integers, budget: int
 ) -> bool:
-    """Set the value of each move whose value is given as −1. False if the nodes run out."""
+    """Set the value of each move that is not yet known to win. False if the nodes run out."""
     for index, move in enumerate(moves):
         for they_attack in (False, True):
             if values[index] == 1:

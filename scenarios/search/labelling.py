@@ -36,7 +36,8 @@ class Search:
         """None if that takes more than `budget` nodes."""
         position = self._begin(own, other)
         moves = _masks(cells_of(self._game.legal(own | other)))
-        wins_now = moves & np.uint64(self._method.wins(*position)) != 0
+        gaps = {line & ~own for line in self._game.line_masks}
+        wins_now = np.array([move in gaps for move in moves.tolist()])
         values = np.where(wins_now, 1, -1)
         if not self._method.settle_values(*position, moves, values, budget):
             return None

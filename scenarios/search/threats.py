@@ -333,9 +333,3 @@ def first_good(
         if verdict != (YES if they_attack else NO):
             return -1 if verdict == UNKNOWN else place
     return len(moves)
-
-
-@compiled
-def wins(work: Workspace, own: Mask, other: Mask) -> Any:
-    """The moves that hold a line."""
-    return find_threats(work.lines, own, other, 1, work.gaps[0]).wins

@@ -1,4 +1,7 @@
 import csv
+import subprocess
+import sys
+import textwrap
 from bisect import bisect
 from functools import cache
 from itertools import count
@@ -159,3 +162,16 @@ def test_a_board_past_the_budget_is_named_and_never_guessed():
         Unsettled, match=r'"\.{64}" was not settled in 1,000 nodes. --search-budget'
     ):
         label(Board.empty(Game.parse("qubic")), 1000)
+
+
+@pytest.mark.slow
+def test_another_process_and_another_game_need_no_compiling():
+    label(Board.parse("5554224333234511764415115", CONNECT_FOUR))
+    program = textwrap.dedent("""
+        from scenarios.game import Game
+        from scenarios.search import gravity, labelling
+        labelling.search_of(Game(5, 6, 4, gravity=True)).label(0, 0, 100)
+        stats = gravity.settle_values.stats
+        print(stats.cache_hits.total(), stats.cache_misses.total())
+    """)
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 0\n"
