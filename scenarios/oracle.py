@@ -76,9 +76,6 @@ class Oracle(ABC):
     def digest(self, ids: Ids) -> str:
         """Identifies the positions and their order, in any oracle of this game."""
 
-    def free(self, ids: Ids) -> Masks:
-        return self.marked(ids, EMPTY)
-
     def legal(self, ids: Ids) -> Masks:
         """The legal moves on each board."""
         return self.game.legal(~self.marked(ids, EMPTY))
