@@ -95,7 +95,8 @@ def difference(first: Scores, second: Scores) -> Difference:
         differing = int(np.count_nonzero(np.bincount(design.units, gains)))
     error = math.sqrt(sum(variance for variance, _ in variances))
     if error > ROUNDING:
-        freedom = error**4 / sum(variance**2 / own for variance, own in variances)  # Satterthwaite
+        # Welch's formula of 1947. Satterthwaite's lets one unlucky pair of seeds hide any drop.
+        freedom = error**4 / sum(variance**2 / (own + 2) for variance, own in variances) - 2
         margin = float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * error
         p_value = 2 * float(stdtr(freedom, -abs(mean) / error))
     elif is_sample:
