@@ -120,7 +120,7 @@ def reach(rows: pd.DataFrame, sampling: Sampling) -> Reach | None:
     high = float(np.quantile(hopeful, (1 + CONFIDENCE) / 2, method="nearest"))
     if low == high and not sampling.has_doubt and len(by_seed) < 2:
         return Reach(Estimate(figure), deepest)
-    # Pooling biases the resamples as it does the figure, so the interval reaches further by as much.
+    # Pooling biases the resamples as it does the figure, so the interval is longer by as much.
     bias = float(np.median(cautious)) - figure
     below, above = max(figure - low, 0) + max(bias, 0), max(high - figure, 0) + max(-bias, 0)
     _, low, high = with_seeds(figure, below, above, by_seed, is_share=False)
