@@ -1,4 +1,7 @@
-"""Reports on many engines, against those of the last release."""
+"""Reports on many engines, against those of the last release; and what proofs add to a page."""
+
+import subprocess
+import sys
 
 import pytest
 
@@ -8,6 +11,24 @@ BOT = """
 def choose(board, effort=0):
     moves = board.legal_moves
     return moves[(effort + board.cells.count("x") * (effort // 9)) % len(moves)]
+"""
+
+# A fresh Python, so that the proofs pay for loading the search, as they do for a user.
+PROOFS_OVER_THE_REST = """
+import sys, time
+import noughts
+from harness.reporting.page.explorer import Explorer
+
+def timed(*arguments, proofs=Explorer._proofs):
+    global seconds
+    start = time.process_time()
+    found = proofs(*arguments)
+    seconds = time.process_time() - start
+    return found
+
+Explorer._proofs = timed
+noughts.report(sys.argv[1], format="html", output=sys.argv[2])
+print(seconds / (time.process_time() - seconds))
 """
 
 
@@ -29,3 +50,14 @@ def test_a_hundred_engines(benchmark, ratio, measure, released, hundred_engines,
     after = benchmark.pedantic(measure, report).seconds
     ratio(f"CPU seconds for {form} of 100 engines", after)
     ratio(f"time for {form} of 100 engines over the release's", after / before, target="≤ 0.5")
+
+
+@pytest.mark.parametrize(
+    ("game", "suite"), [("3,3,3", "all"), ("5,5,4", "ladder:25"), ("connect4", "ladder:25")]
+)
+def test_proofs(benchmark, ratio, measure, tmp_path, game, suite):
+    engines = ("-e", "random", "-e", "rules", "-e", "greedy", "-e", "lookahead,plies=3")
+    measure("run", *engines, "--game", game, "--suite", suite, "--no-html", "--out", tmp_path)
+    command = [sys.executable, "-c", PROOFS_OVER_THE_REST, tmp_path, tmp_path / "page.html"]
+    share = float(benchmark.pedantic(subprocess.check_output, [command]))
+    ratio(f"time for proofs over the rest of a page of {game}", share, target="≤ 0.2")

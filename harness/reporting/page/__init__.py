@@ -1,10 +1,8 @@
 """The report as one web page that needs no network."""
 
-from __future__ import annotations
-
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,14 +10,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from harness.reporting import scope
 from harness.reporting.formats.labels import ShortLabels, key_lines, line_pieces
 from harness.reporting.page.explorer import Explorer
 from harness.reporting.page.tables import matrix, sort_key
 from harness.reporting.plots import Plot, figures, save_figures, stand_ins
 from harness.reporting.report import Report
-from harness.reporting.tables import games, measures, provenance
-from harness.reporting.tables.summary import caveats, summary
-from harness.reporting.tables.table import Table, footnote_lines
+from harness.reporting.tables import provenance
+from harness.reporting.tables.summary import across_games, summary
+from harness.reporting.tables.table import Table, footnote_lines, terms_in
 from harness.storage.saving import save
 
 _LONGEST_LABEL = 40  # characters
@@ -38,17 +37,32 @@ def render(report: Report, plots: Sequence[Plot]) -> str:
     """The page of one game."""
     table = summary(report)
     explorer = Explorer(report, ShortLabels(table.labels, _LONGEST_LABEL))
-    facts = {"report": report, "caveats": caveats(report), "explorer": explorer}
-    return _filled("report.html", "main.js", table, plots=plots, **facts)
+    terms = terms_in([table, *filter(None, [report.find("depths")])])  # those of the first screen
+    facts = {"report": report, "explorer": explorer, "terms": terms}
+    facts["more_terms"] = [term for term in terms_in(report.tables) if term not in terms]
+    return _filled("report.html", "main.js", table, [report], plots=plots, **facts)
 
 
 def render_games(reports: Mapping[str, Report], plots: Sequence[Plot], notes: Sequence[str]) -> str:
     """The page that sets several games side by side."""
-    table = games.across_games(reports)
-    return _filled("games.html", "tables.js", table, plots=plots, reports=reports, notes=notes)
+    table = across_games(reports)
+    remarks = dict.fromkeys(line for r in reports.values() for line in scope.remarks(r.results))
+    facts = {"games": reports, "notes": notes, "remarks": remarks, "terms": terms_in([table])}
+    return _filled("games.html", "tables.js", table, reports.values(), plots=plots, **facts)
 
 
-def _filled(template: str, script: str, headline: Table, **facts: Any) -> str:
+def _summaries(reports: Iterable[Report]) -> dict[str, dict[str, None]]:
+    """For each line that says what an engine is, the labels of those that have it."""
+    labels: dict[str, dict[str, None]] = {}
+    for engine in (engine for report in reports for engine in report.results.run.engines):
+        if engine.summary:
+            labels.setdefault(engine.summary, {})[engine.label] = None
+    return labels
+
+
+def _filled(
+    template: str, script: str, headline: Table, reports: Iterable[Report], **facts: Any
+) -> str:
     """`headline` is the page's first table, which names every engine."""
     environment = Environment(
         loader=PackageLoader("harness.reporting.page"),
@@ -61,6 +75,7 @@ def _filled(template: str, script: str, headline: Table, **facts: Any) -> str:
     environment.filters |= {
         "commas": "{:,}".format,
         "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "coverage": scope.coverage,
         "data_url": _data_url,
         "key_lines": key_lines,
         "matrix": matrix,
@@ -70,9 +85,9 @@ def _filled(template: str, script: str, headline: Table, **facts: Any) -> str:
     }
     environment.globals |= {
         "short": ShortLabels(headline.labels, _LONGEST_LABEL),
-        "stand_ins": stand_ins(headline.labels),
+        "summaries": _summaries(reports),
+        "stand_ins": stand_ins(headline),
         "footnotes": footnote_lines(headline.footnotes, headline.labels),
-        "measures": measures,
     }
     bundled = Markup(_bundle(script, set()))
     return environment.get_template(template).render(headline=headline, script=bundled, **facts)

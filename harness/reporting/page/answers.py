@@ -71,6 +71,16 @@ def distinct_answers(decisions: pd.DataFrame, oracle: Oracle) -> tuple[list[Json
     return [_merged(replies, oracle.game) for replies in distinct], indices
 
 
+def worst_moves(answer: Json, optimal: int) -> list[int | None]:
+    """What to prove of an answer: its likeliest wrong move, or else None if it can fail."""
+    wrong = [cell for cell in answer["cells"] if not optimal >> cell & 1]
+    if wrong and "chances" in answer:
+        return [
+            max(wrong, key=dict(zip(answer["cells"], answer["chances"], strict=True)).__getitem__)
+        ]
+    return wrong[:1] or [None] * ("failures" in answer)
+
+
 def reasons_for(status: Status, decisions: pd.DataFrame, oracle: Oracle) -> Counter[str]:
     """How many decisions give each reason for this kind of failure. Each is counted once."""
     reasons: Counter[str] = Counter()

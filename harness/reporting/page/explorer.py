@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 
 from harness.reporting.formats.labels import ShortLabels, line_pieces
-from harness.reporting.page.answers import TRANSCRIPT_BYTES, chosen_transcripts, distinct_answers
+from harness.reporting.page.answers import (
+    TRANSCRIPT_BYTES,
+    Json,
+    chosen_transcripts,
+    distinct_answers,
+    worst_moves,
+)
 from harness.reporting.page.galleries import galleries
 from harness.reporting.report import Report
-from harness.reporting.tables.summary import losing_games
 from harness.storage.decisions import in_chunks
 from scenarios.board import Board
 from scenarios.game import Game
 from scenarios.oracle import Ids, is_solvable
+from scenarios.proof import prove
 from scenarios.tactics import DEEP, bits
 
 MOST_BOARDS = 5000  # of a game that the page does not hold whole, besides the examples
@@ -66,7 +72,7 @@ class Explorer:
         }
         self.losing_games = {
             label: [self._losing_game(label, side, moves) for side, moves in games.items()]
-            for label, games in losing_games(report).items()
+            for label, games in report.matches.losing_games.items()
         }
         self.layout = Layout.of(self._game)
         self.holds_game = is_solvable(self._game) and self._oracle.count <= _LARGEST_WHOLE_GAME
@@ -80,12 +86,13 @@ class Explorer:
     @property
     def held_count(self) -> int:
         """How many of the recorded boards are in the page."""
-        return len(_among(self._ids, self._results.ids))
+        return int(np.isin(self._ids, self._results.ids).sum())
 
     @property
-    def data(self) -> dict[str, Any]:
+    def data(self) -> Json:
         """For the page's scripts. Lists with an entry for each board run parallel to `boards`."""
         game, ids = self._game, self._ids
+        engines = [self._engine(label) for label in self._results.labels]
         digits = np.full((len(ids), game.size), ord("-"), np.uint8)
         for value, moves in self._oracle.moves_worth(ids).items():
             digits[bits(moves, game)] = ord("1") + value
@@ -104,12 +111,12 @@ class Explorer:
             "boards": self._oracle.boards(ids),
             # For each cell, 0, 1 or 2 if moving there loses, draws or wins, and - if it is illegal.
             "values": [row.tobytes().decode() for row in digits],
-            "proofs": {},
+            "proofs": self._proofs(engines),
             "depths": self._oracle.depths(ids).tolist(),
-            "engines": [self._engine(label) for label in self._results.labels],
+            "engines": engines,
         }
 
-    def _engine(self, label: str) -> dict[str, Any]:
+    def _engine(self, label: str) -> Json:
         chunks = in_chunks(self._results.decisions_of(label))
         decisions = pd.concat(chunk[chunk["id"].isin(self._ids)] for chunk in chunks)
         answers, indices = distinct_answers(decisions, self._oracle)
@@ -127,6 +134,17 @@ class Explorer:
                 if position in transcripts
             },
         }
+
+    def _proofs(self, engines: list[Json]) -> dict[int, list[tuple[int, ...]]]:
+        """By the board's index: the proofs of each engine's likeliest wrong move, or failure."""
+        optimal, proofs = self._oracle.optimal_moves(self._ids).tolist(), {}
+        for index, (cells, label) in enumerate(self._oracle.labels(self._ids).items()):
+            given = [e["answers"][at] for e in engines if (at := e["answer_indices"][index]) >= 0]
+            wrong = {move for answer in given for move in worst_moves(answer, optimal[index])}
+            found = (prove(Board(cells, self._game), move, label) for move in wrong)
+            if lines := sorted({proof.moves for proof in found if proof}):
+                proofs[index] = lines
+        return proofs
 
     def _transcripts(self, label: str, decisions: pd.DataFrame) -> dict[int, str]:
         if "transcript" not in decisions:
@@ -160,7 +178,7 @@ class Explorer:
     def _first_board(self) -> str:
         """The empty board of a whole game; or else the first engine's worst, or its deepest."""
         first = self._results.labels[0]
-        held = _among(self._ids, self._results.ids_of(first))
+        held = np.intersect1d(self._ids, self._results.ids_of(first))
         if self.holds_game or not len(held):
             return Board.empty(self._game).cells
         if galleries := self.galleries[first]:
@@ -174,12 +192,6 @@ class Explorer:
         listed = ",".join(map(str, moves))
         address = f"#{boards[-1].cells}/{quote(label, safe=',:=')}?moves={listed}"
         return LosingGame(side, [board.cells for board in boards], address)
-
-
-def _among(ids: Ids, sorted_codes: Ids) -> Ids:
-    """Those of a few ids that are among very many."""
-    first, after = (np.searchsorted(sorted_codes, ids, side) for side in ("left", "right"))
-    return ids[first < after]
 
 
 def _thinned(ids: Ids) -> Ids:

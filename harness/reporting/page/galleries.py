@@ -1,7 +1,5 @@
 """The boards that the page shows for each engine: its worst mistakes, and each kind of failure."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from harness.analysis.scoring import mistakes, wasted_mass
-from harness.model.outcome import FAILURES, Status
+from harness.analysis.scoring import failing, mistakes
+from harness.model.outcome import Status
 from harness.reporting.formats.labels import cut_middle
 from harness.reporting.page.answers import LONGEST_MESSAGE, messages_of, reasons_for
-from harness.storage.decisions import has_weights, in_chunks
+from harness.storage.decisions import in_chunks
 from harness.storage.frames import distinct
 from scenarios.oracle import Ids, Oracle
 
@@ -38,11 +36,7 @@ class Gallery(NamedTuple):
 
 def galleries(decisions: pd.DataFrame, oracle: Oracle) -> list[Gallery]:
     """From an engine's scored decisions. Every seed and every repeat of a board counts."""
-    happens = {status: (decisions["status"] == status).to_numpy() for status in FAILURES}
-    if has_weights(decisions):
-        is_wasted = wasted_mass(decisions, oracle) > 0
-        for status in (Status.ILLEGAL, Status.NO_MOVE):
-            happens[status] = happens[status] | is_wasted[f"{status}_mass"].to_numpy()
+    happens = failing(decisions, oracle)
     found = [_worst_mistakes(decisions, oracle)]
     found += [
         _failures(status, decisions, rows, oracle) for status, rows in happens.items() if rows.any()

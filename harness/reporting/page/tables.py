@@ -1,7 +1,5 @@
 """What the page adds to a table: keys to sort by, and a matrix for pairs of engines."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The plots of a report, sized and lettered for a paper."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Mapping, Sequence
@@ -11,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from harness.reporting.plots import curves, heat_maps, latencies
-from harness.reporting.plots.names import stand_ins
+from harness.reporting.plots import costs, curves, heat_maps
+from harness.reporting.plots.parts import stand_ins
 from harness.reporting.plots.plot import Plot, style
 from harness.reporting.report import Report
 from harness.storage.saving import save
@@ -25,22 +23,28 @@ logger = logging.getLogger(__name__)
 def figures(report: Report) -> list[Plot]:
     """Every plot that the run has figures for, the most telling first."""
     rows = _figures_by_engine(report)
-    if rows.empty:
+    if rows.empty or rows["accuracy"].isna().all():
         return []
-    for label, name in stand_ins(report.results.labels).items():
+    answered = rows[rows["accuracy"].notna()]
+    for label, name in stand_ins(report.table("accuracy")).items():
         logger.warning(
             'The plots call "%s" %s: their font cannot draw it. --rename gives it another label.',
             label,
             name,
         )
     with style():
+        by_depth, by_cost = (
+            heat_maps.by_depth(report, answered),
+            costs.trade_off(report, rows, "reach"),
+        )
         plots = [
-            heat_maps.by_depth(report, rows),
+            *([by_cost, by_depth] if report.results.is_ladder else [by_depth]),
             *(curves.of_sweep(report, rows, sweep) for sweep in report.sweeps),
-            latencies.trade_off(report, rows, "accuracy", "Accuracy"),
-            latencies.trade_off(report, rows, "deep_accuracy", "Deep accuracy"),
-            heat_maps.by_ply(report, rows),
-            latencies.distributions(report, rows),
+            costs.trade_off(report, rows, "accuracy"),
+            costs.trade_off(report, rows, "deep_accuracy"),
+            *([] if report.results.is_ladder else [by_cost]),
+            heat_maps.by_ply(report, answered),
+            costs.distributions(report, rows),
         ]
     return [plot for plot in plots if plot is not None]
 
@@ -68,10 +72,8 @@ def save_figures(plots: Sequence[Plot], folder: Path) -> None:
 
 
 def _figures_by_engine(report: Report) -> pd.DataFrame:
-    """Of the engines that have made a decision."""
     rows: dict[str, dict[str, Any]] = {}
     for table in filter(None, map(report.find, ("accuracy", "depths", "latency", "costs"))):
         for record in table.records:
             rows.setdefault(record["engine"], {}).update(record)
-    answered = {label: row for label, row in rows.items() if row["accuracy"] is not None}
-    return pd.DataFrame.from_dict(answered, orient="index")
+    return pd.DataFrame.from_dict(rows, orient="index")

@@ -1,33 +1,37 @@
 """Accuracy by depth and by ply. Each engine has a row, so engines that score alike all show."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
 
 from harness.analysis.estimates import Estimate
 from harness.reporting.formats.labels import cut_middle
-from harness.reporting.plots.names import Names, inches, lettered
-from harness.reporting.plots.parts import finish, new_figure
+from harness.reporting.plots import parts
 from harness.reporting.plots.plot import INK, QUIET, Plot
 from harness.reporting.report import Report
-from harness.reporting.tables.measures import HORIZON_MEANS, REACH_MEANS
-from harness.reporting.tables.table import MISSING, Qualified, as_estimate, is_missing, percentage
+from harness.reporting.tables.measures import REACH_TERM
+from harness.reporting.tables.table import (
+    MISSING,
+    Qualified,
+    Term,
+    as_estimate,
+    is_missing,
+    percentage,
+    terms_in,
+)
 
 # These two are the same in dark mode. A cell is see-through, so the paper's colour tints it.
 _BLUE, _ON_BLUE = "#0b5fa5", "#fefefe"
 _STRONGEST_TINT = 0.5  # of a share below 100%, so that the solid cells stand apart
 _GAP = 0.03  # around a cell, as a share of its height
 _TYPE, _SMALL_TYPE = 8, 7  # points
-_LONGEST_NAME = 30  # characters
-_LEAST_WIDTH = 5.1  # inches; the page would shrink a narrower plot to fit a phone
+_BLANK = Qualified(None, "", None)
 _MOST_PLIES = 16  # columns; more plies than this are taken several at a time
 
 
@@ -39,32 +43,27 @@ class _Entry(NamedTuple):
     share: float | None = None  # tints the cell
 
 
-def by_depth(report: Report, rows: pd.DataFrame) -> Plot:
+@dataclass(frozen=True)
+class HeatMap(Plot):
+    """A plot with its entries, which the page sets as a table so that the names stay in sight."""
+
+    labels: list[str]  # of its rows
+    columns: Mapping[str, list[_Entry]]  # by title
+
+
+def by_depth(report: Report, rows: pd.DataFrame) -> HeatMap:
     accuracy, depths = report.table("accuracy"), report.table("depths")
     figures = {a["engine"]: {**a, **d} for a, d in zip(accuracy.rows, depths.rows, strict=True)}
-    engines = [figures[label] for label in rows.index]
-    columns = {
-        key.capitalize(): [_entry(row[key]) for row in engines] for key in ("reach", "horizon")
-    }
+    shown = [*(figures[label] for label in rows.index), *depths.footer]
+    columns = {"Reach": [_entry(row.get("reach", _BLANK)) for row in shown]}
     for column in depths.columns[1:]:
         if column.key not in depths.hidden:
-            entries = [_entry(row.get(column.key)) for row in (*engines, *depths.footer)]
-            columns[column.title.replace(" ", "\n")] = entries
-    names = Names(accuracy, rows.index, _LONGEST_NAME)
-    yardsticks = [lettered(cut_middle(row["engine"], _LONGEST_NAME)) for row in depths.footer]
-    figure, axes = _heat_map([*names.shown, *yardsticks], columns)
-    for label in axes.get_yticklabels()[len(rows) :]:
-        label.set(style="italic", color=QUIET)
-    axes.axhline(len(rows) - 0.5, color=INK, linewidth=0.8)
-    terms = (
-        "Depth is the plies of lookahead that a position needs, and chance is what a random "
-        f"legal move scores. {REACH_MEANS} {HORIZON_MEANS}"
-    )
-    finish(figure, [terms, *_interval_note(columns), *names.key])
-    return Plot("accuracy-by-depth", "Accuracy by depth", figure)
+            columns[column.title] = [_entry(row.get(column.key)) for row in shown]
+    terms = [*terms_in([depths]), REACH_TERM]
+    return _heat_map(report, "depth", [row["engine"] for row in shown], columns, terms)
 
 
-def by_ply(report: Report, rows: pd.DataFrame) -> Plot:
+def by_ply(report: Report, rows: pd.DataFrame) -> HeatMap:
     results = report.results
     plies = sorted(
         set().union(*(results.positions_of(e)["ply"].unique().tolist() for e in rows.index))
@@ -73,7 +72,7 @@ def by_ply(report: Report, rows: pd.DataFrame) -> Plot:
     columns = {}
     for first in range(plies[0], plies[-1] + 1, step):
         if held := [ply for ply in plies if first <= ply < first + step]:
-            title = f"Ply\n{held[0]}" if len(held) == 1 else f"Plies\n{held[0]}–{held[-1]}"
+            title = f"Ply {held[0]}" if len(held) == 1 else f"Plies {held[0]}–{held[-1]}"
             columns[title] = [
                 _entry(
                     results.estimator_of(label).share(
@@ -82,11 +81,7 @@ def by_ply(report: Report, rows: pd.DataFrame) -> Plot:
                 )
                 for label in rows.index
             ]
-    names = Names(report.table("accuracy"), rows.index, _LONGEST_NAME)
-    figure, _ = _heat_map(names.shown, columns)
-    terms = "A ply is one move by one side, so a position's ply is the marks on its board."
-    finish(figure, [terms, *_interval_note(columns), *names.key])
-    return Plot("accuracy-by-ply", "Accuracy by ply", figure)
+    return _heat_map(report, "ply", list(rows.index), columns, terms_in([report.table("plies")]))
 
 
 def _entry(value: Qualified | Estimate | float | None) -> _Entry:
@@ -103,13 +98,23 @@ def _entry(value: Qualified | Estimate | float | None) -> _Entry:
     return _Entry(percentage(mean, 0), interval, mean)
 
 
-def _heat_map(names: Sequence[str], columns: Mapping[str, list[_Entry]]) -> tuple[Figure, Axes]:
-    """A row for each name. Across the axes, the unit is about an inch."""
+def _heat_map(
+    report: Report,
+    by: str,
+    labels: list[str],
+    columns: Mapping[str, list[_Entry]],
+    terms: Sequence[Term],
+) -> HeatMap:
+    """The engines' rows come before any others. Across the axes, the unit is about an inch."""
+    engines = [label for label in labels if label in report.results.labels]
+    names = parts.Names(report.table("accuracy"), engines)
+    others = [parts.lettered(cut_middle(n, parts.LONGEST_NAME)) for n in labels[len(engines) :]]
+    rows = [*names.shown.values(), *others]
     widths = [_width(title, entries) for title, entries in columns.items()]
-    height = 0.34 if _interval_note(columns) else 0.26  # of a row, in inches
-    figure = new_figure(
-        max(_LEAST_WIDTH, inches(names) + 0.2 + sum(widths)), 0.5 + height * len(names)
-    )
+    has_intervals = any(entry.interval for entries in columns.values() for entry in entries)
+    height = 0.34 if has_intervals else 0.26  # of a row, in inches
+    width = max(parts.WIDTH, parts.inches(rows) + 0.2 + sum(widths))
+    figure = parts.new_figure(width, 0.5 + height * len(rows))
     axes = figure.subplots()
     boxes, colours, middles = [], [], []
     for index, entries in enumerate(columns.values()):
@@ -122,18 +127,24 @@ def _heat_map(names: Sequence[str], columns: Mapping[str, list[_Entry]]) -> tupl
                 tint = 1 if entry.share == 1 else _STRONGEST_TINT * entry.share
                 colours.append(to_rgba(_BLUE, tint))
     axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0))
-    axes.set(xlim=(0, sum(widths)), ylim=(len(names) - 0.5, -0.5), frame_on=False)
+    axes.set(xlim=(0, sum(widths)), ylim=(len(rows) - 0.5, -0.5), frame_on=False)
     axes.grid(visible=False)
     axes.tick_params(length=0)
     axes.xaxis.tick_top()
-    axes.set_xticks(middles, list(columns), size=_TYPE)
-    axes.set_yticks(range(len(names)), names)
-    return figure, axes
+    axes.set_xticks(middles, [title.replace(" ", "\n") for title in columns], size=_TYPE)
+    axes.set_yticks(range(len(rows)), rows)
+    for label in axes.get_yticklabels()[len(engines) :]:
+        label.set(style="italic", color=QUIET)
+    if others:
+        axes.axhline(len(engines) - 0.5, color=INK, linewidth=0.8)
+    notes = ["Under a figure is its 95% interval."] if has_intervals else []
+    plot = parts.finished(f"accuracy-by-{by}", f"Accuracy by {by}", figure, names, notes, terms)
+    return HeatMap(plot.name, plot.title, figure, notes, plot.height, labels, columns)
 
 
 def _width(title: str, entries: Sequence[_Entry]) -> float:
-    texts = inches([*title.split("\n"), "100%", *(entry.text for entry in entries)], _TYPE)
-    return 0.12 + max(texts, inches([entry.interval for entry in entries], _SMALL_TYPE))
+    texts = parts.inches([*title.split(), "100%", *(entry.text for entry in entries)], _TYPE)
+    return 0.12 + max(texts, parts.inches([entry.interval for entry in entries], _SMALL_TYPE))
 
 
 def _write(axes: Axes, x: float, y: float, entry: _Entry) -> None:
@@ -148,8 +159,3 @@ def _write(axes: Axes, x: float, y: float, entry: _Entry) -> None:
 def _box(left: float, right: float, y: int) -> list[tuple[float, float]]:
     top, bottom = y - 0.5 + _GAP, y + 0.5 - _GAP
     return [(left, top), (right, top), (right, bottom), (left, bottom)]
-
-
-def _interval_note(columns: Mapping[str, list[_Entry]]) -> list[str]:
-    has_intervals = any(entry.interval for entries in columns.values() for entry in entries)
-    return ["Under a figure is its 95% interval."] if has_intervals else []

@@ -1,7 +1,5 @@
 """A finished plot, its colours, and its files."""
 
-from __future__ import annotations
-
 import io
 import re
 from contextlib import AbstractContextManager
@@ -60,6 +58,8 @@ class Plot:
     name: str  # of its files
     title: str
     figure: Figure
+    notes: list[str]  # the part of its small print that is neither a definition nor a footnote
+    height: float  # in inches, down to the small print
 
     @cached_property
     def svg(self) -> bytes:

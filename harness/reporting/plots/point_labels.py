@@ -1,7 +1,5 @@
 """Labelling points directly, each label where it covers least. Distances are in points."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

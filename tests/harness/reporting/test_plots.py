@@ -1,5 +1,7 @@
 """Plots, measured as they are drawn."""
 
+import math
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -8,8 +10,10 @@ import pytest
 from matplotlib.text import Text
 
 from harness.analysis.joining import join
+from harness.analysis.results import Results
 from harness.reporting.plots import figures, figures_across, save_figures
 from harness.reporting.report import Report
+from harness.storage.decisions import no_decisions
 from scenarios import oracle
 
 OPTIONS = "rules=completed,vocabulary=relations,tabling=true"
@@ -44,9 +48,27 @@ def heat_map(plot):
 
 
 def curves(plot, panel=0):
+    """The points that each curve's line joins, by its name."""
     names = [text.get_text() for text in plot.figure.legends[0].texts]
-    lines = [line for line in plot.figure.axes[panel].lines if line.get_marker() != "None"]
+    lines = [line for line in plot.figure.axes[panel].lines if line.get_marker() == "none"]
     return {name: line.get_xydata().tolist() for name, line in zip(names, lines, strict=True)}
+
+
+def markers(plot, panel=0):
+    lines = [line for line in plot.figure.axes[panel].lines if line.get_linestyle() == "None"]
+    return [point for line in lines for point in line.get_xydata().tolist()]
+
+
+def point_names(plot, panel=0):
+    return sorted(text.get_text() for text in plot.figure.axes[panel].texts)
+
+
+def seeing(plies, **costs):
+    def play(board, seed):
+        is_seen = oracle.depth(board) <= plies
+        return {"candidates": oracle.optimal_moves(board) if is_seen else board.legal_moves} | costs
+
+    return play
 
 
 @pytest.fixture(scope="module")
@@ -59,20 +81,20 @@ def plots(made_up):
 
 def test_plots_are_saved_with_depth_first(plots, tmp_path):
     assert " ".join(plots) == (
-        "accuracy-by-depth sweep-steps accuracy-latency deep-accuracy-latency accuracy-by-ply "
-        "latency"
+        "accuracy-by-depth sweep-steps accuracy-latency deep-accuracy-latency reach-cost "
+        "accuracy-by-ply latency"
     )
     save_figures([plots["latency"]], tmp_path)
     assert (tmp_path / "latency.pdf").read_bytes().startswith(b"%PDF")
     assert b"<svg" in (tmp_path / "latency.svg").read_bytes()
 
 
-def test_the_heat_map_has_reach_horizons_intervals_and_chance(plots):
+def test_the_heat_map_has_reach_intervals_and_chance(plots):
     rows = heat_map(plots["accuracy-by-depth"])
     first, _, second, *_, chance, positions = rows
     assert (first, chance, positions) == ("$random$", "chance", "positions")
-    reach, _, horizon, share, interval, *_ = rows[second]
-    assert (reach, horizon, share) == ("2.00", "≤ 2", "100%")
+    reach, _, share, interval, *_ = rows[second]
+    assert (reach, share) == ("2.00", "100%")
     assert interval in ("92 to 100", "93 to 100")  # 50 of 50 allows about 92.9%
     assert (rows[chance][-1], rows[positions][-1]) == ("42%", "45")  # all those of depth 6
 
@@ -106,6 +128,48 @@ def test_a_sweep_of_numbers_has_a_numeric_axis(made_up):
     assert [x for x, _ in curves(plots_of(report)["sweep-plies"])["bot"]] == [1, 2, 9]
 
 
+def test_a_word_stands_apart_from_the_numbers_of_a_sweep(made_up):
+    players = {f"bot,steps={steps}": any_move for steps in (10, 400, "auto", 50, 150)}
+    plot = plots_of(made_up(players, "graded:2"))["sweep-steps"]
+    assert [x for x, _ in curves(plot)["bot"]] == [10, 50, 150, 400]
+    axes = plot.figure.axes[0]
+    assert axes.get_xticklabels()[-1].get_text() == "auto"
+    assert 400 < markers(plot)[-1][0] == axes.get_xticks()[-1] < axes.get_xlim()[1]
+
+
+def test_a_value_that_fails_to_start_leaves_a_gap(made_up):
+    players = {f"bot,depth={n}": seeing(n, cost_steps=n) for n in (1, 2, 3, 4)}
+    run = made_up(players, "graded:2").results.run
+    engines = list(run.engines)
+    engines[2] = replace(engines[2], decisions=no_decisions(), latencies=())
+    plots = plots_of(Report(Results(replace(run, engines=tuple(engines)))))
+    for name, panel in [("sweep-depth", 0), ("sweep-depth", 1), ("reach-cost", 0)]:
+        [points] = curves(plots[name], panel).values()
+        assert [math.isnan(y) for _, y in points] == [False, False, True, False]
+
+
+def test_reach_against_cost_leads_on_a_ladder(made_up):
+    players = {
+        f"bot,budget={10**n}": seeing(n if n < 3 else 9, cost_nodes=2 * 10**n) for n in (1, 2, 3)
+    }
+    ms = dict(zip(players, (0.1, 5, 300), strict=True))
+    players |= {"plain": any_move, "model": seeing(2, cost_output_tokens=700)}
+    report = made_up(players, "ladder:3", ms=ms)
+    plots, top = plots_of(report), max(report.results.levels_of("plain"))
+    assert list(plots)[:3] == ["reach-cost", "accuracy-by-depth", "sweep-budget"]
+    plot, sweep = plots["reach-cost"], plots["sweep-budget"]
+    line = next(line for line in plot.figure.axes[0].lines if line.get_marker() == "none")
+    assert line.get_xydata() == pytest.approx(np.array([[0.1, 1], [5, 2], [300, top]]))
+    assert [axes.get_xscale() for axes in plot.figure.axes] == ["log", "log"]
+    assert point_names(plot) == ["10", "100", "1000", "plain"]
+    assert (point_names(plot, 1), markers(plot, 1)) == (["model"], [[700, pytest.approx(2)]])
+    assert plot.figure.axes[0].get_yticklabels()[-1].get_text() == f"≥ {top}"
+    assert np.round(curves(sweep)["bot"], 6).tolist() == [[10, 1], [100, 2], [1000, top]]
+    assert np.round(curves(sweep, 1)["bot"], 6).tolist() == [[20, 1], [200, 2], [2000, top]]
+    assert point_names(sweep, 1) == ["10", "100", "1000"]
+
+
+@pytest.mark.slow
 def test_sweeps_join_only_if_their_code_is_the_same(run, write):
     def swept(out, efforts, *words):
         words = ("--sweep", f"effort={efforts}", "--suite", "graded:5", "--out", out, *words)
@@ -120,6 +184,8 @@ def test_sweeps_join_only_if_their_code_is_the_same(run, write):
     swept("second", "4,5", "--label", "old")
     write("bot.py", "def choose(board, effort=1): return board.legal_moves[-2:]")
     swept("third", "2,3,4", "--label", "new")
+    assert run("-e", "bot.py:choose,effort=9", "--suite", "graded:5", "--out", "last").status == 0
+    assert [[x for x, _ in own] for own in joined("first", "last").values()] == [[1, 2, 3], [9]]
     assert [x for x, _ in joined("first", "second")["old"]] == [1, 2, 3, 4, 5]
     found = joined("first", "third")
     assert {name: [x for x, _ in points] for name, points in found.items()} == {
@@ -129,6 +195,7 @@ def test_sweeps_join_only_if_their_code_is_the_same(run, write):
     assert [len({y for _, y in points}) for points in found.values()] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_learning_curve_has_the_tables_reach_and_deep_accuracy(run):
     words = ("--sweep", "examples=0,10,100", "--suite", "ladder:5", "--seeds", 2)
     assert run("-e", "nengo-learner", *words).status == 0
@@ -144,12 +211,22 @@ def test_a_learning_curve_has_the_tables_reach_and_deep_accuracy(run):
 def test_skill_has_a_panel_for_each_game(made_up):
     players = {"two": to_depth_two, "any": any_move}
     [plot] = figures_across(
-        {game: made_up(players, "ladder:3", game) for game in ("3,3,3", "cubes")}
+        {game: made_up(players, "graded:3", game) for game in ("3,3,3", "cubes")}
     )
     assert [axes.get_title() for axes in plot.figure.axes] == ["3,3,3", "cubes"]
     skills = {name: np.round(points, 6).tolist() for name, points in curves(plot).items()}
-    assert skills["two"] == [[1, 1], [2, 1], [3, 0], [4, 0], [5, 0]]
-    assert skills["any"] == [[depth, 0] for depth in range(1, 6)]
+    assert skills["two"] == [[depth, depth <= 2] for depth in range(1, 7)]
+    assert skills["any"] == [[depth, 0] for depth in range(1, 7)]
+
+
+def test_the_line_of_skill_is_pooled_and_its_points_are_not(made_up):
+    def slipping(board, seed):
+        is_slip = oracle.depth(board) == 2 and seed == 0
+        return board.legal_moves if is_slip else oracle.optimal_moves(board)
+
+    [plot] = figures_across({"3,3,3": made_up({"bot": slipping}, "graded:4", seeds=2)})
+    assert [y for _, y in markers(plot)] == pytest.approx([1, 0.5, 1, 1, 1, 1])
+    assert [y for _, y in curves(plot)["bot"]] == pytest.approx([1] + [0.9] * 5)
 
 
 def test_engines_in_one_place_have_markers_and_labels_of_their_own(plots):
@@ -157,8 +234,8 @@ def test_engines_in_one_place_have_markers_and_labels_of_their_own(plots):
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) == 7
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
-    markers = [line for line in axes.lines if line.get_marker() != "None"]
-    assert len({(*line.get_xydata()[0], line.get_markersize()) for line in markers}) == 7
+    points = [line for line in axes.lines if line.get_linestyle() == "None"]
+    assert len({(*line.get_xydata()[0], line.get_markersize()) for line in points}) == 7
     assert len(axes.collections) == 7  # their intervals
 
 

@@ -26,7 +26,7 @@ export function drawExplorer(state, step = 0) {
   byId("moves").replaceChildren(...moveItems(state));
   byId("game").hidden = !state.moves.length;
   byId("proof").hidden = !proof.length;
-  if (proof.length) drawProof(state.engine, board, proof, shown.length);
+  if (proof.length) drawProof(board, proof, shown.length);
   byId("hints").hidden = !truth;
   if (truth) drawAnswers(state.engine, board, truth);
 }
@@ -89,13 +89,15 @@ function moveItems(state) {
   });
 }
 
-function drawProof(engine, board, proof, step) {
+function drawProof(board, proof, step) {
   const [mover, other] = moverOf(board) === "x" ? "XO" : "OX";
-  const when =
-    `on move ${proof.length}` + (proof.length > 2 ? ", against the longest defence" : "");
-  byId("claim").textContent = truthOf(board).optimal.includes(proof[0])
-    ? `${nameOf(engine)} can miss a win. With ${movesText(proof[0])}, ${mover} wins ${when}.`
-    : `${nameOf(engine)} can play ${movesText(proof[0])}. Then ${other} wins ${when}.`;
+  const first = movesText(proof[0]);
+  const claim = truthOf(board).optimal.includes(proof[0])
+    ? `The missed win: with ${first}, ${mover} wins`
+    : `Why ${first} is wrong: after it, ${other} wins`;
+  const when = ["at once", "with the reply"][proof.length - 1];
+  byId("claim").textContent =
+    `${claim} ${when ?? `on move ${proof.length}, against the longest defence`}.`;
   const move =
     step && `Move ${step}: ${step % 2 ? mover : other} plays ${movesText(proof[step - 1])}.`;
   const ending = step === proof.length ? ` ${endingText(proof.reduce(afterMove, board))}` : "";

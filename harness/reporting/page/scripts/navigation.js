@@ -48,7 +48,7 @@ function openAddress(shouldScroll) {
     if (!(error instanceof BadAddress)) throw error;
     show(firstState(), error.message);
   }
-  const target = isPosition(hash) ? byId("explorer") : byId(hash.slice(1));
+  const target = isPosition(hash) ? byId("menus") : byId(hash.slice(1));
   if (shouldScroll && target) reveal(target);
 }
 
@@ -59,7 +59,7 @@ function followLink(event) {
   event.preventDefault();
   if (isPosition(link.hash)) {
     go(stateFrom(link.hash));
-    reveal(byId("explorer"));
+    reveal(byId("menus"));
     (byId("proof").hidden ? cellButtons[0] : byId("next")).focus({ preventScroll: true });
   } else {
     const section = byId(link.hash.slice(1));

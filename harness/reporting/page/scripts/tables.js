@@ -13,7 +13,8 @@ function makeSortable(table) {
   }
 }
 
-// The greatest figure comes first, and then the least. Text starts from A.
+// The greatest figure comes first, and then the least. Text starts from A. Figures in unlike
+// units have no order, so those of each unit stay together.
 function sortBy(table, heading) {
   const isFigure = heading.classList.contains("number");
   const before = heading.getAttribute("aria-sort");
@@ -21,11 +22,13 @@ function sortBy(table, heading) {
   for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
 
-  const keyOf = (row) => row.cells[heading.cellIndex].dataset.sort;
+  const dataOf = (row) => row.cells[heading.cellIndex].dataset;
+  const keyOf = (row) => dataOf(row).sort;
   const ascending = isFigure ? (a, b) => Number(a) - Number(b) : alphabet.compare;
-  const direction = isDescending ? -1 : 1;
+  const byKey = (a, b) => (isDescending ? -1 : 1) * ascending(keyOf(a), keyOf(b));
+  const byUnit = (a, b) => alphabet.compare(dataOf(a).unit, dataOf(b).unit);
   const rows = [...table.tBodies[0].rows];
-  const filled = rows.filter(keyOf).sort((a, b) => direction * ascending(keyOf(a), keyOf(b)));
+  const filled = rows.filter(keyOf).sort((a, b) => byUnit(a, b) || byKey(a, b));
   table.tBodies[0].append(...filled, ...rows.filter((row) => !keyOf(row)));
 }
 

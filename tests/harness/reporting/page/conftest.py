@@ -28,6 +28,9 @@ class ChromiumTab:
     def click(self, selector):
         self.page.locator(selector).first.click()
 
+    def tap(self, selector):
+        self.page.locator(selector).first.tap()
+
     def press(self, selector, key):
         self.page.locator(selector).first.press(key)
 
@@ -53,6 +56,12 @@ class FirefoxTab:
 
     def click(self, selector):
         self.session.find_element("css selector", selector).click()
+
+    def tap(self, selector):
+        node = self.session.find_element("css selector", selector)
+        self.session.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", [node])
+        finger = self.session.actions.sequence("pointer", "finger", {"pointerType": "touch"})
+        finger.click(element=node).perform()
 
     def press(self, selector, key):
         from marionette_driver.keys import Keys
@@ -80,7 +89,7 @@ def chromium():
     program = installed("chromium", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
-        yield ChromiumTab(browser.new_page(offline=True))
+        yield ChromiumTab(browser.new_page(offline=True, has_touch=True))
 
 
 @contextmanager

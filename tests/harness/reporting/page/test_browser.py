@@ -1,6 +1,7 @@
 """The page, as a reader uses it in Chromium and in Firefox."""
 
 import io
+from collections import Counter
 from urllib.parse import quote
 
 import pytest
@@ -17,6 +18,7 @@ pytestmark = pytest.mark.slow
 MARKUP = "</script><b>$x_{1$</b>"
 LONG = "bots/first.py:choose,steps=1200,noise=1e-05"
 FORK = "x...o...x"  # o draws on an edge, and loses in a corner
+COSTS = {"cost_steps": (10, 300), "cost_spikes": (20, 400)}
 CRASHES = ["x........", ".x.......", "..x......", "...x....."]
 
 
@@ -69,24 +71,77 @@ def scored(cli, tmp_path_factory):
 
 def test_the_summary_comes_first_and_sorts(reader, whole):
     reader.open(whole)
-    assert reader.tab.evaluate("document.documentElement.scrollHeight") < 2600
-    titles = ["Accuracy", "Deep accuracy", "Reach", "Horizon", "Can be beaten", "Failed"]
-    titles += ["Illegal mass", "Median ms", "Mean cost"]
-    assert reader.texts("#results thead th")[1:10] == titles
-    assert reader.texts("#results tbody tr")[0].endswith("≥ 6 6 no 0 – 30 – Python")
+    assert set(reader.is_on_top("#results tbody th")) == {True}
+    assert reader.text("#finding").startswith("On these boards, perfect and ")
+    titles = reader.texts("#results thead th")
+    assert titles[1:4] == ["Accuracy", "Deep accuracy", "Reach"]
+    assert "Horizon" not in titles
+    median, cost = (
+        f":nth-child({titles.index(title) + 1})" for title in ("Median ms", "Mean cost")
+    )
     for expected in (["30", "4", "1", "1", "1"], ["1", "1", "1", "4", "30"]):
-        reader.tab.click("#results th:nth-child(9) button")
-        assert reader.texts("#results td:nth-child(9)") == expected
+        reader.tab.click(f"#results th{median} button")
+        assert reader.texts(f"#results td{median}") == expected
     for _ in ("descending", "ascending"):  # what is missing goes last in both
-        reader.tab.click("#results th:nth-child(10) button")
-        assert reader.texts("#results td:nth-child(10)")[0] == "1,200 steps"
+        reader.tab.click(f"#results th{cost} button")
+        assert reader.texts(f"#results td{cost}")[0] == "1,200 steps"
+
+
+def test_costs_are_sorted_within_their_units(reader, made_up, saved):
+    def costing(**costs):
+        return lambda board, seed: {"candidates": board.legal_moves} | costs
+
+    steps, spikes = ([costing(**{key: n}) for n in ns] for key, ns in COSTS.items())
+    reader.open(saved(made_up(dict(zip("acbd", steps + spikes, strict=True)), "graded:1")))
+    for expected in ("400 spikes 20 spikes 300 steps 10 steps", "20 spikes 400 spikes 10 steps"):
+        reader.tab.click("#results th:nth-last-child(2) button")
+        assert reader.text("#results td[data-unit]").startswith(expected)
+
+
+def test_a_proof_is_stepped_through_by_mouse_and_keyboard(reader, whole):
+    reader.open(whole, "#mistakes")
+    reader.tab.press("#mistakes-2 .cards a", "Enter")
+    assert reader.text("#claim").startswith("Why cell 2 is wrong: after it, X wins on move 4")
+    reader.tab.press(":focus", "Enter")
+    assert (reader.board, reader.text("#step-status")) == ("x.o.o...x", "Move 1: O plays cell 2.")
+    reader.each('[data-cell="1"]', "node.click()")  # no move can be made in a proof
+    reader.tab.click("#next")
+    assert reader.board == "x.o.o.x.x"
+    reader.tab.press("#step", "End")
+    assert reader.text("#step-status").endswith("X wins.")
+    assert sorted(reader.each("#board .numbered", "node.dataset.number")) == ["1", "2", "3", "4"]
+    assert reader.texts("#board .in-line") == ["X"] * 3
+    for key in ("ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowLeft"):
+        reader.tab.press("#back", key)
+    reader.tab.click("#back")
+    assert (reader.board, len(reader.texts("#board .optimal"))) == (FORK, 4)
+    reader.tab.choose("#engine", "0")
+    assert reader.text("#proof") == ""
+
+
+def test_a_proof_is_stepped_through_by_touch_with_the_board_in_sight(reader, whole):
+    reader.tab.resize(390)
+    reader.open(whole, "#mistakes")
+    reader.tab.tap("#mistakes-2 .cards a")
+    for _ in range(2):
+        assert reader.is_on_top("#board button, #next") == [True] * 10
+        reader.tab.tap("#next")
+    reader.comes_to("x.o.o.x.x")
+
+
+def test_a_failure_has_a_proof_only_where_it_misses_a_win(reader, whole):
+    reader.open(whole, "#o..xx.o../faulty")
+    assert reader.text("#claim") == "The missed win: with cell 5, X wins at once."
+    reader.open(whole, "#o..xx..../faulty")
+    assert "✗ illegal" in reader.text("#answers .current")
+    assert reader.text("#proof") == ""
 
 
 def test_the_terms_are_explained_where_they_are_met(reader, whole):
     reader.open(whole, "#table-pairs")
-    assert {"Ply", "Depth", "Chance", "Reach", "Horizon"} <= set(reader.texts(".terms dt"))
-    for words in ("At depth 0 no move is wrong", "a fork: two threats at once", '"≥"', '"≤"'):
-        assert words in reader.text(".terms")
+    assert {"Ply", "Depth", "Chance", "Reach"} <= set(reader.texts("#results .terms dt"))
+    assert "Horizon" not in reader.text("#results")
+    assert max(Counter(reader.texts(".terms dt")).values()) == 1
     assert "Shared counts the positions that both have answered" in reader.text("#table-pairs")
 
 
@@ -372,12 +427,15 @@ def test_the_focus_follows_a_list_of_boards(reader, whole):
     assert reader.is_on_top("#list a:nth-child(25):focus") == [True]
 
 
-def test_a_heat_map_on_a_phone_keeps_its_size_and_says_that_it_scrolls(reader, whole):
+def test_a_heat_map_on_a_phone_scrolls_under_the_engines_names(reader, whole):
     reader.tab.resize(390)
-    reader.open(whole)
-    reader.until(lambda: reader.text("#plots figure:first-child .scroll-sign"))
-    [scale] = reader.each("#plots figure:first-child img", "node.width / node.naturalWidth")
-    assert scale > 0.95
+    reader.open(whole, "#plots")
+    heat_map = "#plot-accuracy-by-depth"
+    reader.each(f"{heat_map} table", "node.style.minWidth = '40rem'")  # Firefox stays 500 wide
+    reader.until(lambda: reader.text(f"{heat_map} .scroll-sign"))
+    assert reader.each(f"{heat_map} .scroll", "(node.scrollLeft = 999, node.scrollLeft)")[0] > 100
+    assert reader.is_on_top(f"{heat_map} tbody th") == [True] * 7
+    assert reader.texts(f"{heat_map} tbody tr")[0] == "perfect ≥ 6" + " 100%" * 7
 
 
 @pytest.mark.parametrize("table", ["head_to_head", "pairs"])
@@ -398,7 +456,7 @@ def test_the_page_fits_a_phone_with_everything_unfolded(reader, whole):
     reader.open(whole, f"#{FORK}/{quote(MARKUP)}")
     reader.each("details", "node.open = true")
     assert reader.each("html", "node.scrollWidth <= node.clientWidth") == [True]
-    assert reader.each("figure img", "node.naturalWidth > 0") == [True] * 5
+    assert reader.each("figure img", "node.naturalWidth > 0") == [True] * 4
 
 
 @pytest.mark.parametrize("tab", ["chromium"], indirect=True)
@@ -406,6 +464,6 @@ def test_the_page_and_its_plots_follow_dark_mode(reader, whole):
     for scheme, is_dark in (("dark", True), ("light", False)):
         reader.tab.page.emulate_media(color_scheme=scheme)
         reader.open(whole)
-        for part in ("#results", "#plots img >> nth=1"):
+        for part in ("#results", "#plots img >> nth=0"):
             picture = imread(io.BytesIO(reader.tab.page.locator(part).screenshot()))
             assert (picture[..., :3].mean() < 0.3) == is_dark
