@@ -1,10 +1,7 @@
 """Any program as an engine: it reads a board per line and writes a cell per line."""
 
-from __future__ import annotations
-
 import json
 import os
-import re
 import shlex
 import shutil
 from collections.abc import Iterable
@@ -12,11 +9,10 @@ from pathlib import Path
 
 from engines.base import Answer, ConfirmingEngine, OutOfStep, Traits, Unavailable
 from engines.conversation import Conversation, Ended, Surplus, quoted
+from engines.spec import SCRIPT
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import Game
-
-_SCRIPT = re.compile(r".*\.(py|pl|nal|[cm]?js|ts|rb|sh|jar|java|lua|r|jl|php|lisp|scm|hs)", re.I)
 
 
 class Command(ConfirmingEngine):
@@ -33,7 +29,7 @@ class Command(ConfirmingEngine):
             raise InputError("give the command to run, as in cmd:python bot.py")
         program = shutil.which(self._words[0])
         if program is None:
-            raise InputError(f'"{self._words[0]}" is not a program that can be run here.')
+            raise InputError("its first word is not a program that can be run here.")
         self._program = Path(program)
         self._environment: dict[str, str] = {}
         self._running: Conversation | None = None
@@ -47,6 +43,7 @@ class Command(ConfirmingEngine):
             "NOUGHTS_COLUMNS": str(game.columns),
             "NOUGHTS_LINES": json.dumps(game.lines, separators=(",", ":")),
             "NOUGHTS_LINE_VALUE": str(game.line_value),
+            "NOUGHTS_GRAVITY": str(int(game.gravity)),
             "NOUGHTS_SEED": str(seed),
         }
         self._conversation()
@@ -74,7 +71,7 @@ class Command(ConfirmingEngine):
 
     def sources(self) -> Iterable[Path]:
         """The program and its scripts. Other files among the arguments may be its own output."""
-        scripts = [Path(word) for word in self._words[1:] if _SCRIPT.fullmatch(word)]
+        scripts = [Path(word) for word in self._words[1:] if SCRIPT.fullmatch(word)]
         return [self._program, *filter(os.path.isfile, scripts)]
 
     def runs_on(self) -> str:

@@ -4,8 +4,6 @@ The protocol has no numbers on its lines, so one line too many would hand every 
 wrong question. This module keeps count.
 """
 
-from __future__ import annotations
-
 import array
 import fcntl
 import os
@@ -17,6 +15,7 @@ from contextlib import suppress
 from time import monotonic
 
 from engines.base import EngineError, OutOfStep
+from engines.secrets import redact
 
 _LONGEST_LINE = 4096  # bytes
 _LOOK_EVERY = 0.002  # seconds between looks at whether the program has taken its question
@@ -171,7 +170,7 @@ class Conversation:
 
 
 def quoted(line: str) -> str:
-    return f'"{line[:60]}"' if line else "an empty line"
+    return f'"{redact(line)[:60]}"' if line else "an empty line"
 
 
 def _text(line: bytes) -> str:

@@ -1,7 +1,5 @@
 """Cost counters: what the numbers in a decision's `costs` mean."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -23,8 +21,7 @@ class CostCounter:
 JOULES_PER_SYNAPTIC_OP = {"Loihi": 23.6e-12, "SpiNNaker": 13.3e-9, "SpiNNaker 2": 450e-12}
 JOULES_PER_NEURON_UPDATE = {"Loihi": 81e-12, "SpiNNaker": 26e-9, "SpiNNaker 2": 2.19e-9}
 
-# These names keep their meaning where nothing declares them: in a store of format version 1, in its
-# exports, and in an engine without `traits`.
+# The built-in engines declare theirs from these. Stores from before 0.4.0 imply them all.
 STANDARD_COUNTERS = {
     counter.name: counter
     for counter in (
@@ -46,10 +43,8 @@ STANDARD_COUNTERS = {
 
 
 def describe_counters(names: Iterable[str], declared: Iterable[CostCounter]) -> list[CostCounter]:
-    """A counter for each name: first those declared, then the standard ones, then any others."""
+    """A counter for each name: first those declared, then any others, titled by their names."""
     known = {counter.name: counter for counter in declared}
-    for name, counter in STANDARD_COUNTERS.items():
-        known.setdefault(name, counter)
     wanted = dict.fromkeys(names)
     for name in wanted:
         words = name.replace("_", " ")

@@ -1,7 +1,5 @@
 """An engine's options, read off its signature."""
 
-from __future__ import annotations
-
 import inspect
 import math
 import sys

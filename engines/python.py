@@ -1,7 +1,5 @@
 """Engines written as a Python function, and the loading of a user's file or module."""
 
-from __future__ import annotations
-
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -16,7 +14,7 @@ from scenarios.board import Board
 from scenarios.errors import InputError, suggestion
 from scenarios.game import Game
 
-_OUR_PACKAGES = ("engines", "harness", "scenarios")
+_OUR_PACKAGES = ("engines", "harness", "noughts", "scenarios")
 
 
 class Function(Engine):

@@ -1,7 +1,5 @@
 """Keeping keys and passwords out of labels, stores, logs and pages."""
 
-from __future__ import annotations
-
 import os
 import re
 from base64 import b64encode
@@ -10,13 +8,13 @@ from urllib.parse import unquote
 
 MASK = "***"
 
-_SURELY_SECRET = re.compile(
+_SECRET_NAME = re.compile(
     r"((api|access|auth|secret|private|bearer|master|license|subscription)_?(key|token)"
     r"|secret|password|passwd|passphrase)$"
 )
-# `token=x` may be a player's mark, and `key=centre` a setting, so these need a long value.
-_PERHAPS_SECRET = re.compile(
-    r"^key$|(^|_)(?<!stop_)(?<!bos_)(?<!eos_)(?<!pad_)"
+# `token=x` may be a player's mark, so under these names only a long value is a secret.
+_DOUBTFUL_NAME = re.compile(
+    r"(^|_)(?<!stop_)(?<!bos_)(?<!eos_)(?<!pad_)"
     r"(token|auth|authorization|bearer|credentials?|pass|pwd)$"
 )
 _SHORTEST_SECRET = 8  # characters
@@ -24,17 +22,18 @@ _SHORTEST_SECRET = 8  # characters
 _RANDOM = re.compile(r"[A-Za-z0-9]{20}|(?=[A-Za-z]{0,11}[0-9])[A-Za-z0-9]{12}")
 _SECRET_IN_QUERY = re.compile(r"code|key|token|hmac|jwt|(.*[_-])?sig(nature)?", re.IGNORECASE)
 
-# Each of these matches a secret and nothing more.
-_KNOWN_KEY = re.compile(r"\b((hf|ghp|gsk)_[A-Za-z0-9]{20}|sk-[\w-]*?[A-Za-z0-9]{16})[\w-]*")
-_BEARER = re.compile(r"(?<=Bearer )[\w.~+/=-]{8,}")
+_NO_WORD = r"(?![A-Za-z]{1,19}\.?(?![\w.~+/=-]))"  # as in "Basic strategy" or "First pass: rows"
+_VALUE = r"""'[^']*'|"[^"]*"|(?:(?!,[\w-]+=)[^\s&'"]){1,4000}"""
 _URL_LOGIN = re.compile(r"(?<=://)[^/\s]+(?=@)")
-
-_QUERY_FIELD = re.compile(r"[?&]([\w.-]+)=((?:(?!,[\w-]+=)[^\s&'\"])+)")
-# NAME=VALUE, or --NAME VALUE. Only the name is consumed, since a value may hold more settings.
-_SETTING = re.compile(
-    r"(?<![\w-])(?:([\w-]+)=|(-[\w-]+) +)(?=('[^']*'|\"[^\"]*\"|(?:(?!,[\w-]+=)[^\s&])+))"
+_SECRET_BY_FORM = re.compile(
+    r"\b((hf|ghp|gsk)_[A-Za-z0-9]{20}|sk-[\w-]{0,60}?[A-Za-z0-9]{16})[\w-]*"
+    rf"|((?<=Bearer )|(?<=Basic ){_NO_WORD})[\w.~+/=-]{{8,}}|{_URL_LOGIN.pattern}"
 )
-
+_QUERY_FIELD = re.compile(rf"[?&]([\w.-]+)=({_VALUE})")
+# NAME=VALUE, NAME: VALUE or --NAME VALUE. The value is not consumed, as it may hold more settings.
+_SETTING = re.compile(
+    rf"""(?<![\w-])(?:([\w-]+)(?:=|['"]?: *{_NO_WORD})|(-[\w-]+) +)(?=({_VALUE}))"""
+)
 # A value that is a short word or number, or what people set where a server needs no key. To mask
 # one in free text would garble the text, and hide nothing.
 _PLACEHOLDER = re.compile(
@@ -45,18 +44,19 @@ _PLACEHOLDER = re.compile(
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Whether an option, a flag or an environment variable looks like a secret."""
+    """Whether an option, a flag, a header or an environment variable looks like a secret."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower().lstrip("_")
     if value.lower() in ("", "none", "true", "false"):
         return False
-    if _SURELY_SECRET.search(words):
+    if _SECRET_NAME.search(words):
         return True
     # PWD, or where credentials are kept. `Path.exists` would raise for a value that is too long.
-    if value.startswith("/") and os.path.exists(value):  # noqa: PTH110
+    if len(value) < _SHORTEST_SECRET or (value[0] == "/" and os.path.exists(value)):  # noqa: PTH110
         return False
-    if words.endswith("_key"):
-        return bool(_RANDOM.search(value))
-    return len(value) >= _SHORTEST_SECRET and bool(_PERHAPS_SECRET.search(words))
+    if words == "key" and sum(map(str.isdigit, value)) > 1:
+        return True
+    is_key = f"_{words}".endswith("_key")
+    return bool(_RANDOM.search(value) if is_key else _DOUBTFUL_NAME.search(words))
 
 
 def secrets_in(text: str) -> set[str]:
@@ -74,7 +74,7 @@ def basic_credentials(user: str, password: str) -> str:
 
 
 def masked(text: str) -> str:
-    """A spec, a command or a URL, with a mask in the place of each secret."""
+    """A text with a mask in the place of whatever its name or form shows to be a secret."""
     kept, position = [], 0
     for start, end in sorted(_spans(text)):
         if start >= position:
@@ -88,23 +88,33 @@ def masked_value(name: str, value: str) -> str:
 
 
 class Redactor:
-    """Masks known secrets, and those of the environment, in whatever an engine or a server says."""
+    """Masks secrets in what an engine says: given ones, the environment's, and the like of them."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        inherited = [value.strip() for name, value in os.environ.items() if is_secret(name, value)]
-        known = {secret for secret in [*secrets, *inherited] if not _PLACEHOLDER.fullmatch(secret)}
-        self._secrets = sorted(known, key=len, reverse=True)
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        self._secrets: list[str] = []
+        self.add([*secrets, *(v for name, v in os.environ.items() if is_secret(name, v))])
 
-    def __call__(self, text: str) -> str:
+    def add(self, secrets: Iterable[str]) -> None:
+        lines = {line.strip() for secret in secrets for line in secret.splitlines()}
+        new = {line for line in lines if not _PLACEHOLDER.fullmatch(line)}
+        self._secrets = sorted({*self._secrets, *new}, key=len, reverse=True)
+
+    def without_known(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
         return text
 
+    def __call__(self, text: str) -> str:
+        return re.sub(r"[\w-]{16,}", _masked_if_random, masked(self.without_known(text)))
+
+
+def _masked_if_random(word: re.Match[str]) -> str:
+    """A key mixes letters and digits as no name does. This finds one that was read from a file."""
+    return MASK if re.search(r"[A-Za-z](\d+[A-Za-z]+){2}\d", word[0][:200]) else word[0]
+
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    spans = [
-        match.span() for form in (_KNOWN_KEY, _BEARER, _URL_LOGIN) for match in form.finditer(text)
-    ]
+    spans = [match.span() for match in _SECRET_BY_FORM.finditer(text)]
     for match in _SETTING.finditer(text):
         if is_secret(match[1] or match[2], match[3]):
             spans.append(match.span(3))
@@ -112,3 +122,6 @@ def _spans(text: str) -> list[tuple[int, int]]:
         if _SECRET_IN_QUERY.fullmatch(match[1]) or _RANDOM.search(match[2]):
             spans.append(match.span(2))
     return spans
+
+
+redact = Redactor()  # an engine's process adds its spec's secrets, and those that it loads

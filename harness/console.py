@@ -1,57 +1,67 @@
-"""The log on standard error: whole lines, and on a terminal one line of progress below them."""
-
-from __future__ import annotations
+"""The log on standard error: whole lines, and on a terminal a progress bar below them."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from time import monotonic
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _PACKAGES = ("engines", "harness", "scenarios")
-_PROGRESS_EVERY = 15  # seconds between lines of progress, where they cannot overwrite each other
-_BAR = 20  # characters
-_CLEAR_LINE = "\r\x1b[K"
+_PROGRESS_EVERY = 15  # seconds between lines of progress, where there is no terminal for a bar
 
 
 class _Console(logging.Handler):
     """A record with the attribute `progress` gives the share of a stage that is done."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._status = ""  # the line of progress that stands on the terminal
-        self._progress_shown = monotonic()
+    _bar: "Progress | None" = None  # while it stands, whatever is printed goes above it
+    _progress_shown = monotonic()
 
     def emit(self, record: logging.LogRecord) -> None:
         share, text = getattr(record, "progress", None), self.format(record)
         with suppress(OSError, ValueError):  # a closed log is no reason to stop
-            if share is None:
-                lines = "".join(f"{line}\n" for line in text.splitlines())
-                self._write(f"{_CLEAR_LINE}{lines}{self._status}" if self._status else lines)
-            elif sys.stderr.isatty():
-                self._draw_status(share, text)
-            elif share == 1 or monotonic() - self._progress_shown > _PROGRESS_EVERY:
+            if share is not None and (self._bar or sys.stderr.isatty()):
+                self._draw_bar(share, text)
+                return
+            if share is not None:
+                if share < 1 and monotonic() - self._progress_shown < _PROGRESS_EVERY:
+                    return
                 self._progress_shown = monotonic()
-                self._write(f"{text}\n")
+            sys.stderr.write("".join(f"{line}\n" for line in text.splitlines()))
+            sys.stderr.flush()
 
-    def clear_status(self) -> None:
-        if self._status:
-            self._status = ""
+    def end_bar(self) -> None:
+        if bar := self._bar:
+            self._bar = None
             with suppress(OSError, ValueError):
-                self._write(_CLEAR_LINE)
+                bar.stop()
 
-    def _draw_status(self, share: float, text: str) -> None:
-        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-        self._status = f"[{'#' * round(share * _BAR):{_BAR}}] {text}"[: width - 1]
-        self._write(_CLEAR_LINE + self._status)
+    def _draw_bar(self, share: float, text: str) -> None:
+        if not self._bar:
+            from rich.console import Console  # only now, since it would slow every command's start
+            from rich.progress import BarColumn, Progress, TextColumn
 
-    def _write(self, text: str) -> None:
-        sys.stderr.write(text)
-        sys.stderr.flush()
+            columns = BarColumn(20), TextColumn("{task.description}", markup=False)
+            terminal = Console(stderr=True, soft_wrap=True)
+            self._bar = Progress(
+                *columns,
+                console=terminal,
+                transient=True,
+                auto_refresh=False,
+                redirect_stdout=False,
+            )
+            self._bar.add_task("", total=1)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=share, description=text, refresh=True)
+        if share >= 1:
+            self.end_bar()
 
 
 _console = _Console()
+end_progress = _console.end_bar  # call it before printing to standard output
 
 
 @contextmanager
@@ -76,6 +86,5 @@ def showing_log_by_default() -> AbstractContextManager[None]:
     return nullcontext() if logging.getLogger("harness").hasHandlers() else showing_log()
 
 
-def end_progress() -> None:
-    """Take the line of progress off the terminal, before anything else is printed."""
-    _console.clear_status()
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,18 +1,13 @@
 """The engines of a run: loaded, checked, swept and labelled before anything is stored."""
 
-from __future__ import annotations
-
 import logging
-from collections.abc import Sequence
-from concurrent.futures import Future
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 
-from engines.registry import DEFAULT
+from engines.registry import default_engines
 from engines.spec import Spec
-from harness.execution.entrant import Entrant
-from harness.execution.plan import Plan
-from harness.execution.training import NO_LEARNER
+from harness.execution.plan import NO_LEARNER, Plan
 from harness.execution.workers.messages import CannotStart, Cause, Description, Launch, Request
 from harness.execution.workers.pool import Pool
 from scenarios.errors import InputError
@@ -20,19 +15,49 @@ from scenarios.errors import InputError
 logger = logging.getLogger(__name__)
 
 
+class Entrant:
+    """An engine of a run: what it is, what it is called, and how to start it."""
+
+    def __init__(self, spec: Spec, description: Description, plan: Plan) -> None:
+        self.spec, self.description, self.plan = spec, description, plan
+        self.traits, self.examples = description.traits, description.examples
+        self.stored_spec = spec.without_options(self.traits.incidental_options)
+        self.label = self.stored_spec.label
+        self.train_game = None  # unless it learns from another game than it plays
+        if self.examples is not None and plan.train_game not in (None, plan.suite.game):
+            self.train_game = plan.train_game
+            self.stored_spec = self.stored_spec.with_option("train_game", str(self.train_game))
+            self.label = spec.given_label or str(self.stored_spec)
+            note = f"{self.traits.note} Trained on game {self.train_game}."
+            self.traits = replace(self.traits, note=note.strip())
+
+    def launch(self, seed: int) -> Launch:
+        plan, count = self.plan, self.examples
+        return Launch(
+            replace(self.spec, given_label=self.label),
+            plan.suite.game,
+            seed,
+            plan.limits,
+            self.description.fingerprint,
+            watches_files=True,
+            examples=None if count is None else plan.training.pickled(count, seed),
+            train_game=self.train_game,
+        )
+
+
 def load_entrants(plan: Plan, pool: Pool) -> list[Entrant]:
     """Load each engine in a worker. Raises `InputError` for anything that the user must mend."""
-    found = _able_to_play(_describe(plan.specs or list(map(Spec, DEFAULT)), plan, pool), plan)
+    specs = plan.specs or [Spec(name) for name in default_engines(plan.suite.game)]
+    found = [entrant for entrant in _describe(specs, plan, pool) if _can_play(entrant)]
     for name in plan.sweeps:
         if not any(name in entrant.description.usage for entrant in found):
             raise InputError(
                 f'No engine of this run has an option "{name}" to sweep. '
                 "`noughts engines` lists their options."
             )
-    if plan.sweeps:
-        specs, known = [s for e in found for s in _swept(e, plan)], {e.spec: e for e in found}
-        known |= {e.spec: e for e in _describe([s for s in specs if s not in known], plan, pool)}
-        found = [known[spec] for spec in dict.fromkeys(specs)]
+    specs, known = [s for each in found for s in _swept(each)], {each.spec: each for each in found}
+    known |= {e.spec: e for e in _describe((s for s in specs if s not in known), plan, pool)}
+    found = [known[spec] for spec in dict.fromkeys(specs)]
     labels = [entrant.label for entrant in found]
     if twice := next((label for label in labels if labels.count(label) > 1), None):
         raise InputError(f'Two engines would be called "{twice}". Give each its own --label.')
@@ -48,60 +73,46 @@ def require_transfer(entrants: Sequence[Entrant], plan: Plan, pool: Pool) -> Non
     """Refuse an engine that cannot learn from another game. Only its `fit` can tell."""
     learners = [entrant for entrant in entrants if entrant.train_game and entrant.examples]
     learners.sort(key=lambda entrant: entrant.examples or 0, reverse=True)
-    quickest = {entrant.spec.target: entrant for entrant in learners}.values()
-    futures = [pool.submit(Request(entrant.launch(plan.seed), [])) for entrant in quickest]
-    for entrant, future in zip(quickest, futures, strict=True):
-        reply = future.result()
+    for entrant in {entrant.spec.target: entrant for entrant in learners}.values():  # the quickest
+        reply = pool.submit(Request(entrant.launch(plan.seed), [])).result()
         for warning in reply.warnings:
-            entrant.warn(warning)
+            logger.warning("%s: %s", entrant.label, warning)
         if reply.refusal and reply.refusal.cause is Cause.BAD_INPUT:
             raise InputError(f"{entrant.label}: {reply.refusal.message}")
 
 
-def _able_to_play(described: Sequence[Entrant], plan: Plan) -> list[Entrant]:
-    able = []
-    for entrant in described:
-        if reason := entrant.description.unsupported:
-            refusal = f"{entrant.label} cannot play game {plan.suite.game}: {reason}"
-            if plan.specs:
-                raise InputError(refusal)
-            logger.warning("Left out: %s", refusal)
-        else:
-            able.append(entrant)
-    return able
+def _can_play(entrant: Entrant) -> bool:
+    """A default engine that cannot is left out. One that the user has named is refused."""
+    if reason := entrant.description.unsupported:
+        refusal = f"{entrant.label} cannot play game {entrant.plan.suite.game}: {reason}"
+        if entrant.plan.specs:
+            raise InputError(refusal)
+        logger.warning("Left out: %s", refusal)
+    return not reason
 
 
-def _swept(entrant: Entrant, plan: Plan) -> list[Spec]:
+def _swept(entrant: Entrant) -> list[Spec]:
     """One spec for each combination of the swept options that this engine has."""
-    sweeps = {
-        name: values for name, values in plan.sweeps.items() if name in entrant.description.usage
-    }
-    if both := sorted(sweeps.keys() & entrant.spec.options.keys()):
-        raise InputError(f'{entrant.spec} sets "{both[0]}", which --sweep sets too.')
-    base = entrant.spec
-    if sweeps.keys() & set(entrant.traits.incidental_options):  # the labels must then show it
-        base = replace(base, given_label=entrant.label)
-    specs = []
-    for values in product(*sweeps.values()):
-        spec = base
-        for name, value in zip(sweeps, values, strict=True):
-            spec = spec.with_option(name, value)
-        specs.append(spec)
+    specs = [entrant.spec]
+    names = [name for name in entrant.plan.sweeps if name in entrant.description.usage]
+    if set(names) & set(entrant.traits.incidental_options):  # the labels must then show it
+        specs = [replace(entrant.spec, given_label=entrant.label)]
+    for name in names:
+        if name in entrant.spec.options:
+            raise InputError(f'{entrant.spec} sets "{name}", which --sweep sets too.')
+        specs = [s.with_option(name, v) for s, v in product(specs, entrant.plan.sweeps[name])]
     return specs
 
 
-def _describe(specs: Sequence[Spec], plan: Plan, pool: Pool) -> list[Entrant]:
-    futures = {
-        spec: pool.describe(
-            Launch(spec, plan.suite.game, plan.seed, plan.limits, watches_files=True)
-        )
-        for spec in dict.fromkeys(specs)
-    }
-    return [Entrant(spec, _description(future), plan) for spec, future in futures.items()]
-
-
-def _description(future: Future[Description]) -> Description:
-    try:
-        return future.result()
-    except CannotStart as error:
-        return Description(unavailable=str(error))
+def _describe(specs: Iterable[Spec], plan: Plan, pool: Pool) -> list[Entrant]:
+    launches = (
+        Launch(s, plan.suite.game, plan.seed, plan.limits, watches_files=True) for s in specs
+    )
+    futures = {launch.spec: pool.describe(launch) for launch in dict.fromkeys(launches)}
+    entrants = []
+    for spec, future in futures.items():
+        try:
+            entrants.append(Entrant(spec, future.result(), plan))
+        except CannotStart as error:
+            entrants.append(Entrant(spec, Description(unavailable=str(error)), plan))
+    return entrants

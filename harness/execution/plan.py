@@ -1,40 +1,67 @@
-"""What a run will do, settled and checked before any work starts."""
-
-from __future__ import annotations
+"""What a run will do, settled before any work starts."""
 
 import pickle
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha256
 from types import ModuleType
 
 import cloudpickle
 
-from engines.base import Answer, Engine
+from engines.base import Answer, Engine, Example
 from engines.spec import Spec
-from harness.execution.training import Training
-from harness.model.limits import (
-    LATENCY_SAMPLE,
-    MAX_FAILURES,
-    MAX_SEED,
-    MAX_SEEDS,
-    Limits,
-    require_whole,
-)
+from harness.model.limits import LATENCY_SAMPLE, MAX_FAILURES, Limits
 from harness.model.run import Header
 from scenarios.errors import InputError
-from scenarios.game import Game
+from scenarios.game import Game, cells_of
 from scenarios.suites import Suite
+from scenarios.training import training_suite
+
+NO_LEARNER = "--train-game names the game of the examples, so an engine needs examples=N."
+
+EngineLike = str | Engine | type[Engine] | Callable[..., Answer]
+
+
+class Training:
+    """Draws the examples for engines that learn, apart from the positions that are tested."""
+
+    def __init__(self, game: Game, tested: Suite) -> None:
+        self._game, self._tested = game, tested
+        self._drawn: dict[int, Suite] = {}  # the most so far, by seed: fewer are their start
+
+    def pickled(self, count: int, seed: int) -> bytes:
+        """The list that `fit` gets."""
+        if not count:
+            return pickle.dumps([])
+        suite = self._suite(count, seed)
+        moves, values = suite.oracle.optimal_moves(suite.ids), suite.oracle.values(suite.ids)
+        solved = zip(suite, moves.tolist(), values.tolist(), strict=True)
+        return pickle.dumps([Example(board, tuple(cells_of(m)), v) for board, m, v in solved])
+
+    def digests(self, count: int, seeds: range) -> list[str]:
+        """Of the first seed's examples, then the first two's, and so on. Raises if too few."""
+        game, digests = self._game, []
+        running = sha256(repr((game.rows, game.columns, game.lines, game.misere)).encode())
+        for seed in seeds:
+            running.update(self._suite(count, seed).digest.encode() if count else b"")
+            digests.append(running.hexdigest())
+        return digests
+
+    def _suite(self, count: int, seed: int) -> Suite:
+        if len(self._drawn.get(seed, ())) < count:
+            self._drawn[seed] = training_suite(self._game, count, seed, self._tested)
+        return replace(self._drawn[seed], ids=self._drawn[seed].ids[:count])
 
 
 @dataclass(frozen=True)
 class Plan:
     """Which engines meet which positions, and under what limits."""
 
-    specs: Sequence[Spec]  # none means the default engines
+    specs: Sequence[Spec]  # none means the game's default engines
     suite: Suite
     seed: int = 0
     seeds: int = 1  # how many, counting up from `seed`
@@ -44,18 +71,11 @@ class Plan:
     latency_sample: int = LATENCY_SAMPLE
     retry_faults: bool = False  # whether to ask again where a timeout or an error is stored
     train_game: Game | None = None  # that of the examples; None for the suite's own
-    ignore_change: Sequence[str] = ()  # files and folders whose changes a resume lets pass
+    ignore_change: Sequence[str] = ()  # files and folders whose changes do not stop a resume
 
     def __post_init__(self) -> None:
         if not len(self.suite):
             raise InputError(f"Suite {self.suite.name} of game {self.suite.game} has no positions.")
-        require_whole("The number of seeds", self.seeds, 1, MAX_SEEDS)
-        require_whole("The first seed", self.seed, 0, MAX_SEED - self.seeds + 1)
-        require_whole("max_failures", self.max_failures, 0)
-        require_whole("latency_sample", self.latency_sample, 0)
-        for option, values in self.sweeps.items():
-            if not values:
-                raise InputError(f'The sweep of "{option}" has no values.')
 
     @cached_property
     def training(self) -> Training:
@@ -70,43 +90,31 @@ class Plan:
         return Header.of(self.suite, self.seed, self.latency_sample)
 
 
-EngineLike = str | Engine | type[Engine] | Callable[..., Answer]
-
-
-def as_game(game: Game | str) -> Game:
-    return game if isinstance(game, Game) else Game.parse(game)
-
-
 def as_spec(engine: EngineLike, label: str | None = None) -> Spec:
+    """A Python object is pickled, to be run in a worker like any other engine."""
     if isinstance(engine, str):
         return Spec(engine, given_label=None if label == engine else label)
     label = label or str(getattr(engine, "__name__", type(engine).__name__))
-    try:
-        with _by_value(sys.modules.get(getattr(engine, "__module__", ""))):
+    module = sys.modules.get(getattr(engine, "__module__", ""))
+    with ExitStack() as stack:
+        if module and _must_travel_as_code(module):
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
             # In a spec's text, what follows a comma would be read as an option.
             return Spec(label.replace(",", ";"), cloudpickle.dumps(engine), label)
-    except (pickle.PicklingError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{label} cannot be sent to a worker process: {error}. Make that object in "
-            'Engine.setup, or keep the engine in a file and name it as "FILE.py:NAME".'
-        ) from None
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{label} cannot be sent to a worker process: {error}. Make that object in "
+                'Engine.setup, or keep the engine in a file and name it as "FILE.py:NAME".'
+            ) from None
 
 
-@contextmanager
-def _by_value(module: ModuleType | None) -> Iterator[None]:
-    """Send a user's module as code: a worker could not import a test file, or an edited one."""
-    file = getattr(module, "__file__", None) or ""
+def _must_travel_as_code(module: ModuleType) -> bool:
+    """A user's module must, since a worker could not import a test file, or an edited one."""
     installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-    if (
-        module is None
-        or file.startswith(installed)
+    return not (
+        (getattr(module, "__file__", None) or "").startswith(installed)
         or module.__name__.startswith("engines.")
         or module.__name__ in cloudpickle.list_registry_pickle_by_value()
-    ):
-        yield
-        return
-    cloudpickle.register_pickle_by_value(module)
-    try:
-        yield
-    finally:
-        cloudpickle.unregister_pickle_by_value(module)
+    )

@@ -1,24 +1,19 @@
-"""Carrying out a plan: enrol the engines, have them decide, then time them."""
-
-from __future__ import annotations
+"""Carrying out a plan, or saying what that would take."""
 
 import logging
 import shutil
-from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from engines.counters import describe_counters
-from harness.execution.deciding import Deciding
-from harness.execution.entrant import Entrant
+from harness.console import counted
+from harness.execution.asking import ask_all
+from harness.execution.enrolling import enrol
 from harness.execution.loading import load_entrants, require_transfer
 from harness.execution.plan import Plan
-from harness.execution.progress import Progress, counted
-from harness.execution.resuming import enrol, require_same_answers
-from harness.execution.schedule import Order, jobs_of, requests_left
-from harness.execution.timing import Timing
+from harness.execution.recording import Recorder
+from harness.execution.scheduling import Job, Order, jobs_of, requests_left
 from harness.execution.verdict import hint
 from harness.execution.workers.cluster import ClusterPool
 from harness.execution.workers.messages import CannotStart
@@ -33,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 _LARGE_RUN = 1_000_000  # decisions
 _BYTES_A_DECISION = 100  # in the store, roughly
-_BOARDS_TO_DIAGNOSE = 200
+_BOARDS_FOR_HINTS = 200
 _PAID_FOR = ("tokens", "cost_usd")  # how the names of such counters end
 
 
@@ -47,46 +42,25 @@ def execute(
         with database.writing(folder) as connection:
             store = Store(connection, folder)
             store.begin(plan.header, plan.suite, command)
-            _enrol(entrants, plan, pool, store)
+            recorders = [enrol(entrant, store, pool) for entrant in entrants]
+            work = {each: jobs_of(each, store) for each in recorders if not each.is_stopped}
+            for recorder in work if plan.retry_faults else ():
+                store.forget_failed_timings(recorder.id)
+            store.commit()  # only now, so that a refusal leaves the store as it was
+            _announce(work, plan, store)
             try:
-                _decide_and_time(entrants, plan, pool, store)
+                ask_all(work, plan, pool, store)
             except KeyboardInterrupt:
-                _finish(entrants, pool, store)
+                _finish(recorders, pool, store)
                 raise
-            _finish(entrants, pool, store)
-            for entrant in entrants:
-                _sum_up(entrant, plan, store)
+            _finish(recorders, pool, store)
+            for recorder in recorders:
+                _sum_up(recorder, store)
 
 
-def _enrol(entrants: Sequence[Entrant], plan: Plan, pool: Pool, store: Store) -> None:
-    """Enter the engines in the store: all of them, or none if one conflicts with it."""
-    for entrant in entrants:
-        enrol(entrant, plan, store)
-    for entrant in entrants:
-        require_same_answers(entrant, plan, pool, store)
-        if plan.retry_faults and not entrant.is_stopped:
-            store.forget_failed_timings(entrant.id)
-    store.commit()
-
-
-def _decide_and_time(entrants: Sequence[Entrant], plan: Plan, pool: Pool, store: Store) -> None:
-    by_entrant = {each: jobs_of(each, plan, store) for each in entrants if not each.is_stopped}
-    jobs = sorted(chain(*by_entrant.values()), key=lambda job: job.rank)
-    missing = sum(job.turns_left for job in jobs)
-    _announce(missing, stored=len(by_entrant) * plan.seeds * len(plan.suite) - missing)
-    for entrant in by_entrant:
-        if entrant.traits.costly:
-            count = requests_left(by_entrant[entrant], Order(plan.suite), store)
-            logger.warning(f"{entrant.label} will make {counted(count, 'request')}.")
-    timing = Timing(plan, pool, store)
-    progress = Progress(jobs, {entrant: len(timing.untimed(entrant)) for entrant in entrants})
-    progress.begin("Deciding", missing)
-    Deciding(jobs, plan, pool, store, progress).run()
-    timing.run(entrants, progress)
-
-
-def _announce(missing: int, stored: int) -> None:
-    if stored:
+def _announce(work: dict[Recorder, list[Job]], plan: Plan, store: Store) -> None:
+    missing = sum(job.turns_left for jobs in work.values() for job in jobs)
+    if stored := len(work) * plan.seeds * len(plan.suite) - missing:
         logger.info(f"{stored:,} decisions are stored already; {missing:,} to go.")
     if missing >= _LARGE_RUN:
         logger.warning(
@@ -94,26 +68,31 @@ def _announce(missing: int, stored: int) -> None:
             f"{missing * _BYTES_A_DECISION / 1e9:.1f} GB on disk. Ctrl-C stops it and loses "
             "nothing; --suite sample:N is smaller."
         )
+    for recorder, jobs in work.items():
+        if recorder.entrant.traits.costly:
+            requests = counted(requests_left(jobs, store), "request")
+            logger.warning(f"{recorder.entrant.label} will make {requests}.")
 
 
-def _finish(entrants: Sequence[Entrant], pool: Pool, store: Store) -> None:
+def _finish(recorders: list[Recorder], pool: Pool, store: Store) -> None:
     store.commit()
     written = pool.written_files()
     pool.kill_all()
-    for entrant in entrants:
-        entrant.note_written_files(written.get(entrant.label, set()))
+    for each in recorders:
+        each.files.add_written(path for label, path in written if label == each.entrant.label)
     store.commit()
 
 
-def _sum_up(entrant: Entrant, plan: Plan, store: Store) -> None:
-    """Log any hint of a slip in its interface, and what it has cost if someone pays for it."""
-    rows = store.first_answers(entrant.id, plan.seed, _BOARDS_TO_DIAGNOSE)
+def _sum_up(recorder: Recorder, store: Store) -> None:
+    """Log any hint of a slip in an engine's interface, and its costs if someone pays for them."""
+    entrant, plan = recorder.entrant, recorder.entrant.plan
+    rows = store.first_answers(recorder.id, plan.seed, _BOARDS_FOR_HINTS)
     if text := hint({Board(row.board, plan.suite.game): row.outcome for row in rows}):
         logger.warning("%s: %s", entrant.label, text)
     names = {name for row in rows for name in row.outcome.costs or ()}
     if not (entrant.traits.costly or any(name.endswith(_PAID_FOR) for name in names)):
         return
-    decisions, totals = store.totals(entrant.id)
+    decisions, totals = store.totals(recorder.id)
     figures = []
     for counter in describe_counters(totals, entrant.traits.counters):
         total, count = totals[counter.name]
@@ -144,27 +123,26 @@ class Forecast(NamedTuple):
 
 
 def forecast(plan: Plan, folder: Path, jobs: int | None) -> list[Forecast]:
-    """It works on a copy of the folder's store, and refuses a changed engine as a run would."""
-    with LocalPool(jobs) as pool:
+    """A dry run. It works on a copy of the store, and refuses a changed engine as a run would."""
+    with LocalPool(jobs) as pool, TemporaryDirectory() as scratch:
         entrants = load_entrants(plan, pool)
-    with TemporaryDirectory() as scratch:
         for file in folder.glob(f"{database.FILE_NAME}*"):  # with a killed run's journal
             shutil.copyfile(file, Path(scratch, file.name))
         with database.writing(Path(scratch)) as connection:
             store = Store(connection, folder)
             store.begin(plan.header, plan.suite, command="")
-            return [_forecast(entrant, plan, store) for entrant in entrants]
+            return [_forecast(enrol(entrant, store, pool), store) for entrant in entrants]
 
 
-def _forecast(entrant: Entrant, plan: Plan, store: Store) -> Forecast:
-    enrol(entrant, plan, store)
-    jobs, order = jobs_of(entrant, plan, store), Order(plan.suite)
+def _forecast(recorder: Recorder, store: Store) -> Forecast:
+    entrant, jobs = recorder.entrant, jobs_of(recorder, store)
     requests = prompt = None
     if entrant.traits.costly:
-        requests = requests_left(jobs, order, store)
+        requests, [board] = requests_left(jobs, store), Order(entrant.plan.suite).boards(range(1))
         try:
-            with Worker(entrant.launch(plan.seed)) as worker:
-                prompt = worker.request_text(order.boards(range(1))[0])
+            with Worker(entrant.launch(entrant.plan.seed)) as worker:
+                worker.describe()
+                prompt = worker.prepare("request_text", board)
         except CannotStart as error:
             raise RunStopped(f"{entrant.label} could not start: {error}") from None
     decisions = sum(len(turns) for job in jobs for turns in job.pending)

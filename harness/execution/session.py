@@ -1,15 +1,13 @@
 """One engine, asked board by board, for the commands that store nothing."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from time import sleep
 
-from harness.execution.retries import LONGEST_PAUSE, MOST_ATTEMPTS, pause_after
-from harness.execution.training import NO_LEARNER, Training
+from harness.execution.plan import NO_LEARNER, Training
+from harness.execution.scheduling import LONGEST_PAUSE, MOST_ATTEMPTS, pause_after
 from harness.execution.workers.messages import CannotStart, Cause, Evidence, Launch, Refusal
 from harness.execution.workers.worker import Worker
 from harness.model.outcome import Outcome
@@ -43,28 +41,25 @@ class Session:
             self._warn(reply.warnings)
             outcomes += reply.outcomes
             if reply.refusal:
-                attempts = 0 if reply.refusal.made_progress else attempts + 1
-                self._wait_or_stop(reply.refusal, attempts)
+                attempts = self._wait_or_stop(reply.refusal, attempts)
         return outcomes
 
     def explain(self, board: str) -> Evidence:
         attempts = 0
         while isinstance(evidence := self._worker.explain(board), Refusal):
-            attempts = 0 if evidence.made_progress else attempts + 1
-            self._wait_or_stop(evidence, attempts)
+            attempts = self._wait_or_stop(evidence, attempts)
         self._warn(self._worker.take_warnings())
         return evidence
 
-    def _wait_or_stop(self, refusal: Refusal, attempts: int) -> None:
-        pause = pause_after(attempts, refusal)
-        if (
-            refusal.cause is not Cause.TRANSIENT
-            or attempts >= MOST_ATTEMPTS
-            or pause > LONGEST_PAUSE
-        ):
+    def _wait_or_stop(self, refusal: Refusal, attempts: int) -> int:
+        """Returns how many attempts have now failed in a row."""
+        attempts = 0 if refusal.made_progress else attempts + 1
+        pause, is_passing = pause_after(attempts, refusal), refusal.cause is Cause.TRANSIENT
+        if not is_passing or attempts >= MOST_ATTEMPTS or pause > LONGEST_PAUSE:
             raise RunStopped(f"{self._worker.launch.spec.label} stopped: {refusal.message}")
         self._warn([f"will be asked again: {refusal.message}"])
         sleep(pause)
+        return attempts
 
     def _warn(self, warnings: Sequence[str]) -> None:
         for warning in warnings:

@@ -1,7 +1,5 @@
 """The harness, not the engine, decides what an answer amounts to."""
 
-from __future__ import annotations
-
 import logging
 import math
 import operator
@@ -14,7 +12,8 @@ from random import Random
 from typing import Any
 
 from engines.base import Decision, EngineError
-from harness.model.outcome import LONGEST_TRANSCRIPT, Outcome, Status
+from engines.secrets import redact
+from harness.model.outcome import Outcome, Status, shortened
 from scenarios.board import Board
 
 logger = logging.getLogger(__name__)
@@ -22,7 +21,11 @@ logger = logging.getLogger(__name__)
 _MOST_CANDIDATES = 1000  # an endless iterator is rubbish too
 _LARGEST_CELL = 2**31
 _LONGEST_MESSAGE = 1000  # characters
+_LEAST_BOARDS = 5  # for a hint: with fewer, any pattern could be chance
 _POLICY_HINT = "If that is a policy vector, return dict(enumerate(vector))"
+
+_brief = reprlib.Repr()
+_brief.maxstring = 300  # half of a key could not be redacted
 
 
 class _Unreadable(Exception):
@@ -32,30 +35,32 @@ class _Unreadable(Exception):
 def judge(answer: object, board: Board, seed: int, seconds: float | None = None) -> Outcome:
     """Judge whatever an engine returned. No move is ever put in the place of a bad one."""
     if not isinstance(answer, Decision):
-        outcome = _judge_cells(answer, None, board, seed, seconds)
+        outcome = _judge_cells(answer, None, board, seed)
         if isinstance(answer, Mapping) and outcome.weights:
             _warn_unless_probabilities(answer.values())
-        return outcome
-    outcome = _judge_cells(answer.candidates, answer.weights, board, seed, seconds)
+        return outcome._replace(seconds=seconds)
+    outcome = _judge_cells(answer.candidates, answer.weights, board, seed)
     may_not_move = outcome.weights is not None and not math.isclose(sum(outcome.weights), 1)
     reasons = [outcome.message]
-    if (outcome.status is Status.NO_MOVE or may_not_move) and answer.message is not None:
+    has_no_move = outcome.move is None and outcome.status is not Status.OK
+    if (has_no_move or may_not_move) and answer.message is not None:
         reasons.append(str(answer.message))
     return outcome._replace(
+        seconds=seconds,
         costs=_counters(answer.costs),
         message=as_message("; ".join(filter(None, reasons))) or None,
-        transcript=None if answer.transcript is None else _shortened(str(answer.transcript)),
+        transcript=None if answer.transcript is None else shortened(_storable(answer.transcript)),
     )
 
 
-def drained(answer: Any) -> Any:
+def evaluated(answer: Any) -> Any:
     """The answer with every lazy part worked out, so that no thinking happens off the clock."""
     if isinstance(answer, Decision):
         return replace(
             answer,
-            candidates=drained(answer.candidates),
-            costs=drained(answer.costs),
-            weights=drained(answer.weights),
+            candidates=evaluated(answer.candidates),
+            costs=evaluated(answer.costs),
+            weights=evaluated(answer.weights),
         )
     if isinstance(answer, Mapping):
         return dict(islice(answer.items(), _MOST_CANDIDATES))
@@ -63,46 +68,53 @@ def drained(answer: Any) -> Any:
 
 
 def as_message(text: str) -> str:
-    """Text that is short enough to store, and that any file can hold."""
-    return _encodable(text[:_LONGEST_MESSAGE])
+    return _storable(text[: 100 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE]
 
 
-def _judge_cells(
-    candidates: Any, weights: Any, board: Board, seed: int, seconds: float | None
-) -> Outcome:
+def _judge_cells(candidates: Any, weights: Any, board: Board, seed: int) -> Outcome:
     try:
         if weights is None and not isinstance(candidates, Mapping):
-            return _judge_ties(_tied_cells(candidates, board), board, seed, seconds)
-        return _judge_weights(_probabilities(candidates, weights), board, seed, seconds)
+            return _judge_ties(_tied_cells(candidates, board), board, seed)
+        return _judge_weights(_probabilities(candidates, weights), board, seed)
     except _Unreadable as error:
-        return Outcome(Status.ILLEGAL, message=as_message(str(error)), seconds=seconds)
+        return Outcome(Status.ILLEGAL, message=as_message(str(error)))
 
 
-def _judge_ties(cells: tuple[int, ...], board: Board, seed: int, seconds: float | None) -> Outcome:
+def _judge_ties(cells: tuple[int, ...], board: Board, seed: int) -> Outcome:
     if not cells:
-        return Outcome(Status.NO_MOVE, seconds=seconds)
-    legal = board.legal_moves
-    for cell in cells:
-        if cell not in legal:
-            return Outcome(Status.ILLEGAL, cell, cells, message=_flaw(cell, board), seconds=seconds)
+        return Outcome(Status.NO_MOVE)
+    if illegal := set(cells).difference(board.legal_moves):
+        return _illegal(min(illegal), cells, None, board)
     index = int(_draw(board, seed) * len(cells)) if len(cells) > 1 else 0
-    return Outcome(Status.OK, cells[index], cells, seconds=seconds)
+    return Outcome(Status.OK, cells[index], cells)
 
 
-def _judge_weights(
-    probabilities: Mapping[int, float], board: Board, seed: int, seconds: float | None
-) -> Outcome:
+def _judge_weights(probabilities: Mapping[int, float], board: Board, seed: int) -> Outcome:
     if not probabilities:
-        return Outcome(Status.NO_MOVE, seconds=seconds)
-    cells, weights = tuple(probabilities), tuple(probabilities.values())
-    legal = board.legal_moves
+        return Outcome(Status.NO_MOVE)
+    cells, weights, legal = tuple(probabilities), tuple(probabilities.values()), board.legal_moves
     if not any(cell in legal for cell in cells):
-        flaw = _flaw(cells[0], board)
-        return Outcome(Status.ILLEGAL, cells[0], cells, weights, message=flaw, seconds=seconds)
-    draw = _draw(board, seed)
-    bounds = zip(cells, accumulate(weights), strict=True)
+        return _illegal(cells[0], cells, weights, board)
+    draw, bounds = _draw(board, seed), zip(cells, accumulate(weights), strict=True)
     drawn = next((cell for cell, bound in bounds if draw < bound), None)
-    return Outcome(Status.OK, drawn if drawn in legal else None, cells, weights, seconds=seconds)
+    return Outcome(Status.OK, drawn if drawn in legal else None, cells, weights)
+
+
+def _illegal(
+    cell: int, cells: tuple[int, ...], weights: tuple[float, ...] | None, board: Board
+) -> Outcome:
+    """Under gravity, a full column is named by its top cell, and one that is not there by -1."""
+    game, is_on_board = board.game, 0 <= cell < len(board)
+    flaw = f"cell {cell} is " + ("taken" if is_on_board else f"not one of 0 to {len(board) - 1}")
+    if game.gravity:
+        column = cell % game.columns
+        landing = board.landing(column)
+        if cell == -1 or (is_on_board and landing is None):
+            flaw = f"column {column + 1} is full" if is_on_board else "the move is off the board"
+            return Outcome(Status.ILLEGAL, None, cells if weights else (), weights, message=flaw)
+        if is_on_board:
+            flaw = f"a mark in column {column + 1} lands on cell {landing}, not on cell {cell}"
+    return Outcome(Status.ILLEGAL, cell, cells, weights, message=flaw)
 
 
 def _warn_unless_probabilities(weights: Iterable[Any]) -> None:
@@ -116,12 +128,6 @@ def _warn_unless_probabilities(weights: Iterable[Any]) -> None:
 def _draw(board: Board, seed: int) -> float:
     """A number from 0 to below 1 that depends on the board and the seed alone."""
     return Random(f"{seed} {board.cells}").random()
-
-
-def _flaw(cell: int, board: Board) -> str:
-    if 0 <= cell < len(board):
-        return f"cell {cell} is taken"
-    return f"cell {cell} is not one of 0 to {len(board) - 1}"
 
 
 def _is_several(answer: object) -> bool:
@@ -141,7 +147,7 @@ def _tied_cells(answer: Any, board: Board) -> tuple[int, ...]:
     cells = set(map(_as_cell, items))
     if None in cells or len(items) == _MOST_CANDIDATES:
         hint = f". {_POLICY_HINT}" if _is_policy_vector(items, board) else ""
-        raise _Unreadable(f"answered {reprlib.repr(answer)}, which is not a cell{hint}")
+        raise _Unreadable(f"answered {_brief.repr(answer)}, which is not a cell{hint}")
     if len(items) > max(len(cells), 2):  # two equal numbers are more likely a row and a column
         logger.warning(
             "an answer names a cell more than once. Tied cells count once each; to favour one, "
@@ -170,7 +176,7 @@ def _probabilities(candidates: Any, weights: Any) -> dict[int, float]:
     for key, weight in _pairs(candidates, weights):
         cell = _as_cell(key)
         if cell is None and key is not None:
-            raise _Unreadable(f"gave a weight to {reprlib.repr(key)}, which is not a cell")
+            raise _Unreadable(f"gave a weight to {_brief.repr(key)}, which is not a cell")
         totals[cell] = totals.get(cell, 0.0) + _as_weight(weight, cell)
     whole = sum(totals.values())
     if math.isinf(whole):
@@ -194,7 +200,7 @@ def _as_weight(weight: Any, cell: int | None) -> float:
         if not isinstance(weight, str | bytes) and 0 <= float(weight) < math.inf:
             return float(weight)
     raise _Unreadable(
-        f"gave cell {cell} the weight {reprlib.repr(weight)}, "
+        f"gave cell {cell} the weight {_brief.repr(weight)}, "
         "but a weight must be a finite number, and not negative"
     )
 
@@ -207,29 +213,17 @@ def _counters(costs: Mapping[str, float]) -> dict[str, float] | None:
     except (AttributeError, TypeError, ValueError, OverflowError):
         numbers = {}
     if len(numbers) != len(costs) or not all(map(math.isfinite, numbers.values())):
-        raise EngineError(f"costs must be finite numbers by name, not {reprlib.repr(costs)}")
+        raise EngineError(f"costs must be finite numbers by name, not {_brief.repr(costs)}")
     return numbers
 
 
-def _shortened(transcript: str) -> str:
-    """A long transcript loses its middle: the question is at its start, the answer at its end."""
-    if len(transcript) > LONGEST_TRANSCRIPT:
-        kept = LONGEST_TRANSCRIPT // 2 - 50
-        gap = f"\n[{len(transcript) - 2 * kept:,} characters are left out]\n"
-        transcript = transcript[:kept] + gap + transcript[-kept:]
-    return _encodable(transcript)
-
-
-def _encodable(text: str) -> str:
-    """Without lone surrogates, which UTF-8 cannot hold, and NULs, which end a CSV field."""
-    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
-
-
-_LEAST_BOARDS = 5  # with fewer, any pattern could be chance
+def _storable(text: object) -> str:
+    """Without secrets, lone surrogates, which UTF-8 cannot hold, and NULs, which end CSV fields."""
+    return redact(str(text)).encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def hint(answers: Mapping[Board, Outcome]) -> str | None:
-    """What may be wrong, and the remedy."""
+    """The remedy, if an engine's answers suggest a slip in its interface. Its score stands."""
     statuses = {outcome.status for outcome in answers.values()}
     if statuses == {Status.NO_MOVE}:
         reason = next(iter(answers.values())).message
@@ -239,9 +233,19 @@ def hint(answers: Mapping[Board, Outcome]) -> str | None:
             else "It must return a cell, such as 4; a program must print one on a line."
         )
         return f"it never moved, on the first {len(answers):,} boards. {remedy}"
-    moved = {board: outcome for board, outcome in answers.items() if outcome.candidates}
+    moved = {
+        board: outcome
+        for board, outcome in answers.items()
+        if any(c >= 0 for c in outcome.candidates)
+    }
     if Status.ILLEGAL not in statuses or len(moved) < _LEAST_BOARDS:
         return None
+    game = next(iter(moved)).game
+    if game.gravity and all(max(o.candidates) <= game.columns for o in moved.values()):
+        return (
+            "its answers look like columns, but a move is the cell on which the mark lands. "
+            "In Python, that is board.landing(column), with columns counted from 0."
+        )
     for base in (0, 1):
         if all(_is_row_and_column(o.candidates, board, base) for board, o in moved.items()):
             formula = "(row - 1) * columns + column - 1" if base else "row * columns + column"

@@ -1,7 +1,5 @@
 """What a stored run records about the machines and the commit that made it."""
 
-from __future__ import annotations
-
 import json
 import os
 import platform

@@ -1,23 +1,20 @@
 """The engine's process: it answers requests until its channel closes."""
 
-from __future__ import annotations
-
 import logging
 import os
 import socket
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
-from typing import NoReturn
 
 from engines.base import EngineError, OutOfStep, TransientError, Unavailable
+from engines.secrets import is_secret, redact, secrets_in
 from harness.execution.verdict import as_message
 from harness.execution.workers.handler import Handler
-from harness.execution.workers.messages import Cause, Channel, Notice, Refusal
+from harness.execution.workers.messages import NEW_SECRET, Cause, Channel, Notice, Refusal
 from scenarios.errors import InputError
 
 _LIBRARY_FOLDERS = ("<", sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
@@ -31,25 +28,23 @@ _CAUSES = {
 }
 
 
-def serve(descriptor: int) -> None:
-    """A request is a tag, the name of a method of `Handler`, and its arguments.
+class Server(logging.Handler):
+    """Calls the handler, and sends back what it returns, raises or logs as a warning.
 
-    Each reply carries the request's tag. One with a tag other than None gets a thread of its own.
+    A request is a tag, the name of a method of `Handler`, and its arguments. Each reply carries the
+    request's tag. A request with a tag other than None gets a thread of its own.
     """
-    server = _Server(Channel(socket.socket(fileno=descriptor)))
-    _forward_warnings(server.notify)
-    server.run()
 
-
-class _Server:
-    """Calls the handler, and sends what it yields or raises."""
-
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, descriptor: int) -> None:
+        super().__init__(logging.WARNING)
+        self._channel = Channel(socket.socket(fileno=descriptor))
         self._handler = Handler(self._send)
         self._pid = os.getpid()
+        self._warned: set[str] = set()
 
     def run(self) -> None:
+        _forward_warnings(self)
+        _watch_environment()
         with suppress(EOFError, ConnectionError):
             while True:
                 request = tag, _, _ = self._channel.receive()
@@ -58,55 +53,38 @@ class _Server:
                 else:
                     Thread(target=self._answer, args=request, daemon=True).start()
 
-    def notify(self, text: str) -> None:
-        if os.getpid() == self._pid:
-            with suppress(ConnectionError):
-                self._channel.send((None, Notice(as_message(text))))
+    def emit(self, record: logging.LogRecord) -> None:
+        text = self.format(record)
+        if text not in self._warned and os.getpid() == self._pid:
+            self._warned.add(text)
+            self._send(None, Notice(as_message(text)))
 
     def _answer(self, tag: int | None, method: str, arguments: tuple[object, ...]) -> None:
         try:
-            for reply in getattr(self._handler, method)(*arguments):
-                self._send(tag, reply)
+            self._send(tag, getattr(self._handler, method)(*arguments))
         except BaseException as error:  # `sys.exit` too
-            if os.getpid() != self._pid:
-                _end_forked_copy(error)
+            self._end_if_forked(error)
             self._send(tag, _refusal(error))
 
     def _send(self, tag: int | None, reply: object) -> None:
-        if os.getpid() != self._pid:
-            _end_forked_copy(SystemExit())
+        self._end_if_forked(SystemExit())
         with suppress(ConnectionError):
             self._channel.send((tag, reply))
 
-
-def _end_forked_copy(error: BaseException) -> NoReturn:
-    """A process that the engine forked has come back into our code. It must never answer."""
-    if not isinstance(error, SystemExit):
-        traceback.print_exception(error)
-        os._exit(1)
-    os._exit(error.code if isinstance(error.code, int) else int(error.code is not None))
-
-
-class _Forwarder(logging.Handler):
-    """Hands each distinct warning to the harness."""
-
-    def __init__(self, notify: Callable[[str], None]) -> None:
-        super().__init__(logging.WARNING)
-        self._notify = notify
-        self._sent: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        text = self.format(record)
-        if text not in self._sent:
-            self._sent.add(text)
-            self._notify(text)
+    def _end_if_forked(self, error: BaseException) -> None:
+        """A process that the engine forked may come back into our code. It must never answer."""
+        if os.getpid() == self._pid:
+            return
+        if not isinstance(error, SystemExit):
+            traceback.print_exception(error)
+            os._exit(1)
+        os._exit(error.code if isinstance(error.code, int) else int(error.code is not None))
 
 
-def _forward_warnings(notify: Callable[[str], None]) -> None:
-    # Not on the root logger, which is the engine's own to configure.
-    logging.lastResort = forwarder = _Forwarder(notify)
+def _forward_warnings(handler: logging.Handler) -> None:
+    logging.lastResort = handler  # not on the root logger, which is the engine's own to configure
     for package in ("engines", "harness"):
-        logging.getLogger(package).addHandler(forwarder)
+        logging.getLogger(package).addHandler(handler)
         logging.getLogger(package).propagate = False
 
     def show(message: Warning | str, category: type[Warning], *place: object, **_: object) -> None:
@@ -114,6 +92,23 @@ def _forward_warnings(notify: Callable[[str], None]) -> None:
         logging.getLogger(__name__).warning(f"{category.__name__}: {message} ({file}, line {line})")
 
     warnings.showwarning = show
+
+
+def _watch_environment() -> None:
+    """Learn of each secret that the engine puts in its environment, as `load_dotenv` does.
+
+    The reader of its output is told through the same pipe, so before the secret can be printed.
+    """
+    putenv, output = os.putenv, os.dup(2)
+
+    def watching_putenv(name: bytes, value: bytes) -> None:
+        putenv(name, value)
+        text = os.fsdecode(value)
+        secrets = text.splitlines() if is_secret(os.fsdecode(name), text) else secrets_in(text)
+        redact.add(secrets)
+        os.write(output, b"".join(NEW_SECRET + os.fsencode(each) + b"\n" for each in secrets))
+
+    os.putenv = watching_putenv  # type: ignore[assignment]
 
 
 def _refusal(error: BaseException) -> Refusal:

@@ -1,15 +1,14 @@
 """A pool on a Dask cluster. Each Dask thread tends an engine process, as a local thread would."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from concurrent.futures import Future
 from contextlib import suppress
+from operator import methodcaller
 from threading import Lock, Timer
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
@@ -19,8 +18,6 @@ from harness.model.run import RunStopped
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)
-
-Result = TypeVar("Result")
 
 _CONNECT_TIMEOUT = 10  # seconds
 _RECOUNT = 2.0  # seconds between looks at the cluster's size
@@ -48,30 +45,25 @@ class ClusterPool(Pool):
         self._counted = -_RECOUNT
         self._has_warned = False
 
-    @property
     def slots(self) -> int:
         return max(1, sum(self._workers().values()))
 
     def describe(self, launch: Launch) -> Future[Description]:
-        return self._submit(LocalPool.describe, launch, [])
+        return self._submit(methodcaller("describe", launch), [])
 
     def submit(self, request: Request) -> Future[Reply]:
         # Timed boards all go to one worker while it lives, so that engines meet the same machine.
         workers = sorted(self._workers())[:1] if request.one_by_one else []
-        return self._submit(LocalPool.submit, request, workers)
+        return self._submit(methodcaller("submit", request), workers)
 
     def close_idle(self) -> None:
-        self._on_every_worker(LocalPool.close_idle, timeout=10)
+        self._on_every_worker("close_idle", timeout=10)
 
-    def written_files(self) -> dict[str, set[str]]:
-        written: dict[str, set[str]] = {}
-        for report in filter(None, self._on_every_worker(LocalPool.written_files, timeout=1)):
-            for label, paths in report.items():
-                written.setdefault(label, set()).update(paths)
-        return written
+    def written_files(self) -> set[tuple[str, str]]:
+        return set().union(*filter(None, self._on_every_worker("written_files", timeout=1)))
 
     def kill_all(self) -> None:
-        self._on_every_worker(LocalPool.kill_all, timeout=1)
+        self._on_every_worker("kill_all", timeout=1)
         with suppress(Exception):
             self._client.close(timeout=1)
 
@@ -88,27 +80,18 @@ class ClusterPool(Pool):
             self._has_warned = not self._threads
         return self._threads
 
-    def _submit(
-        self,
-        method: Callable[[LocalPool, Any], Future[Result]],
-        argument: object,
-        workers: list[str],
-    ) -> Future[Result]:
+    def _submit(self, call: methodcaller, workers: list[str]) -> Future[Any]:
         self._workers()
         placement = {"workers": workers, "allow_other_workers": True} if workers else {}
         try:
-            remote = self._client.submit(
-                _call_pool, self._run, method, _Opaque(argument), pure=False, **placement
-            )
+            remote = self._client.submit(_call_pool, self._run, call, pure=False, **placement)
         except Exception as error:
             raise _lost(error) from None
         # Not a done-callback: Dask runs those on a thread that Python waits for at exit, and there
         # a fetch that began as the client closed would never end.
         return asyncio.run_coroutine_threadsafe(_fetch(remote), self._client.loop.asyncio_loop)
 
-    def _on_every_worker(
-        self, method: Callable[[LocalPool], Result], timeout: float
-    ) -> list[Result | None]:
+    def _on_every_worker(self, method: str, timeout: float) -> list[Any]:
         with suppress(Exception):  # a worker that cannot be told closes its engines once idle
             by_worker = self._client.run(
                 _tell_pool, self._run, method, on_error="ignore", callback_timeout=timeout
@@ -117,14 +100,7 @@ class ClusterPool(Pool):
         return []
 
 
-class _Opaque:
-    """Keeps Dask from searching a dataclass for futures, and rebuilding it field by field."""
-
-    def __init__(self, value: object) -> None:
-        self.value = value
-
-
-async def _fetch(remote: Awaitable[Result | Exception]) -> Result:
+async def _fetch(remote: Awaitable[object]) -> object:
     try:
         result = await remote
     except BaseException as error:  # Dask's cancellations are not all Exceptions
@@ -145,13 +121,11 @@ _idle_timers: dict[str, Timer] = {}
 _lock = Lock()
 
 
-def _call_pool(
-    run: str, method: Callable[[LocalPool, Any], Future[Result]], argument: _Opaque
-) -> object:
+def _call_pool(run: str, call: methodcaller) -> object:
     with _lock:
         pool = _pools.setdefault(run, LocalPool(MAX_JOBS))  # Dask's threads are the limit
     try:
-        return method(pool, argument.value).result()
+        return call(pool).result()
     except (CannotStart, InputError) as error:
         return error  # a result, so that the worker does not log it as its own failure
     finally:
@@ -163,6 +137,5 @@ def _call_pool(
             timer.start()
 
 
-def _tell_pool(run: str, method: Callable[[LocalPool], Result]) -> Result | None:
-    pool = _pools.get(run)
-    return method(pool) if pool else None
+def _tell_pool(run: str, method: str) -> object:
+    return getattr(_pools[run], method)() if run in _pools else None

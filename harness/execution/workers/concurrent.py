@@ -1,18 +1,15 @@
 """Many boards at once in one process, for an engine that mostly waits on a server."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import count
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import NamedTuple
 
-from harness.execution.workers.clock import TICK, clock
-from harness.execution.workers.messages import CannotStart, Cause, Launch, Part, Refusal, Reply
-from harness.execution.workers.process import Refused
+from harness.execution.workers.messages import CannotStart, Cause, FileUse, Launch, Refusal, Reply
+from harness.execution.workers.process import TICK, Refused, clock
 from harness.execution.workers.worker import Worker
 from harness.model.outcome import Outcome
 from scenarios.errors import InputError
@@ -20,22 +17,16 @@ from scenarios.errors import InputError
 _LOOK_EVERY = 0.002  # seconds between looks for new boards, while others are out
 
 
-class _Submission(NamedTuple):
+@dataclass
+class _Question:
     """A board to ask, with what has been paid for already."""
 
     board: str
     parts: Sequence[str]
     keep: Callable[[str], None]  # is given each further part
-    future: Future[Reply]
-
-
-@dataclass(frozen=True, slots=True)
-class _Question:
-    """A board that the engine is thinking about."""
-
-    future: Future[Reply]
-    asked: float  # by the clock that leaves suspensions out
-    suspended: float  # seconds that the job had been suspended by then
+    future: Future[Reply] = field(default_factory=Future)
+    asked: float = 0.0  # by the clock that leaves suspensions out
+    suspended: float = 0.0  # seconds that the job had been suspended by then
 
 
 class ConcurrentWorker:
@@ -43,27 +34,23 @@ class ConcurrentWorker:
 
     def __init__(self, launch: Launch) -> None:
         self._worker = Worker(launch)
-        self._submitted: SimpleQueue[_Submission] = SimpleQueue()
-        self._questions: dict[int, _Question] = {}  # by tag
+        self._submitted: SimpleQueue[_Question] = SimpleQueue()
+        self._questions: dict[int, _Question] = {}  # those that are out, by tag
         self._keep: dict[int, Callable[[str], None]] = {}  # a part may come after a timeout
         self._tags = count()
-        self._has_stuck_thread = False
-        self._is_closing = False
+        self._has_stuck_thread = self._is_closing = False
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def submit(
-        self, board: str, parts: Sequence[str], keep: Callable[[str], None]
-    ) -> Future[Reply]:
-        future: Future[Reply] = Future()
-        self._submitted.put(_Submission(board, parts, keep, future))
-        return future
+    def submit(self, board: str, parts: list[str], keep: Callable[[str], None]) -> Future[Reply]:
+        self._submitted.put(question := _Question(board, parts, keep))
+        return question.future
 
-    def close(self) -> set[str]:
-        """Returns the files that the engine has written."""
+    def close(self) -> dict[str, FileUse]:
+        """Returns the files that the engine has used."""
         self._is_closing = True
         self._thread.join()
-        return self._worker.written_files
+        return self._worker.files
 
     def kill(self) -> None:
         self._worker.kill()
@@ -77,30 +64,25 @@ class ConcurrentWorker:
                     self._worker.close(grace=0)
                     self._has_stuck_thread = False
                 if not self._has_stuck_thread:
-                    self._ask_submitted()
+                    with suppress(Empty):
+                        self._ask(self._submitted.get(block=not self._questions, timeout=TICK))
                 if self._questions:
                     self._receive()
                     self._expire()
 
-    def _ask_submitted(self) -> None:
-        try:
-            board, parts, keep, future = self._submitted.get(
-                block=not self._questions, timeout=TICK
-            )
-        except Empty:
-            return
+    def _ask(self, question: _Question) -> None:
         try:
             process = self._worker.process
         except (CannotStart, InputError, OSError) as error:
             failure = self._worker.reply([], None, Refusal(Cause.UNAVAILABLE, str(error)))
-            future.set_result(failure)
+            question.future.set_result(failure)
             while not self._submitted.empty():
                 self._submitted.get().future.set_result(failure)
             return
         tag = next(self._tags)
-        self._questions[tag] = _Question(future, clock().now(), clock().suspended())
-        self._keep[tag] = keep
-        process.send("decide_one", board, parts, tag, tag=tag)
+        question.asked, question.suspended = clock().now(), clock().suspended()
+        self._questions[tag], self._keep[tag] = question, question.keep
+        process.send("decide_one", question.board, question.parts, tag, tag=tag)
 
     def _receive(self) -> None:
         has_more_to_ask = not (self._submitted.empty() or self._has_stuck_thread)
@@ -109,14 +91,14 @@ class ConcurrentWorker:
         except Refused as refused:
             if refused.refusal.cause is not Cause.TIMEOUT:
                 self._give_up(refused.refusal)
-        else:
-            if tag is not None and isinstance(reply, Part):
-                self._keep[tag](reply.text)
-            elif tag in self._questions:  # or else it came too late
-                del self._keep[tag]
-                if not isinstance(reply, Refusal):
-                    reply, self._worker.files = reply
-                self._finish(tag, reply)
+            return
+        if tag is not None and isinstance(reply, str):
+            self._keep[tag](reply)
+        elif tag in self._questions:  # or else it came too late
+            del self._keep[tag]
+            if not isinstance(reply, Refusal):
+                reply, self._worker.files = reply
+            self._finish(tag, reply)
 
     def _expire(self) -> None:
         too_early = clock().now() - self._worker.timeout
@@ -133,12 +115,9 @@ class ConcurrentWorker:
 
     def _finish(self, tag: int, result: Outcome | Refusal) -> None:
         worker, question = self._worker, self._questions.pop(tag)
-        if isinstance(result, Outcome):
-            was_suspended = clock().suspended() > question.suspended
-            outcome = result._replace(seconds=None) if was_suspended else result
-            reply = worker.reply([outcome], worker.setup)
-        elif fault := worker.fault(result):
-            reply = worker.reply([fault], worker.setup)
-        else:
-            reply = worker.reply([], worker.setup, result)
-        question.future.set_result(reply)
+        if isinstance(result, Refusal):
+            result = worker.fault(result) or result
+        elif clock().suspended() > question.suspended:
+            result = result._replace(seconds=None)
+        outcomes, refusal = ([], result) if isinstance(result, Refusal) else ([result], None)
+        question.future.set_result(worker.reply(outcomes, worker.setup, refusal))

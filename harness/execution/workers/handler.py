@@ -1,12 +1,13 @@
-"""An engine as its own process holds it. Each public method answers one kind of request."""
+"""An engine as its own process holds it. Each public method answers one kind of request.
 
-from __future__ import annotations
+Whatever text leaves here is redacted first, since only this process knows the keys that it loaded.
+"""
 
 import gc
 import pickle
 import resource
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from time import perf_counter
@@ -15,15 +16,15 @@ from engines import registry
 from engines.base import (
     Answer,
     ConfirmingEngine,
-    Engine,
     EngineError,
     RequestingEngine,
     TransientError,
     Unavailable,
     UnsupportedGame,
 )
-from harness.execution.verdict import as_message, drained, judge
-from harness.execution.workers.messages import Description, Evidence, FileUse, Launch, Part, Step
+from engines.secrets import redact
+from harness.execution.verdict import as_message, evaluated, judge
+from harness.execution.workers.messages import Description, Evidence, FileUse, Launch
 from harness.execution.workers.watcher import Watcher
 from harness.model.limits import over_memory
 from harness.model.outcome import Outcome
@@ -36,19 +37,15 @@ _STARTING_THRESHOLD = 50_000  # objects between collections; imports make many, 
 
 
 class Handler:
-    """`load` comes first, then `setup`. A method yields each of its replies."""
+    """The order of calls is `load`, `setup`, `fit` if it has examples, `finish_setup`, the rest."""
 
-    _launch: Launch
-    _engine: Engine
-    _watcher: Watcher | None = None
-    _is_set_up = False
-
-    def __init__(self, send: Callable[[int, object], None]) -> None:
-        self._send = send  # a reply under a tag, from within the engine
+    def __init__(self, send: Callable[[int | None, object], None]) -> None:
+        self._send = send  # a reply that goes ahead of what a method returns
         self._usual_threshold = gc.get_threshold()[0]
         gc.set_threshold(_STARTING_THRESHOLD)
 
-    def load(self, launch: Launch) -> Iterator[Description]:
+    def load(self, launch: Launch) -> Description:
+        redact.add(launch.spec.secrets)
         self._watcher = Watcher(launch.folder) if launch.watches_files else None
         began = perf_counter()
         if launch.spec.pickled or launch.spec.is_module:  # it may lie beside a script or notebook
@@ -64,13 +61,13 @@ class Handler:
             unsupported = as_message(str(error))
         except Unavailable as error:
             unavailable = as_message(str(error))
-        self._load_seconds = perf_counter() - began
+        self._setup_seconds = perf_counter() - began
         self._files()  # as they are now, since the process may wait long for its set-up
-        yield Description(
-            summary=loaded.summary,
-            usage={name: str(option) for name, option in loaded.options.items()},
-            options=loaded.values,
-            traits=loaded.traits,
+        return Description(
+            summary=as_message(loaded.summary),
+            usage={name: redact(str(option)) for name, option in loaded.options.items()},
+            options={name: redact.without_known(value) for name, value in loaded.values.items()},
+            traits=self._engine.traits,
             examples=loaded.examples,
             digests=loaded.digests,
             fingerprint=loaded.fingerprint,
@@ -79,104 +76,96 @@ class Handler:
             unavailable=unavailable,
         )
 
-    def has_changed(self) -> Iterator[bool]:
-        yield self._loaded.has_changed
+    def has_changed(self) -> bool:
+        return self._loaded.has_changed
 
-    def setup(self, launch: Launch) -> Iterator[Step | Setup]:
-        self._launch, engine, began = launch, self._engine, perf_counter()
+    def setup(self, launch: Launch) -> None:
+        self._launch, began = launch, perf_counter()
         if self._watcher:
             self._watcher.begin_setup()
-        engine.setup(launch.game, launch.seed)
-        self._is_set_up = True
+        self._engine.setup(launch.game, launch.seed)
         if gc.get_threshold()[0] == _STARTING_THRESHOLD:  # or else the engine has set its own
             gc.set_threshold(self._usual_threshold)
-        fit_seconds = None
-        if launch.examples is not None:
-            yield Step("fit")
-            fit_seconds = self._fit(launch)
-            yield Step("set-up")
-        if launch.warm_up:
-            with suppress(TransientError):
-                drained(engine.decide(Board(launch.warm_up, launch.game)))
-        seconds = self._load_seconds + perf_counter() - began - (fit_seconds or 0)
-        self._check_memory()
-        if self._watcher:
-            self._watcher.end_setup(registry.sources_of(engine), self._loaded.values.values())
-        # A full collection would walk every library that set-up imported, on some board's time.
-        gc.collect(0)
-        gc.freeze()
-        versions = {str(name): str(version) for name, version in engine.versions().items()}
-        batch_size = max(1, int(engine.batch_size))
-        yield Setup(seconds, batch_size, str(engine.runs_on()), versions, fit_seconds)
+        self._setup_seconds += perf_counter() - began
 
-    def request_text(self, launch: Launch, cells: str) -> Iterator[str | None]:
-        """In the place of `setup`: what the engine would send, if it can say."""
-        if not isinstance(self._engine, RequestingEngine):
-            yield None
-            return
-        if launch.examples is not None:
-            self._fit(launch)
-        yield self._engine.request_text(Board(cells, launch.game))
-
-    def decide(self, boards: Sequence[str], batch_size: int) -> Iterator[Outcome | None]:
-        """An outcome for each of the first boards, then None."""
-        deadline = perf_counter() + _SLICE
-        for start in range(0, len(boards), batch_size):
-            yield from self._decide(boards[start : start + batch_size], self._engine.decide)
-            if perf_counter() > deadline:
-                break
-        yield None
-
-    def decide_one(
-        self, cells: str, parts: Sequence[str], tag: int
-    ) -> Iterator[tuple[Outcome, dict[str, FileUse]]]:
-        """One of several boards at once. Each part that it pays for is sent as it comes."""
-        decide = self._engine.decide
-        if isinstance(self._engine, RequestingEngine):
-            decide = partial(
-                self._engine.complete, parts=parts, keep=lambda part: self._send(tag, Part(part))
-            )
-        yield self._decide([cells], decide)[0], self._files()
-
-    def confirm(self) -> Iterator[dict[str, FileUse]]:
-        """Make sure that the answers so far stand, and say which files they rest on."""
-        if isinstance(self._engine, ConfirmingEngine):
-            self._engine.confirm()
-        yield self._files()
-
-    def explain(self, cells: str) -> Iterator[Evidence]:
-        board = Board(cells, self._launch.game)
-        given = self._engine.explain(board)
-        if given is None:
-            yield Evidence(self._decide([cells], self._engine.decide)[0])
-            return
-        scores = {int(cell): float(score) for cell, score in given.scores.items()}
-        outcome = judge(given.decision, board, self._launch.seed)
-        yield Evidence(outcome, scores, str(given.evidence), given.figure, str(given.script))
-
-    def close(self) -> Iterator[dict[str, FileUse]]:
-        """An engine may write a file only now, such as a cache that its next set-up will read."""
-        if self._is_set_up:
-            self._is_set_up = False
-            self._engine.close()
-        yield self._files()
-
-    def _fit(self, launch: Launch) -> float:
+    def fit(self, pickled: bytes) -> float:
         """Returns the seconds that it took."""
-        assert launch.examples is not None
-        examples, began = pickle.loads(launch.examples), perf_counter()
+        examples, began = pickle.loads(pickled), perf_counter()
         try:
             self._engine.fit(examples)  # type: ignore[attr-defined]  # only learners have it
         except UnsupportedGame as error:
-            game = launch.train_game or launch.game
+            game = self._launch.train_game or self._launch.game
             raise InputError(f"it cannot learn from examples of game {game}: {error}") from None
         return perf_counter() - began
+
+    def finish_setup(self, fit_seconds: float | None) -> Setup:
+        engine, began = self._engine, perf_counter()
+        if self._launch.warm_up:
+            with suppress(TransientError):
+                evaluated(engine.decide(Board(self._launch.warm_up, self._launch.game)))
+        seconds = self._setup_seconds + perf_counter() - began
+        self._check_memory()
+        if self._watcher:
+            self._watcher.add_named(registry.sources_of(engine), self._loaded.values.values())
+        # A full collection would walk every library that set-up imported, on some board's time.
+        gc.collect(0)
+        gc.freeze()
+        versions = {str(n): redact.without_known(str(v)) for n, v in engine.versions().items()}
+        batch_size = max(1, int(engine.batch_size))
+        return Setup(seconds, batch_size, redact(str(engine.runs_on())), versions, fit_seconds)
+
+    def request_text(self, cells: str) -> str | None:
+        """In the place of `setup`: what the engine would send, if it can say."""
+        if not isinstance(self._engine, RequestingEngine):
+            return None
+        if self._launch.examples is not None:
+            self.fit(self._launch.examples)
+        return redact(self._engine.request_text(Board(cells, self._launch.game)))
+
+    def decide(self, boards: Sequence[str], batch_size: int) -> None:
+        """Send an outcome for each of the first boards."""
+        deadline = perf_counter() + _SLICE
+        for start in range(0, len(boards), batch_size):
+            for outcome in self._decide(boards[start : start + batch_size], self._engine.decide):
+                self._send(None, outcome)
+            if perf_counter() > deadline:
+                return
+
+    def decide_one(
+        self, cells: str, parts: Sequence[str], tag: int
+    ) -> tuple[Outcome, dict[str, FileUse]]:
+        """One of several boards at once. Each part that it pays for is sent as it comes."""
+        decide = self._engine.decide
+        if isinstance(self._engine, RequestingEngine):
+            decide = partial(self._engine.complete, parts=parts, keep=partial(self._send, tag))
+        return self._decide([cells], decide)[0], self._files()
+
+    def confirm(self) -> dict[str, FileUse]:
+        """Make sure that the answers so far stand, and say which files they rest on."""
+        if isinstance(self._engine, ConfirmingEngine):
+            self._engine.confirm()
+        return self._files()
+
+    def explain(self, cells: str) -> Evidence:
+        board = Board(cells, self._launch.game)
+        given = self._engine.explain(board)
+        if given is None:
+            return Evidence(self._decide([cells], self._engine.decide)[0])
+        scores = {int(cell): float(score) for cell, score in given.scores.items()}
+        outcome = judge(given.decision, board, self._launch.seed)
+        script = redact.without_known(str(given.script))
+        return Evidence(outcome, scores, redact(str(given.evidence)), given.figure, script)
+
+    def close(self) -> dict[str, FileUse]:
+        """An engine may write a file only now, such as a cache that its next set-up will read."""
+        self._engine.close()
+        return self._files()
 
     def _decide(self, boards: Sequence[str], decide: Callable[[Board], Answer]) -> list[Outcome]:
         batch = [Board(cells, self._launch.game) for cells in boards]
         began = perf_counter()
         given = self._engine.decide_many(batch) if len(batch) > 1 else [decide(batch[0])]
-        answers = [drained(answer) for answer in given]
+        answers = [evaluated(answer) for answer in given]
         seconds = (perf_counter() - began) / len(batch)
         if len(answers) != len(batch):
             raise EngineError(f"it gave {len(answers)} answers for {len(batch)} boards")

@@ -8,7 +8,7 @@ import socket
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from harness.model.provenance import Machine
 
+NEW_SECRET = b"\0secret "  # opens a line of an engine's output that names a secret to mask
 _HEADER = 8  # bytes that give a message's length
 
 
@@ -62,28 +63,20 @@ class Description:
     unavailable: str | None = None  # why it cannot run on this machine
 
 
-class Access(Enum):
-    """How an engine came by a file."""
+class Access(IntEnum):
+    """How an engine came by a file. Of several ways, the last of these counts."""
 
-    SET_UP = auto()  # read it while loading or setting up
-    READ = auto()  # read it while deciding
     PASSED = auto()  # left it to another program or to native code, which may read or write it
+    READ = auto()
     UPDATE = auto()  # opened it for both, as NumPy's memmap and SQLite do even if they only read
     WRITTEN = auto()
 
 
 class FileUse(NamedTuple):
-    """One of the user's files that an engine has used."""
+    """One of the user's files that an engine has used, or a pattern of files to choose from."""
 
     access: Access
-    digest: str | None  # None for a file that the engine writes
-
-    @property
-    def may_be_written(self) -> bool:
-        return self.access in (Access.PASSED, Access.UPDATE)
-
-
-WRITTEN = FileUse(Access.WRITTEN, None)
+    digest: str | None = None  # None for a pattern, and for a file that the engine writes
 
 
 class Cause(Enum):
@@ -110,18 +103,6 @@ class Refusal(NamedTuple):
 
 class Notice(NamedTuple):
     """A warning that was logged in an engine's process."""
-
-    text: str
-
-
-class Step(NamedTuple):
-    """A further step of set-up has begun, and has a time limit of its own."""
-
-    name: str
-
-
-class Part(NamedTuple):
-    """Something that an engine has paid for, on its way to a decision."""
 
     text: str
 

@@ -1,23 +1,19 @@
 """Pools: where the runner's requests are carried out."""
 
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
-from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Lock
-from typing import Self
+from typing import Protocol, Self
 
 from harness.execution.workers.messages import (
-    WRITTEN,
+    Access,
     CannotStart,
     Description,
+    FileUse,
     Launch,
     Reply,
     Request,
 )
 from harness.execution.workers.worker import Worker
-from harness.model.limits import MAX_JOBS, require_whole
 from harness.model.provenance import usable_cores
 
 # The process that has described an engine goes on to play it. If small, it may wait for its turn.
@@ -25,7 +21,7 @@ _SMALL = 100 << 20  # bytes
 _MOST_WAITING = 16
 
 
-class Pool(ABC):
+class Pool(Protocol):
     """Runs requests on this machine or on a cluster."""
 
     def __enter__(self) -> Self:
@@ -34,26 +30,19 @@ class Pool(ABC):
     def __exit__(self, *_: object) -> None:
         self.kill_all()
 
-    @property
-    @abstractmethod
     def slots(self) -> int:
         """How many requests can run at once."""
 
-    @abstractmethod
     def describe(self, launch: Launch) -> Future[Description]: ...
 
-    @abstractmethod
     def submit(self, request: Request) -> Future[Reply]: ...
 
-    @abstractmethod
     def close_idle(self) -> None:
         """Close the engine processes that have no request."""
 
-    @abstractmethod
-    def written_files(self) -> dict[str, set[str]]:
-        """By label, what closed processes have written. No reply tells of their last writes."""
+    def written_files(self) -> set[tuple[str, str]]:
+        """What closed processes have written, as labels and paths. No reply has the last writes."""
 
-    @abstractmethod
     def kill_all(self) -> None:
         """End every engine process now."""
 
@@ -63,16 +52,14 @@ class LocalPool(Pool):
 
     def __init__(self, jobs: int | None = None) -> None:
         self._jobs = usable_cores() if jobs is None else jobs
-        require_whole("jobs", self._jobs, 1, MAX_JOBS)
         self._threads = ThreadPoolExecutor(self._jobs)
         self._idle: list[Worker] = []
         self._waiting: list[Worker] = []  # loaded, and not yet set up
         self._busy: set[Worker] = set()
-        self._written: defaultdict[str, set[str]] = defaultdict(set)  # by closed workers, by label
+        self._written: set[tuple[str, str]] = set()
         self._is_killed = False
         self._lock = Lock()
 
-    @property
     def slots(self) -> int:
         return self._jobs
 
@@ -82,9 +69,8 @@ class LocalPool(Pool):
     def submit(self, request: Request) -> Future[Reply]:
         return self._threads.submit(self._decide, request)
 
-    def written_files(self) -> dict[str, set[str]]:
-        with self._lock:
-            return {label: set(paths) for label, paths in self._written.items()}
+    def written_files(self) -> set[tuple[str, str]]:
+        return self._written.copy()
 
     def close_idle(self) -> None:
         with self._lock:
@@ -108,13 +94,13 @@ class LocalPool(Pool):
             self._release(worker)
 
     def _decide(self, request: Request) -> Reply:
-        worker = self._take(request.launch)
+        worker, label = self._take(request.launch), request.launch.spec.label
         try:
             reply = worker.decide(request.boards, request.one_by_one)
         finally:
             self._release(worker)
-        written = self.written_files().get(request.launch.spec.label, ())
-        return reply._replace(files={**reply.files, **dict.fromkeys(written, WRITTEN)})
+        written = {p: FileUse(Access.WRITTEN) for by, p in self.written_files() if by == label}
+        return reply._replace(files={**reply.files, **written})
 
     def _take(self, launch: Launch) -> Worker:
         """An idle worker for this launch, or else a new one in the place of the longest idle."""
@@ -136,9 +122,8 @@ class LocalPool(Pool):
 
     def _close(self, worker: Worker) -> None:
         worker.close()
-        if written := worker.written_files:
-            with self._lock:
-                self._written[worker.launch.spec.label] |= written
+        written = [path for path, use in worker.files.items() if use.access is Access.WRITTEN]
+        self._written.update([(worker.launch.spec.label, path) for path in written])
 
     def _release(self, worker: Worker) -> None:
         with self._lock:

@@ -1,22 +1,30 @@
 """One engine process, seen from the harness: starting it, talking to it and ending it."""
 
-from __future__ import annotations
-
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from threading import Lock, Thread
+from time import monotonic, sleep
+from typing import IO, Any
 from uuid import uuid4
 
-from harness.execution.workers.clock import TICK, clock
-from harness.execution.workers.messages import Cause, Channel, Launch, Notice, Refusal
-from harness.execution.workers.output import Relay
+from engines.secrets import Redactor
+from engines.spec import Spec
+from harness.execution.workers.messages import NEW_SECRET, Cause, Channel, Launch, Notice, Refusal
+
+logger = logging.getLogger(__name__)
 
 GRACE = 1.0  # seconds that an idle engine gets to close
+TICK = 0.1  # seconds between looks at the time
+SHORTEST_SUSPENSION = 0.5  # seconds
+MOST_OUTPUT = 500_000  # bytes from one worker
+_LONGEST_LINE = 20_000  # bytes; a longer one is broken
 
 # One thread to a worker, unless the user says otherwise.
 _DEFAULTS = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -30,6 +38,69 @@ class Refused(Exception):
 
     def __init__(self, refusal: Refusal) -> None:
         self.refusal = refusal
+
+
+class Clock:
+    """A clock that stands still while the job is suspended, so that no engine is charged for that.
+
+    A scheduler may freeze a job without any signal. So a thread keeps looking at the time, and a
+    long gap between two looks is taken for a suspension.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._last_look = monotonic()
+        self._suspended = 0.0  # seconds, in all
+        Thread(target=self._keep_looking, daemon=True).start()
+
+    def now(self) -> float:
+        with self._lock:
+            look = monotonic()
+            if look - self._last_look > SHORTEST_SUSPENSION:
+                self._suspended += look - self._last_look
+            self._last_look = look
+            return look - self._suspended
+
+    def suspended(self) -> float:
+        self.now()
+        return self._suspended
+
+    def _keep_looking(self) -> None:
+        while True:
+            sleep(TICK)
+            self.now()
+
+
+clock = cache(Clock)
+
+
+class Relay:
+    """Logs what one worker's processes print, up to a limit.
+
+    An engine never writes to our standard error itself. If that were closed or full, the engine
+    would fail or hang, and be blamed for it.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        self.label, self._redact = spec.label, Redactor(spec.secrets)
+        self._allowance = MOST_OUTPUT
+
+    def read(self, pipe: IO[bytes]) -> None:
+        # Another thread logs, so that reading goes on while the log is blocked.
+        with pipe, ThreadPoolExecutor(1) as log:
+            while self._allowance > 0 and (line := pipe.readline(_LONGEST_LINE)):
+                self._allowance -= len(self.label) + len(line)
+                log.submit(self._log, line)
+                if self._allowance <= 0:
+                    log.submit(self._log, b"[output past %d kB is not shown]" % (MOST_OUTPUT / 1e3))
+            while pipe.read(1 << 16):
+                pass
+
+    def _log(self, line: bytes) -> None:
+        text, _, secret = (part.decode(errors="replace") for part in line.partition(NEW_SECRET))
+        self._redact.add([secret] if secret else [])
+        for part in filter(str.strip, self._redact(text).splitlines()):
+            logger.warning("%s: %s", self.label, part)
 
 
 class EngineProcess:
@@ -54,12 +125,17 @@ class EngineProcess:
                 env=_DEFAULTS | dict(os.environ) | _FIXED | {_MARK: self._mark},
                 start_new_session=True,  # Ctrl-C is the harness's to handle
             )
-        assert self._supervisor.stderr
-        self._relaying = relay.follow(self._supervisor.stderr)
+        self._relaying = Thread(target=relay.read, args=[self._supervisor.stderr], daemon=True)
+        self._relaying.start()
 
     def send(self, method: str, *arguments: object, tag: int | None = None) -> None:
         with suppress(OSError):  # receiving reports that it has ended
             self._channel.send((tag, method, arguments))
+
+    def call(self, method: str, *arguments: object, timeout: float) -> Any:
+        """What a method of the child's `Handler` returns. Raises `Refused`."""
+        self.send(method, *arguments)
+        return self.receive(timeout)
 
     def receive(self, timeout: float) -> Any:
         """The next reply that has no tag. Raises `Refused`."""
@@ -87,7 +163,7 @@ class EngineProcess:
             if clock().now() > deadline:
                 raise Refused(Refusal(Cause.TIMEOUT))
 
-    def cut_lifeline(self) -> None:
+    def kill(self) -> None:
         """From any thread: make the supervisor kill everything now."""
         assert self._supervisor.stdin
         self._supervisor.stdin.close()
@@ -114,7 +190,7 @@ class EngineProcess:
             with suppress(subprocess.TimeoutExpired):
                 self._supervisor.wait(grace)
         finally:
-            self.cut_lifeline()
+            self.kill()
         try:
             self._supervisor.wait(5 * GRACE)
         except subprocess.TimeoutExpired:  # the engine has stopped its whole process group

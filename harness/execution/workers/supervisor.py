@@ -40,9 +40,9 @@ def _become_engine(channel: int) -> None:
     os.dup2(2, 1)  # standard output is kept for the supervisor's last word
     os.set_inheritable(channel, False)
     try:
-        from harness.execution.workers.child import serve
+        from harness.execution.workers.child import Server
 
-        serve(channel)
+        Server(channel).run()
     finally:
         os._exit(0)  # exit handlers of embedded runtimes can hang or crash
 

@@ -1,7 +1,5 @@
 """The harness's handle on one engine: a process that is replaced whenever it is in doubt."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,10 +8,7 @@ from threading import Lock
 from typing import Any, Self
 
 from engines.base import Traits
-from engines.secrets import Redactor
-from harness.execution.workers.clock import SHORTEST_SUSPENSION, clock
 from harness.execution.workers.messages import (
-    WRITTEN,
     CannotStart,
     Cause,
     Description,
@@ -22,10 +17,15 @@ from harness.execution.workers.messages import (
     Launch,
     Refusal,
     Reply,
-    Step,
 )
-from harness.execution.workers.output import Relay
-from harness.execution.workers.process import GRACE, EngineProcess, Refused
+from harness.execution.workers.process import (
+    GRACE,
+    SHORTEST_SUSPENSION,
+    EngineProcess,
+    Refused,
+    Relay,
+    clock,
+)
 from harness.model.outcome import Outcome, Status
 from harness.model.provenance import this_machine
 from harness.model.run import Setup
@@ -44,9 +44,8 @@ class Worker:
         self.traits = Traits()  # the engine's own, once it is loaded
         self.loaded: Description | None = None  # of a process that waits to be set up
         self.has_started = False  # whether any process of it has been set up
-        self.files: dict[str, FileUse] = {}
-        self._redact = Redactor(launch.spec.secrets)
-        self._relay = Relay(launch.spec.label, self._redact)
+        self.files: dict[str, FileUse] = {}  # once it is closed, with those written as it closed
+        self._relay = Relay(launch.spec)
         self._process: EngineProcess | None = None
         self._last_answer: tuple[str, Outcome] | None = None
         self._is_repeatable = True  # as far as is known
@@ -74,11 +73,6 @@ class Worker:
         assert self._process
         return self._process
 
-    @property
-    def written_files(self) -> set[str]:
-        """Once it is closed, these include what the engine wrote as it closed."""
-        return {path for path, use in self.files.items() if use == WRITTEN}
-
     def describe(self) -> Description:
         """Load the engine. Raises `InputError` for a bad spec, and `CannotStart`."""
         self.close()
@@ -86,10 +80,9 @@ class Worker:
             if self._is_killed:
                 raise CannotStart("the run was stopped")
             self._process = EngineProcess(self.launch, self._relay, self._warnings)
-        description: Description = self._prepare("load", self.launch)
-        self.traits = description.traits
-        self.loaded = replace(description, unavailable=self._redacted(description.unavailable))
-        return self.loaded
+        description: Description = self.prepare("load", self.launch)
+        self.traits, self.loaded = description.traits, description
+        return description
 
     def can_serve(self, launch: Launch) -> bool:
         """A process that has only been loaded is as good as new, for any seed and label."""
@@ -100,31 +93,42 @@ class Worker:
 
     def start(self) -> Setup:
         """Load the engine and set it up, as far as that is still to do."""
-        if self.setup is None:
-            suspended = clock().suspended()
-            self._relay.label = self.launch.spec.label
-            description = self.loaded
-            if description is None or self._prepare("has_changed"):
-                description = self.describe()
-            self.loaded = None
-            if reason := description.unsupported:
-                raise InputError(f"{self.launch.spec.label} cannot play this game: {reason}")
-            if description.unavailable:
-                raise CannotStart(description.unavailable)
-            if self.launch.fingerprint not in (None, description.fingerprint):
-                raise CannotStart("its source or rule files are not those that the run began with")
-            setup: Setup = self._prepare("setup", self.launch)
-            if self.launch.watches_files:
-                self.files = self._prepare("confirm")
-            if clock().suspended() > suspended:
-                setup = replace(setup, seconds=None, fit_seconds=None)
-            self.setup, self.has_started = setup, True
-        return self.setup
+        if self.setup:
+            return self.setup
+        launch, description, suspended = self.launch, self.loaded, clock().suspended()
+        self._relay.label = launch.spec.label
+        if description is None or self.prepare("has_changed"):
+            description = self.describe()
+        self.loaded = None
+        if reason := description.unsupported:
+            raise InputError(f"{launch.spec.label} cannot play this game: {reason}")
+        if description.unavailable:
+            raise CannotStart(description.unavailable)
+        if launch.fingerprint not in (None, description.fingerprint):
+            raise CannotStart("its source or rule files are not those that the run began with")
+        self.prepare("setup", launch)
+        fit_seconds = None if launch.examples is None else self.prepare("fit", launch.examples)
+        setup: Setup = self.prepare("finish_setup", fit_seconds)
+        if launch.watches_files:
+            self.files = self.prepare("confirm")
+        if clock().suspended() > suspended:
+            setup = replace(setup, seconds=None, fit_seconds=None)
+        self.setup, self.has_started = setup, True
+        return setup
 
-    def request_text(self, board: str) -> str | None:
-        """What the engine would send for a board, if it can say. It is not set up."""
-        self.describe()
-        return self._redacted(self._prepare("request_text", self.launch, board))
+    def prepare(self, method: str, *arguments: object) -> Any:
+        """Call the handler before any board is asked, within the time limit of set-up."""
+        assert self._process
+        limit = self.launch.limits.setup_timeout
+        try:
+            return self._process.call(method, *arguments, timeout=limit)
+        except Refused as refused:
+            self.close(grace=0)
+            cause, message = refused.refusal.cause, refused.refusal.message
+            if cause is Cause.TIMEOUT:
+                step = "fit" if method == "fit" else "set-up"
+                message = f"{step} took more than {limit:g} s (see --setup-timeout)"
+            raise (InputError if cause is Cause.BAD_INPUT else CannotStart)(message) from None
 
     def decide(self, boards: Sequence[str], one_by_one: bool = False) -> Reply:
         """Decide the first boards, up to a fault or for about a second."""
@@ -142,31 +146,20 @@ class Worker:
 
     def explain(self, board: str) -> Evidence | Refusal:
         try:
-            self.process.send("explain", board)
-            evidence: Evidence = self.process.receive(self.timeout)
+            evidence: Evidence = self.process.call("explain", board, timeout=self.timeout)
         except Refused as refused:
             outcomes: list[Outcome] = []
-            refusal = self._recover(refused.refusal, outcomes)
-            return self._redacted_refusal(refusal) or Evidence(self._shown(outcomes[0]))
-        return self._confirm() or replace(
-            evidence, outcome=self._shown(evidence.outcome), text=self._redact(evidence.text)
-        )
+            return self._recover(refused.refusal, outcomes) or Evidence(outcomes[0])
+        return self._confirm() or evidence
 
-    def reply(
-        self, outcomes: Sequence[Outcome], setup: Setup | None, refusal: Refusal | None = None
-    ) -> Reply:
-        """A reply with no secret in it, and with the warnings since the last one."""
-        shown = [self._shown(outcome) for outcome in outcomes]
-        refusal = self._redacted_refusal(refusal)
-        return Reply(shown, setup, refusal, self.files, self.take_warnings(), this_machine())
+    def reply(self, outcomes: list[Outcome], setup: Setup | None, refusal: Refusal | None) -> Reply:
+        return Reply(outcomes, setup, refusal, self.files, self.take_warnings(), this_machine())
 
     def take_warnings(self) -> list[str]:
-        taken = self._warnings[:]
-        del self._warnings[: len(taken)]
-        return [self._redact(warning) for warning in taken]
+        return [self._warnings.pop(0) for _ in range(len(self._warnings))]
 
     def fault(self, refusal: Refusal) -> Outcome | None:
-        """The outcome that a refusal amounts to. None if it is not the board's to bear."""
+        """The outcome that a refusal amounts to. None if the board is not to blame."""
         if refusal.cause is Cause.TIMEOUT:
             advice = f". {self.traits.timeout_advice}" if self.traits.timeout_advice else ""
             message = f"no answer within {self.timeout:g} s{advice}"
@@ -176,34 +169,29 @@ class Worker:
 
     def close(self, grace: float = GRACE) -> None:
         """End the process, and all that it started. A later call starts another."""
-        process, is_set_up = self._process, self.setup is not None
-        if process is None:
-            return
-        try:
-            if grace and is_set_up:
-                process.send("close")
-                with suppress(Refused):
-                    self.files = process.receive(grace)
-        finally:
-            self._process = self.loaded = self.setup = None
-            process.end(grace)
+        if process := self._process:
+            try:
+                if grace and self.setup:
+                    with suppress(Refused):
+                        self.files = process.call("close", timeout=grace)
+            finally:
+                self._process = self.loaded = self.setup = None
+                process.end(grace)
 
     def kill(self) -> None:
         """From any thread: make the process end now, and start no other."""
         with self._lock:
             self._is_killed = True
             if process := self._process:
-                process.cut_lifeline()
+                process.kill()
 
-    def _decide(
-        self, boards: Sequence[str], batch_size: int, outcomes: list[Outcome]
-    ) -> Refusal | None:
-        """Add to `outcomes`, so that they outlast whatever goes wrong next."""
+    def _decide(self, boards: Sequence[str], size: int, outcomes: list[Outcome]) -> Refusal | None:
+        """Ask in batches of a size. Add to `outcomes`, so that they outlast any fault."""
         before = len(outcomes)
         try:
-            self._receive_outcomes(boards, batch_size, outcomes)
+            self._ask(boards, size, outcomes)
         except Refused as refused:
-            batch = boards[len(outcomes) - before :][:batch_size]
+            batch = boards[len(outcomes) - before :][:size]
             fault = self.fault(refused.refusal)
             if fault is None or len(batch) == 1:
                 return self._recover(refused.refusal, outcomes)
@@ -217,11 +205,8 @@ class Worker:
             return self._decide(batch, 1, outcomes)
         return self._confirm()
 
-    def _receive_outcomes(
-        self, boards: Sequence[str], batch_size: int, outcomes: list[Outcome]
-    ) -> None:
-        process, timeout = self.process, self.timeout
-        suspended = clock().suspended()
+    def _ask(self, boards: Sequence[str], batch_size: int, outcomes: list[Outcome]) -> None:
+        process, timeout, suspended = self.process, self.timeout, clock().suspended()
         process.send("decide", boards, batch_size)
         asked = iter(boards)
         while (outcome := process.receive(timeout)) is not None:
@@ -236,15 +221,14 @@ class Worker:
     def _confirm(self) -> Refusal | None:
         """Learn which files the answers rest on, or that the answers do not stand."""
         try:
-            self.process.send("confirm")
-            self.files = self.process.receive(self.launch.limits.setup_timeout)
+            self.files = self.process.call("confirm", timeout=self.launch.limits.setup_timeout)
         except Refused as refused:
             self.close(grace=0)
             return None if self.fault(refused.refusal) else refused.refusal  # no board is in hand
         return None
 
     def _recover(self, refusal: Refusal, outcomes: list[Outcome]) -> Refusal | None:
-        """Book a refusal against the board in hand, or else return it."""
+        """Count a refusal against the board in hand, or else return it."""
         if fault := self.fault(refusal):
             outcomes.append(fault)
         self._close_unless_sound(refusal)
@@ -275,38 +259,6 @@ class Worker:
 
     def _contradicts(self, board: str, before: Outcome) -> bool:
         again: list[Outcome] = []
-        try:
-            self._receive_outcomes([board], 1, again)
-        finally:
-            self._last_answer = board, before
+        self._ask([board], 1, again)
+        self._last_answer = board, before
         return self.traits.deterministic and before.contradicts(again[0])
-
-    def _prepare(self, method: str, *arguments: object) -> Any:
-        assert self._process
-        limit, step = self.launch.limits.setup_timeout, "set-up"
-        try:
-            self._process.send(method, *arguments)
-            while isinstance(reply := self._process.receive(limit), Step):
-                step = reply.name
-            return reply
-        except Refused as refused:
-            self.close(grace=0)
-            cause, message = refused.refusal.cause, self._redact(refused.refusal.message)
-            if cause is Cause.BAD_INPUT:
-                raise InputError(message) from None
-            if cause is Cause.TIMEOUT:
-                message = f"{step} took more than {limit:g} s (see --setup-timeout)"
-            raise CannotStart(message) from None
-
-    def _shown(self, outcome: Outcome) -> Outcome:
-        if outcome.message is None and outcome.transcript is None:
-            return outcome
-        return outcome._replace(
-            message=self._redacted(outcome.message), transcript=self._redacted(outcome.transcript)
-        )
-
-    def _redacted_refusal(self, refusal: Refusal | None) -> Refusal | None:
-        return refusal._replace(message=self._redact(refusal.message)) if refusal else None
-
-    def _redacted(self, text: str | None) -> str | None:
-        return None if text is None else self._redact(text)

@@ -6,10 +6,12 @@ import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
+from textwrap import indent
 
 import pandas as pd
 import pytest
 
+from engines.spec import Spec
 from harness.storage.reader import read_run
 
 PYTHON = f"cmd:{shlex.quote(sys.executable)}"
@@ -57,31 +59,98 @@ def test_the_refusal_names_the_changed_file(run, write, source, spec, changed):
     assert Path("out/run.sqlite").read_bytes() == before
 
 
-def test_a_later_checkpoint_is_noticed(run, write):
-    write("bot.py", IN_SETUP.format("open(max(glob.glob('*.ckpt'))).read()"))
-    write("1.ckpt", "early")
-    run("-e", "bot.py:Bot", *SUITE)
-    write("2.ckpt", "late")
-    ran = run("-e", "bot.py:Bot", *SUITE)
-    assert (ran.status, "did not read 2.ckpt" in ran.err) == (2, True)
+NEWEST = """
+import ctypes, functools, glob, os, pathlib, engines
+
+@functools.cache
+def place(): return int({})
+
+class Bot:
+    traits = engines.Traits(deterministic=False, costly=True)
+    def __init__(self, folder=""): pass
+    def setup(self, game, seed): {}
+    def decide(self, board):
+        print(board, file=open("asked", "a"))
+        return board.legal_moves[place()]
+
+def natively(name):
+    libc = ctypes.CDLL(None)
+    with open(libc.open(name.encode(), 0)) as file: return file.read()
+"""
+LATEST = "max(pathlib.Path('saved').iterdir()).read_text()"
 
 
-def test_a_change_inside_another_program_shows_in_its_answers(run, write, exported):
-    write("bot.py", "import hidden")
-    write("hidden.py", PICKER.format(0))
-    run("-e", f"{PYTHON} -B bot.py", *SUITE)
-    write("hidden.py", PICKER.format(-1))
-    ran = run("-e", f"{PYTHON} -B bot.py", *SUITE, "--seeds", 2)
-    assert (ran.status, len(exported())) == (2, 20)
-    assert 'answered "........." with 0. It now answers 8' in ran.err
+@pytest.mark.parametrize(
+    ("reading", "setup", "name"),
+    [
+        (LATEST, "place()", "saved/{}"),
+        (LATEST, "pass", "saved/{}"),
+        ("open(max(glob.glob('*.ckpt'))).read()", "pass", "{}.ckpt"),
+        ("open(f'saved/{max(os.listdir(\"saved\"))}/w.pt').read()", "pass", "saved/step-{}/w.pt"),
+        ("open('2' if os.path.exists('2') else '1').read()", "place()", "{}"),
+        ("natively(max(glob.glob('saved/*')))", "pass", "saved/{}.bin"),
+        ("natively(max(glob.glob('*.onnx')))", "pass", "{}.onnx"),
+    ],
+    ids=["set-up", "lazily", "beside it", "subfolder", "no listing", "native", "native beside it"],
+)
+def test_a_later_checkpoint_is_named_and_no_board_is_asked(run, write, reading, setup, name):
+    write("bot.py", NEWEST.format(reading, setup))
+    write(name.format(1), "0")
+    words = ("-e", "bot.py:Bot", "--suite", "sample:2", "--jobs", 1)
+    assert run(*words).status == 0
+    write("notes.txt", "This has no bearing on it.")
+    assert run(*words).status == 0
+    write(name.format(2), "-1")
+    ran = run(*words, "--seeds", 2)
+    assert (ran.status, f"--ignore-change {name.format(2)}" in ran.err) == (2, True)
+    assert len(Path("asked").read_text().split()) == 2
 
 
-def test_a_program_that_plays_at_random_resumes_with_a_warning(run, write, exported):
-    write("bot.py", "import random" + PICKER.format("random.randrange(board.count('.'))"))
-    run("-e", f"{PYTHON} bot.py", *SUITE)
-    ran = run("-e", f"{PYTHON} bot.py", *SUITE, "--seeds", 2)
-    assert (ran.status, len(exported())) == (0, 40)
-    assert "its answers vary" in ran.err
+@pytest.mark.parametrize("change", ["edit", "add", "remove"])
+def test_every_file_counts_in_a_folder_that_an_option_names(run, write, change):
+    write("bot.py", NEWEST.format("natively('saved/a/1')", "pass"))
+    write("saved/a/1", "0")
+    write("saved/a/2", "0")
+    words = ("-e", "bot.py:Bot,folder=saved", "--suite", "sample:2", "--out", "saved/run")
+    assert run(*words).status == run(*words).status == 0
+    changed = write("saved/3" if change == "add" else "saved/a/2", "-1")
+    if change == "remove":
+        changed.unlink()
+    ran = run(*words)
+    assert (ran.status, str(changed.relative_to(Path.cwd())) in ran.err) == (2, True)
+    assert run(*words, "--ignore-change", "saved").status == run(*words).status == 0
+
+
+def test_a_checkpoint_that_arrives_during_the_run_is_not_mixed_in(run, write, exported):
+    write("bot.py", NEWEST.format(LATEST, "place(); os.system('cp -pn later saved/$((1+1))')"))
+    write("saved/1", "0")
+    write("later", "-1")
+    words = ("-e", "bot.py:Bot", "--suite", "sample:2", "--seeds", 2, "--jobs", 1)
+    assert "not those that the run began with (saved/2)" in run(*words).err
+    assert (run(*words).status, len(exported())) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "changed"),
+    [("import hidden", "hidden.py"), ("import hidden", "table.txt"), ("'saved'", "saved/2")],
+)
+def test_a_file_that_a_programs_script_names_counts(run, write, source, changed):
+    write("bot.py", source + PICKER.format(0))
+    write("hidden.py", "open('table.txt').read()")
+    for name in ("table.txt", "saved/1"):
+        write(name, "0")
+    words = ("-e", f"{PYTHON} bot.py", "--suite", "sample:2")
+    assert run(*words).status == run(*words).status == 0
+    write(changed, "1")
+    ran = run(*words)
+    assert (ran.status, f"--ignore-change {changed}" in ran.err) == (2, True)
+
+
+def test_a_program_may_fill_a_folder_with_its_logs(run, write):
+    write("bot.py", "import os, sys\nopen(f'{sys.argv[1]}/{os.getpid()}', 'w')" + PICKER.format(0))
+    write("logs/earlier", "")
+    words = ("-e", f"{PYTHON} bot.py logs", "--suite", "sample:2", "--latency-sample", 2)
+    assert [run(*words, "--seeds", seeds).status for seeds in (1, 2)] == [0, 0]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +236,7 @@ import functools, os, sqlite3, subprocess, engines
 def reading(read):
     read = functools.cache(read)
     def choose(board): return board.legal_moves[int(read())]
-    choose.traits = engines.Traits(costly=True, concurrency=CONCURRENCY)  # so none is asked again
+    choose.traits = engines.Traits(costly=True, concurrency=CONCURRENCY)
     return choose
 
 def mapped(): import numpy; return numpy.memmap("moves.dat", dtype="S1")[0]
@@ -213,34 +282,6 @@ def test_a_changed_table_is_noticed_however_it_is_read(run, write, monkeypatch, 
     assert (ran.status, f"have changed since: {changed}." in ran.err) == (2, True)
 
 
-def test_a_change_on_a_few_boards_shows_in_their_answers(run, write, monkeypatch):
-    write(
-        "bot.py",
-        """
-        import os
-        def choose(board): return board.legal_moves[-(board.ply == 1 and "LATER" in os.environ)]
-        """,
-    )
-    run("-e", "bot.py:choose", "--suite", "canonical")
-    assert (
-        "repeated its answers on 627 boards"
-        in run("-e", "bot.py:choose", "--suite", "canonical").err
-    )
-    monkeypatch.setenv("LATER", "")
-    ran = run("-e", "bot.py:choose", "--suite", "canonical")
-    assert (ran.status, "It now answers" in ran.err) == (2, True)
-
-
-def test_an_engine_whose_answers_depend_on_its_past_resumes_with_a_warning(run, write):
-    write(
-        "bot.py", "import random\nrandom.seed(1)\nchoose = lambda b: random.choice(b.legal_moves)"
-    )
-    words = ("-e", "bot.py:choose", "--suite", "sample:60", "--jobs", 1)
-    run(*words)
-    ran = run(*words)
-    assert (ran.status, "its answers vary" in ran.err) == (0, True)
-
-
 @pytest.mark.parametrize("changed", [".env", "bot.py"])
 def test_a_change_can_be_let_pass_and_is_recorded(cli, run, write, changed):
     write(".env", "API_KEY=expired")
@@ -266,6 +307,25 @@ def test_values_that_are_masked_alike_never_share_results(run, write):
     with closing(sqlite3.connect("out/run.sqlite")) as store, store:
         store.execute("UPDATE engines SET secrets = NULL")  # as in a store of format 2
     assert "this older store" in run(*second, *SUITE).err
+
+
+@pytest.mark.parametrize(
+    ("spec", "old"),
+    [
+        ("bot.py:choose,key=distance", "bot.py:choose,key=***"),
+        (f"{PYTHON} bot.py --mode alphabeta", f"{PYTHON} bot.py --mode alphabeta"),
+    ],
+)
+def test_an_engine_that_an_older_release_masked_otherwise_resumes(run, write, exported, spec, old):
+    program = indent(PICKER.format(0), "    ")
+    write("bot.py", f"choose = lambda board, key='': 0\nif __name__ == '__main__':{program}")
+    run("-e", spec, "--suite", "sample:2")
+    with closing(sqlite3.connect("out/run.sqlite")) as store, store:
+        secrets = Spec(spec).secrets_digest(old, shown=old)
+        store.execute("UPDATE engines SET (label, spec, secrets) = (?, ?, ?)", (old, old, secrets))
+        store.execute("UPDATE engines SET options = replace(options, 'distance', '***')")
+    assert run("-e", spec, "--suite", "sample:2", "--seeds", 2).status == 0
+    assert [row["engine"] for row in exported()] == [Spec(spec).label] * 4
 
 
 def test_a_rule_file_that_changes_while_its_process_waits_is_not_mixed_in(run, write):

@@ -36,7 +36,7 @@ def bot(write):
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("harness.execution.retries._FIRST_PAUSE", 0.005)
+    monkeypatch.setattr("harness.execution.scheduling._FIRST_PAUSE", 0.005)
 
 
 def asked():
@@ -127,13 +127,3 @@ def test_an_engine_that_cannot_go_on_is_stopped(run, bot, error, most, cause):
     ran = run("-e", "bot.py:Bot")
     assert (ran.status, cause in ran.err) == (1, True)
     assert len(asked()) <= most
-
-
-def test_a_secret_option_reaches_the_engine_and_nothing_else(cli, bot):
-    bot(act="print(self.api_key); assert board.ply != 1, self.api_key")
-    ran = cli("run", "-e", "bot.py:Bot,api_key=hunter2hunter2", *SUITE, "--out", "out")
-    assert "bot.py:Bot,api_key=***: 1 × error" in ran.err
-    assert "AssertionError: ***" in ran.err
-    files = [path.read_bytes() for path in Path("out").rglob("*") if path.is_file()]
-    assert len(files) > 2
-    assert not any(b"hunter2" in data for data in [*files, (ran.out + ran.err).encode()])

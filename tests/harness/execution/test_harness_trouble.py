@@ -1,7 +1,5 @@
 """What goes wrong around an engine is not stored as the engine's failure, or as its time."""
 
-import errno
-import fcntl
 import os
 import subprocess
 import time
@@ -112,14 +110,3 @@ def test_set_up_includes_a_lazy_load(cli, run, write):
     assert (
         cli("report", "out", "--format", "json").by_engine["bot.py:choose"]["setup_seconds"] >= 0.5
     )
-
-
-def test_a_file_system_without_flock(run, monkeypatch):
-    def unsupported(*_):
-        raise OSError(errno.ENOSYS, "Function not implemented")
-
-    monkeypatch.setattr(fcntl, "flock", unsupported)
-    assert run("-e", "rules", *QUICK).status == run("-e", "random", *QUICK).status == 0
-    monkeypatch.setattr(fcntl, "lockf", unsupported)
-    ran = run("-e", "rules", *QUICK)
-    assert (ran.status, "file system without locks" in ran.err) == (2, True)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from harness.execution.workers.output import MOST_OUTPUT
+from harness.execution.workers.process import MOST_OUTPUT
 
 SUITE = ("--suite", "sample:40")
 NOISY = """
@@ -32,7 +32,8 @@ def test_a_log_has_whole_lines_that_name_their_engine(run, write):
     assert lines.count("Bot: loading 100%") == 40
 
 
-def test_on_a_terminal_a_warning_first_clears_the_progress(program, write):
+def test_on_a_terminal_a_warning_first_clears_the_progress(program, write, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
     write("bot.py", NOISY)
     screen, terminal = pty.openpty()
     command = [program, "run", "-e", "rules", "-e", "bot.py:choose", *SUITE, "--jobs", "1"]
@@ -43,10 +44,10 @@ def test_on_a_terminal_a_warning_first_clears_the_progress(program, write):
             while data := os.read(screen, 1 << 16):
                 shown += data
     os.close(screen)
-    standing = [line.rpartition(b"\r\x1b[K")[2] for line in shown.split(b"\r\n")]
-    assert b"] Deciding" in shown
+    standing = [line.rpartition(b"\x1b[2K")[2] for line in shown.split(b"\r\n")]
+    assert re.search("━.*Deciding", shown.decode())
     assert b"bot.py:choose: low on coffee" in standing
-    assert not any(b"Deciding" in line or b"Timing" in line for line in standing)
+    assert b"\x1b[?25h" in shown.rpartition(b"Timing")[2]  # the cursor is shown again
 
 
 def test_an_engines_output_is_bounded(run, write):

@@ -153,8 +153,8 @@ def test_a_program_is_told_the_game(program_with):
     game = Game.parse("cubes,misere")
     answers(game=game)
     told = dict(line.split("=", 1) for line in Path("told").read_text().splitlines())
-    names = ("GAME", "ROWS", "COLUMNS", "LINE_VALUE", "SEED")
-    assert [told[f"NOUGHTS_{name}"] for name in names] == ["cubes,misere", "4", "3", "-1", "7"]
+    names = ("GAME", "ROWS", "COLUMNS", "LINE_VALUE", "SEED", "GRAVITY")
+    assert [told[f"NOUGHTS_{name}"] for name in names] == ["cubes,misere", "4", "3", "-1", "7", "0"]
     assert json.loads(told["NOUGHTS_LINES"]) == list(map(list, game.lines))
 
 

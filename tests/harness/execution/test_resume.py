@@ -103,15 +103,13 @@ def first_run(run, write):
 def test_adding_an_engine_runs_only_that_engine(first_run, run, exported):
     ran = run("-e", "bot.py:choose", "-e", "rules", "--suite", "sample:20")
     assert ran.status == 0
-    assert (
-        len(Path("asked").read_text().split()) == 20 + 20
-    )  # and each once more, to see that it has not changed
+    assert len(Path("asked").read_text().split()) == 20
     assert len(exported()) == 40
 
 
 def test_adding_seeds_runs_only_those_seeds(first_run, run):
     assert run("-e", "bot.py:choose", "--suite", "sample:20", "--seeds", 3).status == 0
-    assert len(Path("asked").read_text().split()) == 60 + 20
+    assert len(Path("asked").read_text().split()) == 60
 
 
 @pytest.mark.parametrize(

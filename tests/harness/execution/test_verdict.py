@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from engines import Decision, EngineError
-from harness.execution.verdict import judge
-from harness.model.outcome import LONGEST_TRANSCRIPT
+from harness.execution.verdict import hint, judge
+from harness.model.outcome import LONGEST_TRANSCRIPT, shortened
 from scenarios.board import Board
+from scenarios.game import Game
 
 BOARD = Board("o...x.x..")
 
@@ -89,7 +90,40 @@ def test_a_long_transcript_keeps_both_ends():
     transcript = judge(Decision([2], transcript=f"Q{'.' * 10**6}A\ud800"), BOARD, 0).transcript
     assert len(transcript) <= LONGEST_TRANSCRIPT
     assert (transcript[0], transcript[-2:]) == ("Q", "A?")
-    assert "900,103 characters are left out" in transcript
+    assert "900,045 characters are left out" in transcript
+
+
+def test_each_long_reply_keeps_its_heading_and_its_last_line():
+    replies = [f"[reply {n} of 3: cell {n}]\n{'So. ' * 900}\nAnswer: {n}" for n in (1, 2, 3)]
+    cut = shortened("\n\n".join(["[prompt]\nYour move.", *replies]), 6000)
+    ends = [(lines[0], lines[-1]) for lines in map(str.splitlines, cut.split("\n\n"))]
+    assert ends[1:] == [(f"[reply {n} of 3: cell {n}]", f"Answer: {n}") for n in (1, 2, 3)]
+    assert len(cut) <= 6000
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "move", "message"),
+    [
+        (36, "ok", 36, None),
+        (0, "illegal", None, "column 1 is full"),
+        ({0: 1}, "illegal", None, "column 1 is full"),
+        (
+            Decision([-1], message="no column 9"),
+            "illegal",
+            None,
+            "the move is off the board; no column 9",
+        ),
+        (3, "illegal", 3, "a mark in column 4 lands on cell 38, not on cell 3"),
+    ],
+)
+def test_under_gravity_a_move_is_the_cell_on_which_the_mark_lands(answer, status, move, message):
+    outcome = judge(answer, Board.parse("111111", Game.parse("connect4")), seed=0)
+    assert (outcome.status, outcome.move, outcome.message) == (status, move, message)
+
+
+def test_an_engine_that_answers_with_columns_gets_a_hint():
+    boards = [Board.parse(columns, Game.parse("connect4")) for columns in "12345"]
+    assert "look like columns" in hint({board: judge(3, board, 0) for board in boards})
 
 
 def test_ties_are_broken_evenly_by_the_seed():

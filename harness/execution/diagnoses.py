@@ -1,5 +1,0 @@
-"""Moved to `verdict`."""
-
-from harness.execution.verdict import hint
-
-__all__ = ["hint"]
