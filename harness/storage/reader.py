@@ -115,7 +115,9 @@ class _Reader:
             limits = decode_json(limits, dict[str, int | float | None])
             counters = decode_json(counters, tuple[CostCounter, ...], "list of counters", False)
             ignored_changes = decode_json(ignored_changes, tuple[str, ...], "list of files")
-            files = dict(self._rows("files", engine, path=str, digest=_TEXT_OR_NULL))
+            watched = self._rows("files", engine, path=str, digest=_TEXT_OR_NULL)
+            # Patterns, and files that only appeared while it ran, matter to a resume alone.
+            files = {path: digest for path, digest in watched if digest != "" and "*" not in path}
             setups = tuple(self._setups(engine))
         with _within(f"a latency of {label}"):
             latencies = tuple(self._latencies(engine))

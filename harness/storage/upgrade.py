@@ -10,7 +10,7 @@ from itertools import chain
 import msgspec
 import numpy as np
 
-from engines.counters import STANDARD_COUNTERS, CostCounter
+from engines.counters import JOULES_PER_NEURON_UPDATE, JOULES_PER_SYNAPTIC_OP, CostCounter
 from harness.storage.encoding import Fields, decode_json, encode_fields, encode_json
 from scenarios.drawing import FILE, Drawing
 from scenarios.errors import InputError
@@ -20,6 +20,21 @@ from scenarios.suites import Suite
 HIDDEN_RETURN = "\udc0d"  # a lone surrogate, which decoded text cannot hold
 
 _OLD_METHOD = 1
+_STANDARD_COUNTERS = (
+    CostCounter("inferences", "Inferences", "inferences"),
+    CostCounter("steps", "Steps", "steps"),
+    CostCounter("cycles", "Cycles", "cycles"),
+    CostCounter("derivations", "Derivations", "derivations"),
+    CostCounter("answered", "Answered", higher_is_better=True),
+    CostCounter("no_answer", "No answer", is_share=True),
+    CostCounter("spikes", "Spikes", "spikes"),
+    CostCounter("neurons", "Neurons", "neurons"),
+    CostCounter("simulated_ms", "Simulated ms", "ms"),
+    CostCounter("synaptic_ops", "Synaptic ops", "operations", joules=JOULES_PER_SYNAPTIC_OP),
+    CostCounter("neuron_updates", "Neuron updates", "updates", joules=JOULES_PER_NEURON_UPDATE),
+    CostCounter("activation_sparsity", "Sparsity", is_share=True, higher_is_better=True),
+    CostCounter("footprint_bytes", "Bytes", "bytes"),
+)
 
 
 def old_drawing(suite: str, is_file: bool) -> Fields:
@@ -35,7 +50,7 @@ def old_counters(declared: str = "[]") -> tuple[CostCounter, ...]:
     """Before 0.4.0, the standard counters had their meaning even where nothing declared them."""
     own = decode_json(declared, list[CostCounter], "list of counters", strict=False)
     names = {counter.name for counter in own}
-    return (*own, *(each for each in STANDARD_COUNTERS.values() if each.name not in names))
+    return (*own, *(each for each in _STANDARD_COUNTERS if each.name not in names))
 
 
 def add_sql_functions(connection: sqlite3.Connection) -> None:
