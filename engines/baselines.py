@@ -9,7 +9,7 @@ from scenarios.game import Game
 
 
 class Random(Engine):
-    """Every legal move is a candidate."""
+    """Plays any legal move, at random."""
 
     def decide(self, board: Board) -> Decision:
         board.require_playable()
@@ -17,7 +17,7 @@ class Random(Engine):
 
 
 class Rules(Engine):
-    """Win, else block, else centre, else a corner, else a side."""
+    """Wins if it can, else blocks, else takes the cell that lies on the most lines."""
 
     def check(self, game: Game) -> None:
         if game.line_value != 1:

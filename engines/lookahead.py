@@ -7,7 +7,7 @@ from scenarios.game import Game, cells_of
 
 
 class Lookahead(Engine):
-    """Full-width search to `plies`: a win scores 1, a loss -1, and all else 0."""
+    """Tries every move and reply, to a fixed number of moves ahead."""
 
     traits = Traits(
         counters=[CostCounter("nodes", "Nodes", "nodes")],

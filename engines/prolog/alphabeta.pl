@@ -17,7 +17,6 @@ widest_bounds(-100, 100).
 
 % Where soonest_win/3 fails, a win is at least so many plies away. The number is filled in as this
 % file loads, so that looking it up costs no inference.
-:- discontiguous goal_expansion/2.
 goal_expansion(next_win(Plies), Plies = Least) :-
     (   line_value(1)
     ->  Least = 3
@@ -26,7 +25,7 @@ goal_expansion(next_win(Plies), Plies = Least) :-
 
 %!  best_move(+Board, +Player, -Cell) is multi.
 best_move(Board, Player, Cell) :-
-    findall(Move, nth0(Move, Board, empty), Moves),
+    findall(Move, ( nth0(Move, Board, empty), supported(Board, Move) ), Moves),
     widest_bounds(Lowest, Highest),
     foldl(candidate_score(Board, Player, Highest), Moves, Scored, Lowest, Best),
     member(Best-Cell, Scored).
@@ -44,6 +43,7 @@ move_score(Board, Player, Cell, Score) :-
 
 bounded_score(Board, Player, Cell, Alpha, Beta, Score) :-
     nth0(Cell, Board, empty, Others),
+    supported(Board, Cell),
     nth0(Cell, Next, Player, Others),
     (   win_score(Next, Player, Win)
     ->  Score = Win
@@ -58,7 +58,8 @@ value(Board, Player, Alpha, Beta, Score) :-
     ->  Score = Win
     ;   findall(Next, play(Board, Player, Next), Boards),
         Boards \== []
-    ->  length(Boards, Empty),
+    ->  ( gravity -> include(==(empty), Board, Left) ; Left = Boards ),
+        length(Left, Empty),
         next_win(Plies),
         Reachable is min(Beta, max(0, Empty - Plies + 1)),
         (   Alpha >= Reachable

@@ -5,6 +5,7 @@
 
 :- use_module(library(apply)).
 :- use_module(library(lists)).
+:- include(gravity).
 
 win_score(Board, Player, Score) :-
     won(Player, Board),
@@ -12,7 +13,12 @@ win_score(Board, Player, Score) :-
     length([_|Left], Score).
 
 play(Board, Player, Next) :-
-    select(empty, Board, Player, Next).
+    ( gravity -> drop(Board, Player, Next) ; select(empty, Board, Player, Next) ).
+
+drop(Board, Player, Next) :-
+    nth0(Cell, Board, empty, Others),
+    supported(Board, Cell),
+    nth0(Cell, Next, Player, Others).
 
 opponent(x, o).
 opponent(o, x).
@@ -26,7 +32,7 @@ opponent(o, x).
 winner(Player, Player).
 
 soonest_win(Board, Player, Score) :-
-    select(empty, Board, Player, Next),
+    ( gravity -> drop(Board, Player, Next) ; select(empty, Board, Player, Next) ),
     win_score(Next, Player, Score).
 
 :- else.

@@ -8,6 +8,7 @@ from zlib import crc32
 
 from engines.base import Decision, Engine, EngineError, Explanation, Traits
 from engines.counters import CostCounter
+from engines.deepening import PLIES, explain_depth
 from engines.prolog import install, runtime
 from engines.prolog.program import UNLIMITED, Program, Solutions
 from scenarios.board import Board
@@ -45,7 +46,7 @@ class _PrologEngine(Engine):
     def setup(self, game: Game, seed: int) -> None:
         self._require_file()
         self.close()
-        self._program = Program(self.path, self.entry, game, self.tabling)
+        self._program = Program(self.path, self.entry, game, self._options())
         self._seed = seed
 
     def decide(self, board: Board) -> Decision:
@@ -89,24 +90,31 @@ class _PrologEngine(Engine):
 
         return {"SWI-Prolog": runtime.version(), "pyswip": metadata.version("pyswip")}
 
+    def _options(self) -> list[str]:
+        return [f"(tabling :- {str(self.tabling).lower()})"]
+
     def _require_file(self) -> None:
         try:
             self.path.open("rb").close()
         except OSError as error:
             raise InputError(f"Cannot read {self.path}: {error.strerror}.") from None
 
-    def _solve(self, predicate: str, outputs: list[str], board: Board) -> Solutions:
+    @property
+    def _loaded(self) -> Program:
         if not self._program:
             raise EngineError("The program is not loaded: call setup first.")
+        return self._program
+
+    def _solve(self, predicate: str, outputs: list[str], board: Board) -> Solutions:
         budget = self.inferences or UNLIMITED
-        return self._program.solve(predicate, outputs, board, self._random_seed(board), budget)
+        return self._loaded.solve(predicate, outputs, board, self._random_seed(board), budget)
 
     def _random_seed(self, board: Board) -> int | None:
         """None where the program draws no random numbers: seeding outlasts many a search."""
         return None
 
     def _scores(self, board: Board) -> dict[int, float]:
-        if not (self._program and self._program.defines("move_score", 4)):
+        if not self._loaded.defines("move_score", 4):
             return {}
         found = self._solve("move_score", ["Cell", "Score"], board)
         try:
@@ -138,7 +146,7 @@ class _ExhaustiveSearch(_PrologEngine):
     def check(self, game: Game) -> None:
         super().check(game)
         if game.size > MAX_SOLVED_CELLS and self.inferences is None:
-            advice = "It searches to the end of the game; --timeout gives it longer."
+            advice = "It searches to the end of the game. Give --timeout, or use prolog-deepening."
             self.traits = replace(
                 self.traits, timeout=_LARGE_GAME_TIMEOUT, timeout_advice=advice, may_time_out=True
             )
@@ -146,7 +154,7 @@ class _ExhaustiveSearch(_PrologEngine):
 
 @dataclass(kw_only=True)
 class Prolog(_ExhaustiveSearch):
-    """Exhaustive search in SWI-Prolog: quickest win, slowest loss."""
+    """A Prolog search to the end of the game, for the quickest win or the slowest loss."""
 
     pruning: bool = False  # alpha-beta
 
@@ -156,14 +164,37 @@ class Prolog(_ExhaustiveSearch):
 
 
 class PrologSafe(_ExhaustiveSearch):
-    """Lin's search in SWI-Prolog: any move that cannot lose."""
+    """A published Prolog search to the end of the game, for any move that cannot lose."""
 
     path = HERE / "safe.pl"
 
 
+@dataclass(kw_only=True)
+class PrologDeepening(_PrologEngine):
+    """A Prolog search that looks as many moves ahead as its budget allows."""
+
+    traits = Traits(counters=[INFERENCES, PLIES])
+    path = HERE / "deepening.pl"
+
+    tabling: bool = field(default=False, init=False)
+    inferences: int = 100_000
+
+    def decide(self, board: Board) -> Decision:
+        board.require_playable()
+        found = self._loaded.solve("deepest_move", ["Plies", "Cell"], board, None, UNLIMITED)
+        plies, cells = zip(*(map(int, answer.split(":")) for answer in found.answers), strict=True)
+        return Decision(cells, {"inferences": found.inferences, "plies": plies[0]})
+
+    def explain(self, board: Board) -> Explanation:
+        return explain_depth(self.decide(board))
+
+    def _options(self) -> list[str]:
+        return [f"budget({self.inferences})"]  # which the program keeps to by itself
+
+
 @dataclass
 class PrologFile(_PrologEngine):
-    """Your own Prolog program, which defines best_move/3."""
+    """A Prolog program, from a file."""
 
     path: Path
     entry: str = field(default="best_move", kw_only=True)

@@ -18,6 +18,7 @@ best_move(Board, Player, Cell) :-
 %!  move_score(+Board, +Player, -Cell, -Score) is multi.
 move_score(Board, Player, Cell, Score) :-
     nth0(Cell, Board, empty, Others),
+    supported(Board, Cell),
     nth0(Cell, Next, Player, Others),
     (   win_score(Next, Player, Win)
     ->  Score = Win

@@ -31,15 +31,15 @@ class Solutions:
 class Program:
     """One copy of a program, in a module of its own, with the facts of one game.
 
-    `entry` names the predicate that gives the moves.
+    `entry` names the predicate that gives the moves. `options` are further clauses for it to use.
     """
 
-    def __init__(self, path: Path, entry: str, game: Game, tabling: bool) -> None:
+    def __init__(self, path: Path, entry: str, game: Game, options: list[str]) -> None:
         self.path = path
         self._entry = entry
         self._module = f"player_{next(_module_numbers)}"
         try:
-            self._load(game, tabling)
+            self._load(game, options)
         except InputError:
             self.close()
             raise
@@ -71,12 +71,13 @@ class Program:
     def close(self) -> None:
         query(f"unload({self._module})")
 
-    def _load(self, game: Game, tabling: bool) -> None:
+    def _load(self, game: Game, options: list[str]) -> None:
         facts = [
             f"game({game.rows}, {game.columns}, {game.k})",
             f"line_value({game.line_value})",
             *(f"line({list(line)})" for line in game.lines),
-            f"(tabling :- {str(tabling).lower()})",
+            f"(gravity :- {str(game.gravity).lower()})",
+            *options,
         ]
         try:
             query(f"load({self._module}, {to_codes(self.path.absolute())}, [{', '.join(facts)}])")

@@ -6,6 +6,7 @@
 :- use_module(library(apply)).
 :- use_module(library(lists)).
 :- use_module(library(ordsets)).
+:- include(gravity).
 :- include(tables).
 
 :- if(tabling).
@@ -17,7 +18,8 @@
 best_move(Board, Player, Cell) :-
     findall(Move, move_score(Board, Player, Move, 0), Safe),
     (   Safe == []
-    ->  nth0(Cell, Board, empty)
+    ->  nth0(Cell, Board, empty),
+        supported(Board, Cell)
     ;   member(Cell, Safe)
     ).
 
@@ -54,6 +56,7 @@ holds_line(Side, Game) :-
 
 play(Side, Cell, Game, Next) :-
     free(Cell, Game),
+    ( gravity -> rests(Cell, Game) ; true ),
     ord_add_element(Game, move(Side, Cell), Next).
 
 free(Cell, Game) :-
@@ -61,6 +64,11 @@ free(Cell, Game) :-
     Last is Rows * Columns - 1,
     between(0, Last, Cell),
     \+ taken(_, Game, Cell).
+
+rests(Cell, Game) :-
+    game(Rows, Columns, _),
+    Below is Cell + Columns,
+    ( Below >= Rows * Columns -> true ; taken(_, Game, Below) ).
 
 taken(Side, Game, Cell) :-
     memberchk(move(Side, Cell), Game).

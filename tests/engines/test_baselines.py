@@ -2,7 +2,7 @@ import pytest
 
 from engines.baselines import Rules, cell_ranks
 from scenarios.board import Board
-from scenarios.game import STANDARD
+from scenarios.game import STANDARD, Game
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 
@@ -19,6 +19,13 @@ from scenarios.suites import Suite
 )
 def test_rules_apply_in_order(cells, candidates):
     assert Rules().decide(Board(cells)).candidates == candidates
+
+
+def test_under_gravity_a_line_is_completed_only_where_a_mark_can_land():
+    game = Game.parse("connect4")
+    board = Board.parse("23344727", game)  # x has columns 2, 3 and 4 of the second row
+    assert Rules().decide(board).candidates == (board.landing(3),)  # on the most lines
+    assert Rules().decide(Board.parse("2334472715", game)).candidates == (28, 32)
 
 
 def test_the_lowest_cell_of_the_rules_is_optimal_on_4305_positions():

@@ -29,7 +29,9 @@ def test_known_accuracies_on_deep_positions(plies, known):
     assert round(100 * mean(score(engine, board) for board in Suite.named("deep")), 2) == known
 
 
-@pytest.mark.parametrize("game", [Game(3, 4, 3), Game(2, 6, 3)], ids=str)
+@pytest.mark.parametrize(
+    "game", [Game(3, 4, 3), Game(2, 6, 3), Game(4, 4, 3, gravity=True)], ids=str
+)
 def test_it_is_right_from_a_positions_depth_on_and_not_before(game):
     for board in Suite.named("graded:2", game):
         if (needed := depth(board)) <= 6:

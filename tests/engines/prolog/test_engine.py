@@ -33,7 +33,7 @@ def late_boards(game, count):
     random = Random(0)
     for _ in range(count):
         board, free = Board.empty(game), random.randint(4, 7)
-        while len(board.legal_moves) > free:
+        while board.cells.count(".") > free:
             board = board.play(random.choice(board.legal_moves))
             if board.is_finished:
                 board = Board.empty(game)
@@ -77,7 +77,7 @@ def test_pruning_keeps_the_candidates_of_every_position_and_costs_less(ready):
         assert total_cost(decisions) < 0.8 * total_cost(expected)
 
 
-@pytest.mark.parametrize("name", ["3,3,3", "3,4,3", "4,4,4", "3,3,3,misere", "cubes,misere"])
+@pytest.mark.parametrize("name", ["3,3,3", "3,4,3", "4,4,4", "3,3,3,misere", "4,4,4,gravity"])
 def test_pruning_gives_the_exact_score_of_every_move(name, ready):
     game = Game.parse(name)
     with (
@@ -103,7 +103,18 @@ def test_tabling_changes_the_cost_and_not_the_answer(kind, ready):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
-    ["3,4,3", "2,3,2", "1,5,3", "cubes", "3,3,3,misere", "2,3,2,misere", "cubes,misere", DISGUISE],
+    [
+        "3,4,3",
+        "2,3,2",
+        "1,5,3",
+        "cubes",
+        "3,3,3,misere",
+        "2,3,2,misere",
+        "cubes,misere",
+        DISGUISE,
+        "4,3,3,gravity",
+        "3,4,3,gravity,misere",
+    ],
     ids=lambda name: Path(name).name,
 )
 def test_other_games_are_played_by_their_lines_and_rule(name, ready):
@@ -115,6 +126,13 @@ def test_other_games_are_played_by_their_lines_and_rule(name, ready):
             assert {cell: (score > 0) - (score < 0) for cell, score in scores.items()} == values
             cannot_lose = tuple(cell for cell in values if values[cell] >= 0)
             assert safe.decide(board).candidates == (cannot_lose or board.legal_moves)
+
+
+def test_a_program_is_told_of_gravity(ready):
+    example = PrologFile(Path(DISGUISE).with_name("bot.pl"))
+    for game, candidates in ((Game(), tuple(range(9))), (Game(gravity=True), (6, 7, 8))):
+        with ready(example, game):
+            assert example.decide(Board.empty(game)).candidates == candidates
 
 
 def test_in_misere_a_loss_is_put_off(ready):
@@ -134,7 +152,7 @@ def test_a_late_board_of_64_cells_is_solved(kind, ready):
 
 
 def test_tables_are_emptied_as_they_fill_on_a_large_board(ready, tmp_path):
-    for name in ("minimax.pl", "board.pl", "tables.pl"):
+    for name in ("minimax.pl", "board.pl", "gravity.pl", "tables.pl"):
         (tmp_path / name).write_text((HERE / name).read_text().replace("100000", "50"))
     board = Board("xxooxooxxoxxooxo" + "." * 9, Game(5, 5, 5))
     results = []
@@ -187,6 +205,7 @@ best_move(Board, Player, Cell) :-
         "Prolog(tabling=True)",
         "Prolog(tabling=True, pruning=True)",
         "PrologSafe(tabling=True)",
+        "PrologDeepening(inferences=3000)",
         "Own",
     ],
 )
@@ -195,7 +214,7 @@ def test_costs_repeat_exactly_from_the_first_call_of_a_fresh_process(
 ):
     own = f"PrologFile({str(prolog_file(LAZY_LOADER).path)!r}, inferences=5000)"
     code = f"""
-from engines.prolog.engine import Prolog, PrologFile, PrologSafe
+from engines.prolog.engine import Prolog, PrologDeepening, PrologFile, PrologSafe
 from scenarios.board import Board
 from scenarios.game import STANDARD
 engine = {own if engine == "Own" else engine}
