@@ -115,7 +115,8 @@ class BuiltIn(Player):
         if not suspects:
             return None
         paper = RuleSet.of_paper(self._rule_set.vocabulary, "completed")
-        known = {canonical(rule.sentence.term) for rule in paper.rules(replace(game, misere=False))}
+        ordinary = replace(game, misere=False, gravity=False)
+        known = {canonical(rule.sentence.term) for rule in paper.rules(ordinary)}
         return next((rule for rule in suspects if canonical(rule.sentence.term) not in known), None)
 
     def _reason(self, reasoner: Reasoner) -> bool:
@@ -161,21 +162,21 @@ class BuiltIn(Player):
 
 @dataclass
 class NarsV1(BuiltIn, PaperPlayer):
-    """Lin's first Narsese rule set, on the built-in NARS."""
+    """Published rules for winning and blocking, run by a logic engine (NARS)."""
 
     version = "v1"
 
 
 @dataclass
 class NarsV2(BuiltIn, PaperPlayer):
-    """Lin's revised Narsese rule set, on the built-in NARS."""
+    """A revision of published rules for winning and blocking, run by a logic engine (NARS)."""
 
     version = "v2"
 
 
 @dataclass
 class NarsTactics(BuiltIn):
-    """This project's own Narsese rules, not Lin's: win, block and fork, and more for 3,3,3."""
+    """This project's rules for winning, blocking and forking, run by a logic engine (NARS)."""
 
     plies: int | None = None  # 1 only wins, 2 also blocks, 3 also forks; None is every rule
 
@@ -191,4 +192,4 @@ class NarsTactics(BuiltIn):
 
 @dataclass
 class NarsFile(BuiltIn, FilePlayer):
-    """Your own Narsese rule set, on the built-in NARS."""
+    """Rules from a file, run by a logic engine (NARS)."""

@@ -31,7 +31,7 @@ LESSON_STEPS = 300  # induction has its turn among the other inference rules wit
 
 @dataclass
 class NarsLearner(BuiltIn):
-    """This project's own NARS learner, not Lin's: it induces from examples which moves are good."""
+    """A logic engine (NARS) that learns from examples which kinds of move are good."""
 
     claim = "taking this cell is good"
 

@@ -31,6 +31,7 @@ def template_names(game: Game) -> dict[str, object]:
         "columns": game.columns,
         "k": game.k,
         "misere": game.misere,
+        "gravity": game.gravity,
         "straight": game.has_straight_lines,
         "cells": [cell_name(cell, game) for cell in range(game.size)],
         "lines": [_named_line(line, game) for line in game.lines],

@@ -5,7 +5,7 @@ An engine combines one source of rules, such as `PaperPlayer` or `FilePlayer`, w
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -60,17 +60,16 @@ class Player(Engine):
 
     def decide(self, board: Board) -> Decision:
         answers = self.ask(*self._describe(board), explain=False)
-        return _decision(_scores(board, answers), answers)
+        return _decision(board, answers)
 
     def explain(self, board: Board) -> Explanation:
         facts, questions = self._describe(board)
         answers = self.ask(facts, questions, explain=True)
-        scores = _scores(board, answers)
-        decision = _decision(scores, answers)
+        decision = _decision(board, answers)
         steps = answers.costs.get("steps")
         return Explanation(
             decision,
-            scores,
+            _scores(board, answers),
             evidence(board, answers, decision, self.claim),
             script=script(board, self._placed_rules, [*facts, *questions], steps),
         )
@@ -130,12 +129,15 @@ def _scores(board: Board, answers: Answers) -> dict[int, float]:
     }
 
 
-def _decision(scores: Mapping[int, float], answers: Answers) -> Decision:
+def _decision(board: Board, answers: Answers) -> Decision:
+    scores = _scores(board, answers)
     best = max(scores.values())
     candidates = tuple(cell for cell, score in scores.items() if score == best)
     answered = sum(truth is not None for truth in answers.truths)
     costs = {**answers.costs, "answered": answered, "no_answer": int(not answered)}
     if answered:
         return Decision(candidates, costs)
-    message = f"{answers.ending} No question was answered, so all free cells tie."
-    return Decision(candidates, costs, message=message.lstrip())
+    silence = f"{answers.ending} No question was answered".lstrip()
+    if board.game.gravity:  # where an empty cell need not be a move
+        return Decision((), costs, message=f"{silence}.")
+    return Decision(candidates, costs, message=f"{silence}, so all free cells tie.")

@@ -80,7 +80,7 @@ class RuleSet:
             raise
 
     def describe(self, board: Board) -> tuple[list[str], list[str]]:
-        """One fact for each cell, and one question for each empty cell in ascending order."""
+        """The facts of each cell, and one question for each empty cell in ascending order."""
         marks = (board.to_move, board.opponent, EMPTY)
         cells_held = [[cell for cell, held in enumerate(board) if held == mark] for mark in marks]
         return self._describe(cells_held, board.game)
@@ -122,15 +122,17 @@ class RuleSet:
         questions: list[str] = []
         for holder, cells in zip(_HOLDERS, cells_held, strict=True):
             for cell in cells:
-                for sentence in _describe_cell(self.vocabulary, holder, cell_name(cell, game)):
+                name = cell_name(cell, game)
+                for sentence in _describe_cell(self.vocabulary, holder, name, game.gravity):
                     (questions if sentence.endswith("?") else facts).append(sentence)
         return facts, questions
 
 
 @cache
-def _describe_cell(vocabulary: str, holder: str, name: str) -> list[str]:
+def _describe_cell(vocabulary: str, holder: str, name: str, gravity: bool) -> list[str]:
     names = {other: [name] if other == holder else [] for other in _HOLDERS}
-    return [text for _, text in expand(RuleFile.read(RULES / f"{vocabulary}-board.nal"), names)]
+    template = RuleFile.read(RULES / f"{vocabulary}-board.nal")
+    return [text for _, text in expand(template, {**names, "gravity": gravity})]
 
 
 @lru_cache(maxsize=8)  # by the file's text, not its path

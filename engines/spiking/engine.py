@@ -38,6 +38,7 @@ class _PapersEngine(NetworkEngine):
 
     def check(self, game: Game) -> None:
         _require_that_lines_win(game)
+        _require_no_gravity(game)
         if len(game.lines) > MAX_LINES:
             raise UnsupportedGame(
                 f"This network is built for at most {MAX_LINES} lines, and game {game} has "
@@ -47,7 +48,7 @@ class _PapersEngine(NetworkEngine):
 
 @dataclass(kw_only=True)
 class NengoFull(_PapersEngine):
-    """Thousands of spiking neurons; a basal ganglia selects the rule."""
+    """A published design of thousands of spiking neurons, which wins or blocks."""
 
     def check(self, game: Game) -> None:
         super().check(game)
@@ -71,7 +72,7 @@ class NengoFull(_PapersEngine):
 
 @dataclass(kw_only=True)
 class NengoPE(_PapersEngine):
-    """Under 600 spiking neurons; one processing element scans the lines."""
+    """A published design of under 600 spiking neurons, which scans lines to win or block."""
 
     slot: int = 40  # ms that the processing element spends on a line
     veto: bool = True  # whether full lines are ruled out; the paper does not
@@ -108,7 +109,7 @@ class NengoPE(_PapersEngine):
 
 @dataclass(kw_only=True)
 class NengoRace(NetworkEngine):
-    """Ours, not the paper's: a race of single spikes, with patterns found with the oracle."""
+    """This project's spiking neurons, which race to find a win, a block or a fork."""
 
     copies: int = 3  # of each pattern's neuron; one survivor is enough
     plies: int | None = None  # if given, it knows only win (1), and block (2), and fork (3)
@@ -148,10 +149,13 @@ class NengoRace(NetworkEngine):
 
 @dataclass(kw_only=True)
 class NengoLearner(NetworkEngine):
-    """Ours, not the paper's: spiking neurons whose decoders are solved from examples."""
+    """Spiking neurons whose output weights are solved from examples before play."""
 
     _seed: int = field(default=0, init=False, repr=False)
     _decoders: "Floats | None" = field(default=None, init=False, repr=False, compare=False)
+
+    def check(self, game: Game) -> None:
+        _require_no_gravity(game)
 
     def build(self, game: Game) -> "LearnerNetwork":
         from engines.spiking.learner import LearnerNetwork
@@ -185,10 +189,18 @@ class NengoLearner(NetworkEngine):
             by_game[example.board.game].append(example)
         for game, group in by_game.items():
             intact = NengoLearner()
+            intact.check(game)
             intact.setup(game, self._seed)
             for example in group:
                 _, recording = intact._record(example.board)
                 yield example, intact._rig.network.responses(intact._rig.by_ensemble(recording))
+
+
+def _require_no_gravity(game: Game) -> None:
+    if game.gravity:
+        raise UnsupportedGame(
+            f"This network may take any empty cell, and game {game} has gravity. Use nengo-race."
+        )
 
 
 def _require_that_lines_win(game: Game) -> None:

@@ -7,7 +7,7 @@ priority  patterns that are equally urgent, under one name
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 from pathlib import Path
@@ -36,7 +36,7 @@ class Pattern:
 
     weights: tuple[int, ...]  # of the mover's mark on each cell, then of the opponent's
     threshold: int
-    moves: frozenset[int]  # to play, where they are empty
+    moves: frozenset[int]  # to play, where they are legal
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +45,7 @@ class Priority:
 
     name: str
     patterns: tuple[Pattern, ...]
+    not_below: tuple[str, ...] = ()  # priorities whose moves, once matched, veto the cells below
 
     @property
     def is_unconditional(self) -> bool:
@@ -59,32 +60,41 @@ def priorities(game: Game, plies: int | None = None) -> list[Priority]:
     """Win, block and fork; then the table on 3,3,3, and elsewhere the cells on the most lines.
 
     With `plies`, there are only that many of the three tactics, and after them all cells tie.
+    Under gravity, a cell below one that wins is put off: below the opponent's it loses, and below
+    the mover's own it gives away a win that the opponent might have been forced to allow.
     """
-    tactics = [
-        Priority(name, tuple(patterns))
-        for name, patterns in (
-            ("win", _nearly_held(game, by_mover=True)),
-            ("block", _nearly_held(game, by_mover=False)),
-            ("fork", _forks(game)),
-        )[:plies]
-    ]
+    depth, anywhere = plies or 3, (matching(game, {}, range(game.size)),)
+    vetoes = ("block", "win")[: depth - 1] if game.gravity else ()
+    found = [Priority("win", tuple(_nearly_held(game, by_mover=True)))]
+    if depth > 1:
+        found.append(Priority("block", tuple(_nearly_held(game, by_mover=False))))
+    if depth > 2:
+        forks = _forks_under_gravity(game) if game.gravity else _forks(game)
+        found.append(Priority("fork", tuple(forks), vetoes[:1]))
     if plies is not None:
-        rest = [Priority("any cell", (matching(game, {}, range(game.size)),))]
+        found.append(Priority("any cell", anywhere, vetoes))
     elif game == STANDARD:
         table = tomllib.loads(TABLE.read_text("utf-8"))
-        rest = [Priority(name, _images(game, grid.split())) for name, grid in table.items()]
+        found += [Priority(name, _images(game, grid.split())) for name, grid in table.items()]
     else:
-        rest = [
-            Priority(f"any cell of rank {rank}", (matching(game, {}, cells),))
+        found += [
+            Priority(f"any cell of rank {rank}", (matching(game, {}, cells),), vetoes)
             for rank, cells in enumerate(cell_ranks(game), start=1)
         ]
-    return [priority for priority in tactics + rest if priority.patterns]
+    if "win" in vetoes:
+        found.append(Priority("below my winning cell", anywhere, vetoes[:1]))
+    if "block" in vetoes:
+        found.append(Priority("below their winning cell", anywhere))
+    return [priority for priority in found if priority.patterns]
 
 
 def count_tactics(game: Game, plies: int | None) -> int:
     """How many patterns the tactics have, without making them."""
-    crossings = Counter(cell for line in game.lines for cell in line)
-    forks = sum(comb(lines, 2) for lines in crossings.values())
+    if game.gravity:
+        forks = sum(1 for _ in _double_threats(game))
+    else:
+        crossings = Counter(cell for line in game.lines for cell in line)
+        forks = sum(comb(lines, 2) for lines in crossings.values())
     return sum((len(game.lines), len(game.lines), forks)[:plies])
 
 
@@ -120,6 +130,33 @@ def _forks(game: Game) -> Iterator[Pattern]:
                 mine[cell] = 3  # more than the two gaps could make up for
             theirs[move] = -3
             yield Pattern((*mine, *theirs), sum(mine) - 2, frozenset({move}))
+
+
+def _forks_under_gravity(game: Game) -> Iterator[Pattern]:
+    """A double threat that lacks one mark. Of its cells, only that one can be played."""
+    for gaps, marks, supports in _double_threats(game):
+        allowed = dict.fromkeys(supports, "xo") | dict.fromkeys(marks, "x")
+        whole = matching(game, allowed | dict.fromkeys(gaps, "."), allowed)
+        yield replace(whole, threshold=whole.threshold - 1)
+
+
+def _double_threats(game: Game) -> Iterator[tuple[set[int], set[int], set[int]]]:
+    """Under gravity: two gaps, the marks that make them win, and the cells that hold them up.
+
+    Either one gap lies on the other, or both can be played and one move could bring that about.
+    """
+    threats = [
+        (gap, set(line) - {gap}, {gap + game.columns} & set(range(game.size)))
+        for line in game.lines
+        for gap in line
+        if gap - game.columns not in line
+    ]
+    for (a, marks_a, below_a), (b, marks_b, below_b) in combinations(threats, 2):
+        gaps, marks = {a, b}, marks_a | marks_b
+        is_stacked = abs(a - b) == game.columns
+        is_linked = (a - b) % game.columns and (marks_a | below_a) & (marks_b | below_b)
+        if (is_stacked or is_linked) and not gaps & marks:
+            yield gaps, marks, (below_a | below_b) - gaps
 
 
 def _images(game: Game, grid: list[str]) -> tuple[Pattern, ...]:

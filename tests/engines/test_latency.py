@@ -44,6 +44,7 @@ print(json.dumps(counts))
     [
         ("3,3,3", "random rules lookahead prolog nars-v1 nars-v2 nars-tactics nars-v2,steps=600"),
         pytest.param("3,3,3", "nars-learner nengo-race nengo-pe", marks=pytest.mark.slow),
+        ("3,3,3,gravity", "deepening prolog-deepening nars-tactics"),
         pytest.param("5,5,4", "nars-v2 nars-tactics", marks=pytest.mark.slow),
     ],
 )

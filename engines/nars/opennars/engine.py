@@ -67,18 +67,18 @@ class OpenNars(Player):
 
 @dataclass
 class OpenNarsV1(OpenNars, PaperPlayer):
-    """Lin's first Narsese rule set, on OpenNARS."""
+    """Published rules for winning and blocking, run by the logic engine OpenNARS."""
 
     version = "v1"
 
 
 @dataclass
 class OpenNarsV2(OpenNars, PaperPlayer):
-    """Lin's revised Narsese rule set, on OpenNARS."""
+    """A revision of published rules for winning and blocking, run by the logic engine OpenNARS."""
 
     version = "v2"
 
 
 @dataclass
 class OpenNarsFile(OpenNars, FilePlayer):
-    """Your own Narsese rule set, on OpenNARS."""
+    """Rules from a file, run by the logic engine OpenNARS."""

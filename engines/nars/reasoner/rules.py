@@ -43,7 +43,8 @@ class InferenceRule:
         self.strength: float = round(best / truth.DEFAULT.confidence ** len(premises), 6)
         # How worth trying backward it is: less if it takes a premise apart.
         largest = max(premise.size for premise in premises)
-        self.promise = self.strength * (DECOMPOSITION_FACTOR if largest > conclusion.size else 1)
+        takes_apart = largest > conclusion.size
+        self.promise: float = self.strength * DECOMPOSITION_FACTOR if takes_apart else self.strength
         # The premises from which to start backward: the largest, which settle the most.
         self.starts = [n for n, premise in enumerate(premises) if premise.size == largest]
 
