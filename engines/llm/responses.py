@@ -47,7 +47,7 @@ _BROKEN_OFF = re.compile(r"error|abort|fail|cancel|time_?out|insufficient")  # a
 
 # What an error says, anywhere in it. Its status does not tell these apart.
 _LOOPED = re.compile(r"token repeat limit")
-_OUT_OF_TOKENS = re.compile(r"(?i)(max_tokens|output( token)? limit) (was |has been )?reached")
+_AT_LIMIT = re.compile(r"(?i)(max_tokens|output( token)? limit) (was |has been )?reached")
 _TOO_LARGE = re.compile(r"(?i)request too large")  # for a limit on the rate, however long one waits
 _BAD_KEY = re.compile(r"(?i)api[ _-]?key|authorization header")
 _MALFORMED = re.compile(r"model produced output that|parse input at pos|error parsing tool call")
@@ -122,9 +122,7 @@ def _from_completion(body: Mapping[str, Any]) -> ModelReply | Failure:
 
 def _from_error(status: int, error: object, wait: float | None) -> ModelReply | Failure:
     words, reason = json.dumps(error), _reason(error)
-    if (status >= 500 and _LOOPED.search(words)) or (
-        status == 400 and _OUT_OF_TOKENS.search(words)
-    ):
+    if (status >= 500 and _LOOPED.search(words)) or (status == 400 and _AT_LIMIT.search(words)):
         return ModelReply(is_cut_off=True, error=reason)
     if status >= 500 and _MALFORMED.search(words):
         return ModelReply(is_malformed=True, error=reason)
@@ -176,12 +174,11 @@ def _thinking(content: object) -> str:
 
 def _usage(usage: Mapping[str, Any]) -> dict[str, float]:
     """By the names of our counters."""
+    output_details = _mapping(usage.get("completion_tokens_details"))
     reported = {
         "input_tokens": usage.get("prompt_tokens"),
         "output_tokens": usage.get("completion_tokens"),
-        "reasoning_tokens": _mapping(usage.get("completion_tokens_details")).get(
-            "reasoning_tokens"
-        ),
+        "reasoning_tokens": output_details.get("reasoning_tokens"),
         "cost_usd": usage.get("cost"),  # OpenRouter's credits, which are US dollars
         "upstream": _mapping(usage.get("cost_details")).get("upstream_inference_cost"),
         "cached": _mapping(usage.get("prompt_tokens_details")).get("cached_tokens"),
