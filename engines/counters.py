@@ -21,26 +21,6 @@ class CostCounter:
 JOULES_PER_SYNAPTIC_OP = {"Loihi": 23.6e-12, "SpiNNaker": 13.3e-9, "SpiNNaker 2": 450e-12}
 JOULES_PER_NEURON_UPDATE = {"Loihi": 81e-12, "SpiNNaker": 26e-9, "SpiNNaker 2": 2.19e-9}
 
-# The built-in engines declare theirs from these. Stores from before 0.4.0 imply them all.
-STANDARD_COUNTERS = {
-    counter.name: counter
-    for counter in (
-        CostCounter("inferences", "Inferences", "inferences"),
-        CostCounter("steps", "Steps", "steps"),
-        CostCounter("cycles", "Cycles", "cycles"),
-        CostCounter("derivations", "Derivations", "derivations"),
-        CostCounter("answered", "Answered", higher_is_better=True),
-        CostCounter("no_answer", "No answer", is_share=True),
-        CostCounter("spikes", "Spikes", "spikes"),
-        CostCounter("neurons", "Neurons", "neurons"),
-        CostCounter("simulated_ms", "Simulated ms", "ms"),
-        CostCounter("synaptic_ops", "Synaptic ops", "operations", joules=JOULES_PER_SYNAPTIC_OP),
-        CostCounter("neuron_updates", "Neuron updates", "updates", joules=JOULES_PER_NEURON_UPDATE),
-        CostCounter("activation_sparsity", "Sparsity", is_share=True, higher_is_better=True),
-        CostCounter("footprint_bytes", "Bytes", "bytes"),
-    )
-}
-
 
 def describe_counters(names: Iterable[str], declared: Iterable[CostCounter]) -> list[CostCounter]:
     """A counter for each name: first those declared, then any others, titled by their names."""

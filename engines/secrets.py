@@ -8,61 +8,52 @@ from urllib.parse import unquote
 
 MASK = "***"
 
+# A name keeps the ? or & that marks it as a field of a URL's query.
 _SECRET_NAME = re.compile(
     r"((api|access|auth|secret|private|bearer|master|license|subscription)_?(key|token)"
-    r"|secret|password|passwd|passphrase)$"
+    r"|secret|password|passwd|passphrase|^[?&](code|key|token|hmac|jwt|(.*_)?sig(nature)?))$"
 )
 # `token=x` may be a player's mark, so under these names only a long value is a secret.
 _DOUBTFUL_NAME = re.compile(
-    r"(^|_)(?<!stop_)(?<!bos_)(?<!eos_)(?<!pad_)"
-    r"(token|auth|authorization|bearer|credentials?|pass|pwd)$"
+    r"(\b|_)(?<!stop_)(?<![be]os_)(?<!pad_)(token|auth|authorization|bearer|credentials?|pass|pwd)$"
 )
-_SHORTEST_SECRET = 8  # characters
 # What tells `groq_key=4f9a0c27be13` from `model_key=llama-3-8b`: a long run that is no word.
 _RANDOM = re.compile(r"[A-Za-z0-9]{20}|(?=[A-Za-z]{0,11}[0-9])[A-Za-z0-9]{12}")
-_SECRET_IN_QUERY = re.compile(r"code|key|token|hmac|jwt|(.*[_-])?sig(nature)?", re.IGNORECASE)
-
 _NO_WORD = r"(?![A-Za-z]{1,19}\.?(?![\w.~+/=-]))"  # as in "Basic strategy" or "First pass: rows"
-_VALUE = r"""'[^']*'|"[^"]*"|(?:(?!,[\w-]+=)[^\s&'"]){1,4000}"""
-_URL_LOGIN = re.compile(r"(?<=://)[^/\s]+(?=@)")
+_URL_LOGIN = r"(?<=://)[^/\s]+(?=@)"
 _SECRET_BY_FORM = re.compile(
     r"\b((hf|ghp|gsk)_[A-Za-z0-9]{20}|sk-[\w-]{0,60}?[A-Za-z0-9]{16})[\w-]*"
-    rf"|((?<=Bearer )|(?<=Basic ){_NO_WORD})[\w.~+/=-]{{8,}}|{_URL_LOGIN.pattern}"
+    rf"|((?<=Bearer )|(?<=Basic ){_NO_WORD})[\w.~+/=-]{{8,}}|{_URL_LOGIN}"
 )
-_QUERY_FIELD = re.compile(rf"[?&]([\w.-]+)=({_VALUE})")
 # NAME=VALUE, NAME: VALUE or --NAME VALUE. The value is not consumed, as it may hold more settings.
 _SETTING = re.compile(
-    rf"""(?<![\w-])(?:([\w-]+)(?:=|['"]?: *{_NO_WORD})|(-[\w-]+) +)(?=({_VALUE}))"""
+    rf"""(?:((?:[?&]|(?<![\w-]))[\w-]+)(?:=|['"]?: *+{_NO_WORD})|(?<![\w-])(-[\w-]+) +)"""
+    r"""(?=('[^']*'|"[^"]*"|(?:[^\s&'",]{1,500}+|,(?![\w-]+=)){1,9}+))"""
 )
-# A value that is a short word or number, or what people set where a server needs no key. To mask
-# one in free text would garble the text, and hide nothing.
+# What people set where a server needs no key. To mask it in free text would only garble the text.
 _PLACEHOLDER = re.compile(
-    r".{,3}|[a-z]{,5}|[0-9]{,5}|ollama|lm-?studio|localhost|placeholder|unused|ignored|default"
-    r"|(any|no|some)thing|whatever|not?[ _-]?(key|needed|required|used)",
-    re.IGNORECASE,
+    r"(?i).{,3}|[a-z]{,5}|[0-9]{,5}|ollama|lm-?studio|localhost|placeholder|unused|ignored|default"
+    r"|(any|no|some)thing|whatever|not?[ _-]?(key|needed|required|used)"
 )
 
 
 def is_secret(name: str, value: str) -> bool:
     """Whether an option, a flag, a header or an environment variable looks like a secret."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower().lstrip("_")
-    if value.lower() in ("", "none", "true", "false"):
-        return False
     if _SECRET_NAME.search(words):
-        return True
+        return value.lower() not in ("", "none", "true", "false")
     # PWD, or where credentials are kept. `Path.exists` would raise for a value that is too long.
-    if len(value) < _SHORTEST_SECRET or (value[0] == "/" and os.path.exists(value)):  # noqa: PTH110
+    if len(value) < 8 or (value[0] == "/" and os.path.exists(value)):  # noqa: PTH110
         return False
-    if words == "key" and sum(map(str.isdigit, value)) > 1:
+    if re.search(r"(^|_)key$|^[?&]", words) and _RANDOM.search(value):
         return True
-    is_key = f"_{words}".endswith("_key")
-    return bool(_RANDOM.search(value) if is_key else _DOUBTFUL_NAME.search(words))
+    return bool(re.search(r"\d.*\d", value) if words == "key" else _DOUBTFUL_NAME.search(words))
 
 
 def secrets_in(text: str) -> set[str]:
     """What `masked` hides, in each form in which a server may echo it."""
     found = {text[start:end].strip("'\"") for start, end in _spans(text)}
-    for login in _URL_LOGIN.findall(text):
+    for login in re.findall(_URL_LOGIN, text):
         user, _, password = login.partition(":")
         found |= {password or user, basic_credentials(user, password)}  # a token may stand alone
     return found | {unquote(secret) for secret in found}
@@ -76,7 +67,7 @@ def basic_credentials(user: str, password: str) -> str:
 def masked(text: str) -> str:
     """A text with a mask in the place of whatever its name or form shows to be a secret."""
     kept, position = [], 0
-    for start, end in sorted(_spans(text)):
+    for start, end in _spans(text):
         if start >= position:
             kept += [text[position:start], MASK]
         position = max(position, end)
@@ -114,14 +105,8 @@ def _masked_if_random(word: re.Match[str]) -> str:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    spans = [match.span() for match in _SECRET_BY_FORM.finditer(text)]
-    for match in _SETTING.finditer(text):
-        if is_secret(match[1] or match[2], match[3]):
-            spans.append(match.span(3))
-    for match in _QUERY_FIELD.finditer(text):
-        if _SECRET_IN_QUERY.fullmatch(match[1]) or _RANDOM.search(match[2]):
-            spans.append(match.span(2))
-    return spans
+    settings = (m.span(3) for m in _SETTING.finditer(text) if is_secret(m[1] or m[2], m[3]))
+    return sorted([*settings, *(match.span() for match in _SECRET_BY_FORM.finditer(text))])
 
 
 redact = Redactor()  # an engine's process adds its spec's secrets, and those that it loads

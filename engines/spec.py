@@ -116,10 +116,10 @@ def masked_argument(word: str) -> str:
 
 def _masked_command(text: str) -> str:
     def shown(match: re.Match[str]) -> str:
-        is_program = match.start() == 0 and not re.search("[=:]", match[0])
+        is_program = not match.string[: match.start()].strip() and not re.search("[=:]", match[0])
         return match[0] if is_program or _is_plain(match[2]) else match[1] + MASK
 
-    return COMMAND + masked(_ARGUMENT.sub(shown, text.removeprefix(COMMAND).lstrip()))
+    return COMMAND + masked(_ARGUMENT.sub(shown, text.removeprefix(COMMAND)))
 
 
 def _is_plain(argument: str) -> bool:

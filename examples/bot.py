@@ -1,6 +1,6 @@
 """An engine as a function: noughts run -e examples/bot.py:choose"""
 
-from engines import Board
+from noughts import Board
 
 
 def choose(board: Board) -> list[int]:

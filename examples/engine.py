@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from engines import Board, CostCounter, Decision, Engine, Game, Traits
+from noughts import Board, CostCounter, Decision, Engine, Game, Traits
 
 
 @dataclass

@@ -5,7 +5,7 @@ noughts run -e examples/policy.py:Policy --suite test --sweep examples=0,10,100,
 
 import numpy as np
 
-from engines import Board, Engine, Example, Game, UnsupportedGame
+from noughts import Board, Engine, Example, Game, UnsupportedGame
 
 HIDDEN = 64  # units
 EPOCHS = 1000

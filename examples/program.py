@@ -1,8 +1,23 @@
 """An engine as a program, in any language: noughts run -e "cmd:python examples/program.py" """
 
+import os
 import sys
 
-CENTRE_CORNERS_SIDES = (4, 0, 2, 6, 8, 1, 3, 5, 7)
+ROWS, COLUMNS = int(os.environ["NOUGHTS_ROWS"]), int(os.environ["NOUGHTS_COLUMNS"])
+HAS_GRAVITY = os.environ["NOUGHTS_GRAVITY"] == "1"
 
-for board in sys.stdin:
-    print(next(cell for cell in CENTRE_CORNERS_SIDES if board[cell] == "."), flush=True)
+
+def is_legal(board: str, cell: int) -> bool:
+    would_fall = HAS_GRAVITY and cell + COLUMNS < len(board) and board[cell + COLUMNS] == "."
+    return board[cell] == "." and not would_fall
+
+
+def distance_from_centre(cell: int) -> float:
+    row, column = divmod(cell, COLUMNS)
+    return max(abs(row - (ROWS - 1) / 2), abs(column - (COLUMNS - 1) / 2))
+
+
+for line in sys.stdin:
+    board = line.strip()
+    legal = [cell for cell in range(len(board)) if is_legal(board, cell)]
+    print(min(legal, key=distance_from_centre), flush=True)

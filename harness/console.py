@@ -40,19 +40,14 @@ class _Console(logging.Handler):
                 bar.stop()
 
     def _draw_bar(self, share: float, text: str) -> None:
-        if not self._bar:
-            from rich.console import Console  # only now, since it would slow every command's start
-            from rich.progress import BarColumn, Progress, TextColumn
+        from rich.console import Console  # only now, since it would slow every command's start
+        from rich.progress import BarColumn, Progress, TextColumn
 
+        if not self._bar:
             columns = BarColumn(20), TextColumn("{task.description}", markup=False)
             terminal = Console(stderr=True, soft_wrap=True)
-            self._bar = Progress(
-                *columns,
-                console=terminal,
-                transient=True,
-                auto_refresh=False,
-                redirect_stdout=False,
-            )
+            self._bar = Progress(*columns, console=terminal, transient=True, redirect_stdout=False)
+            self._bar.live.auto_refresh = False  # its thread would disturb the engine that is timed
             self._bar.add_task("", total=1)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=share, description=text, refresh=True)

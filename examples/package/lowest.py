@@ -1,4 +1,4 @@
-from engines import Board
+from noughts import Board
 
 
 def choose(board: Board) -> int:

@@ -15,7 +15,7 @@ from harness.execution.plan import Plan
 from harness.execution.recording import Recorder
 from harness.execution.scheduling import LONGEST_PAUSE, MOST_ATTEMPTS, Job, Order, least_served
 from harness.execution.workers.concurrent import ConcurrentWorker
-from harness.execution.workers.messages import Cause, Refusal, Reply, Request
+from harness.execution.workers.messages import WRITTEN, Cause, Refusal, Reply
 from harness.execution.workers.pool import Pool
 from harness.model.outcome import FAULTS
 from harness.storage.writer import DecisionRow, Store
@@ -146,7 +146,7 @@ class _Deciding:
         while self._concurrent and self._concurrent[0].is_finished:
             files = self._concurrent.popleft().recorder.files
             if self._worker:
-                files.add({p: use for p, use in self._worker.close().items() if not use.digest})
+                files.add({p: use for p, use in self._worker.close().items() if use == WRITTEN})
                 self._worker = None
         if self._concurrent:
             job = self._concurrent[0]
@@ -162,7 +162,7 @@ class _Deciding:
             parts = self._store.parts(job.recorder.id, job.seed, board)
             future = worker.submit(board, parts, lambda new: self._arrivals.put((job, board, new)))
         else:
-            future = self._pool.submit(Request(job.launch, boards))
+            future = self._pool.submit(job.launch, boards)
         self._running[future] = _Claim(job, turns, monotonic(), bool(parts))
         future.add_done_callback(self._arrivals.put)
 
@@ -237,7 +237,7 @@ def _time(
     # The sample runs from early to late, so the warm-up board is cheap and is timed last.
     launch = replace(entrant.launch(entrant.plan.seed), warm_up=boards[-1], watches_files=False)
     while boards and not recorder.is_stopped:
-        reply = pool.submit(Request(launch, boards, one_by_one=True)).result()
+        reply = pool.submit(launch, boards).result()
         if not recorder.take_in(reply, is_alone=True):
             return
         for board, outcome in zip(boards, reply.outcomes, strict=False):

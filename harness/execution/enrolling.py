@@ -8,7 +8,6 @@ from engines.secrets import MASK
 from engines.spec import Spec
 from harness.execution.loading import Entrant
 from harness.execution.recording import Recorder
-from harness.execution.workers.messages import Request
 from harness.execution.workers.pool import Pool
 from harness.model.run import Identity
 from harness.storage.writer import Store
@@ -106,7 +105,7 @@ def _require_no_new_files(recorder: Recorder, store: Store, pool: Pool) -> None:
     entrant = recorder.entrant
     if new := recorder.files.new_on_disk():
         raise store.conflict(f"{entrant.label} ran without the new file {new[0]}", new)
-    reply = pool.submit(Request(entrant.launch(entrant.plan.seed), [])).result()
+    reply = pool.submit(entrant.launch(entrant.plan.seed), []).result()
     if new := recorder.files.newly_read(reply.files, entrant.description.digests):
         raise store.conflict(f"{entrant.label} did not read {new[0]}, as it does now", new)
     recorder.take_in(reply)

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from engines.registry import default_engines
 from engines.spec import Spec
 from harness.execution.plan import NO_LEARNER, Plan
-from harness.execution.workers.messages import CannotStart, Cause, Description, Launch, Request
+from harness.execution.workers.messages import CannotStart, Cause, Description, Launch
 from harness.execution.workers.pool import Pool
 from scenarios.errors import InputError
 
@@ -74,7 +75,7 @@ def require_transfer(entrants: Sequence[Entrant], plan: Plan, pool: Pool) -> Non
     learners = [entrant for entrant in entrants if entrant.train_game and entrant.examples]
     learners.sort(key=lambda entrant: entrant.examples or 0, reverse=True)
     for entrant in {entrant.spec.target: entrant for entrant in learners}.values():  # the quickest
-        reply = pool.submit(Request(entrant.launch(plan.seed), [])).result()
+        reply = pool.submit(entrant.launch(plan.seed), []).result()
         for warning in reply.warnings:
             logger.warning("%s: %s", entrant.label, warning)
         if reply.refusal and reply.refusal.cause is Cause.BAD_INPUT:
@@ -105,10 +106,8 @@ def _swept(entrant: Entrant) -> list[Spec]:
 
 
 def _describe(specs: Iterable[Spec], plan: Plan, pool: Pool) -> list[Entrant]:
-    launches = (
-        Launch(s, plan.suite.game, plan.seed, plan.limits, watches_files=True) for s in specs
-    )
-    futures = {launch.spec: pool.describe(launch) for launch in dict.fromkeys(launches)}
+    launch = partial(Launch, game=plan.suite.game, limits=plan.limits, watches_files=True)
+    futures = {spec: pool.describe(launch(spec)) for spec in dict.fromkeys(specs)}
     entrants = []
     for spec, future in futures.items():
         try:

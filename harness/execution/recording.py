@@ -9,7 +9,7 @@ from pathlib import Path
 from time import time
 
 from harness.execution.loading import Entrant
-from harness.execution.workers.messages import Access, Cause, FileUse, Reply
+from harness.execution.workers.messages import WRITTEN, Access, Cause, FileUse, Reply
 from harness.execution.workers.watcher import digest_of
 from harness.model.outcome import FAULTS, Status
 from harness.storage.writer import DecisionRow, Store
@@ -116,7 +116,10 @@ class Files:
         )
 
     def new_on_disk(self) -> list[str]:
-        return self._unless_ignored(sorted(_matches(self._patterns()) - self._digests.keys()))
+        """A new file does not count if the engine writes its like, as it would a log."""
+        written = {_kind(p) for p in self._digests if self._digests[p] is None and "*" not in p}
+        new = _matches(self._patterns()) - self._digests.keys()
+        return self._unless_ignored(path for path in sorted(new) if _kind(path) not in written)
 
     def newly_read(self, uses: Mapping[str, FileUse], sources: Collection[str]) -> list[str]:
         """The files that a process has read, and no earlier one has, under any name."""
@@ -147,7 +150,7 @@ class Files:
 
     def add_written(self, paths: Iterable[str]) -> None:
         """Once its processes have ended: what they wrote, or may have written unseen."""
-        self.add(dict.fromkeys(paths, FileUse(Access.WRITTEN)))
+        self.add(dict.fromkeys(paths, WRITTEN))
         for path in _matches([pattern for pattern in self._access if pattern.endswith("**")]):
             self._access.setdefault(path, Access.PASSED)
         for path, access in self._access.items():
@@ -172,6 +175,10 @@ class Files:
             else:
                 kept.append(path)
         return kept
+
+
+def _kind(path: str) -> tuple[Path, str]:
+    return Path(path).parent, Path(path).suffix
 
 
 def _matches(patterns: Iterable[str]) -> set[str]:

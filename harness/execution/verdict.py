@@ -49,7 +49,9 @@ def judge(answer: object, board: Board, seed: int, seconds: float | None = None)
         seconds=seconds,
         costs=_counters(answer.costs),
         message=as_message("; ".join(filter(None, reasons))) or None,
-        transcript=None if answer.transcript is None else shortened(_storable(answer.transcript)),
+        transcript=None
+        if answer.transcript is None
+        else _storable(shortened(str(answer.transcript))),
     )
 
 
@@ -68,7 +70,8 @@ def evaluated(answer: Any) -> Any:
 
 
 def as_message(text: str) -> str:
-    return _storable(text[: 100 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE]
+    """Text that can be stored: short, and redacted before it is cut."""
+    return _storable(redact(text[: 100 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE])
 
 
 def _judge_cells(candidates: Any, weights: Any, board: Board, seed: int) -> Outcome:
@@ -217,9 +220,9 @@ def _counters(costs: Mapping[str, float]) -> dict[str, float] | None:
     return numbers
 
 
-def _storable(text: object) -> str:
-    """Without secrets, lone surrogates, which UTF-8 cannot hold, and NULs, which end CSV fields."""
-    return redact(str(text)).encode(errors="replace").decode().replace("\0", "\ufffd")
+def _storable(text: str) -> str:
+    """Without lone surrogates, which UTF-8 cannot hold, and NULs, which end a CSV field."""
+    return text.encode(errors="replace").decode().replace("\0", "\ufffd")
 
 
 def hint(answers: Mapping[Board, Outcome]) -> str | None:

@@ -14,7 +14,7 @@ from engines.base import EngineError, OutOfStep, TransientError, Unavailable
 from engines.secrets import is_secret, redact, secrets_in
 from harness.execution.verdict import as_message
 from harness.execution.workers.handler import Handler
-from harness.execution.workers.messages import NEW_SECRET, Cause, Channel, Notice, Refusal
+from harness.execution.workers.messages import NEW_SECRET, WARNING, Cause, Channel, Refusal
 from scenarios.errors import InputError
 
 _LIBRARY_FOLDERS = ("<", sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
@@ -57,7 +57,7 @@ class Server(logging.Handler):
         text = self.format(record)
         if text not in self._warned and os.getpid() == self._pid:
             self._warned.add(text)
-            self._send(None, Notice(as_message(text)))
+            self._send(WARNING, as_message(text))
 
     def _answer(self, tag: int | None, method: str, arguments: tuple[object, ...]) -> None:
         try:

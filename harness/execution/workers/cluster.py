@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from operator import methodcaller
@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any
 from uuid import uuid4
 
-from harness.execution.workers.messages import CannotStart, Description, Launch, Reply, Request
+from harness.execution.workers.messages import CannotStart, Description, Launch, Reply
 from harness.execution.workers.pool import LocalPool, Pool
 from harness.model.limits import MAX_JOBS
 from harness.model.run import RunStopped
@@ -51,10 +51,10 @@ class ClusterPool(Pool):
     def describe(self, launch: Launch) -> Future[Description]:
         return self._submit(methodcaller("describe", launch), [])
 
-    def submit(self, request: Request) -> Future[Reply]:
+    def submit(self, launch: Launch, boards: Sequence[str]) -> Future[Reply]:
         # Timed boards all go to one worker while it lives, so that engines meet the same machine.
-        workers = sorted(self._workers())[:1] if request.one_by_one else []
-        return self._submit(methodcaller("submit", request), workers)
+        first = sorted(self._workers())[:1] if launch.warm_up else []
+        return self._submit(methodcaller("submit", launch, boards), first)
 
     def close_idle(self) -> None:
         self._on_every_worker("close_idle", timeout=10)

@@ -9,6 +9,7 @@ import resource
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from time import perf_counter
 
@@ -16,6 +17,7 @@ from engines import registry
 from engines.base import (
     Answer,
     ConfirmingEngine,
+    Decision,
     EngineError,
     RequestingEngine,
     TransientError,
@@ -37,7 +39,7 @@ _STARTING_THRESHOLD = 50_000  # objects between collections; imports make many, 
 
 
 class Handler:
-    """The order of calls is `load`, `setup`, `fit` if it has examples, `finish_setup`, the rest."""
+    """The first calls are `load`, `setup`, `fit` if there are examples, and `finish_setup`."""
 
     def __init__(self, send: Callable[[int | None, object], None]) -> None:
         self._send = send  # a reply that goes ahead of what a method returns
@@ -152,7 +154,7 @@ class Handler:
         if given is None:
             return Evidence(self._decide([cells], self._engine.decide)[0])
         scores = {int(cell): float(score) for cell, score in given.scores.items()}
-        outcome = judge(given.decision, board, self._launch.seed)
+        outcome = self._judge(given.decision, board)
         script = redact.without_known(str(given.script))
         return Evidence(outcome, scores, redact(str(given.evidence)), given.figure, script)
 
@@ -170,8 +172,12 @@ class Handler:
         if len(answers) != len(batch):
             raise EngineError(f"it gave {len(answers)} answers for {len(batch)} boards")
         self._check_memory()
-        seed = self._launch.seed
-        return [judge(a, board, seed, seconds) for a, board in zip(answers, batch, strict=True)]
+        return [self._judge(a, board, seconds) for a, board in zip(answers, batch, strict=True)]
+
+    def _judge(self, answer: object, board: Board, seconds: float | None = None) -> Outcome:
+        if isinstance(answer, Decision) and answer.transcript is not None:
+            answer = replace(answer, transcript=redact(str(answer.transcript)))
+        return judge(answer, board, self._launch.seed, seconds)
 
     def _files(self) -> dict[str, FileUse]:
         return self._watcher.report() if self._watcher else {}

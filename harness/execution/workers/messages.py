@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from harness.model.provenance import Machine
 
 NEW_SECRET = b"\0secret "  # opens a line of an engine's output that names a secret to mask
+WARNING = -1  # the tag of a message that is no reply, but a warning that the engine logged
 _HEADER = 8  # bytes that give a message's length
 
 
@@ -38,7 +39,7 @@ class Launch:
     seed: int = 0
     limits: Limits = field(default_factory=Limits)
     fingerprint: str | None = None  # if given, an engine with other sources is refused
-    warm_up: str | None = None  # a board to decide as the last part of set-up
+    warm_up: str | None = None  # only if it is timed, board by board: one to decide in set-up
     watches_files: bool = False  # watching slows Python a little, so a timed process does not
     examples: bytes | None = None  # for `fit`, pickled once: a launch goes with every request
     train_game: Game | None = None  # the game of the examples, if it is another
@@ -79,6 +80,9 @@ class FileUse(NamedTuple):
     digest: str | None = None  # None for a pattern, and for a file that the engine writes
 
 
+WRITTEN = FileUse(Access.WRITTEN)
+
+
 class Cause(Enum):
     """Why an engine process did not do what it was asked."""
 
@@ -101,24 +105,10 @@ class Refusal(NamedTuple):
     made_progress: bool = False
 
 
-class Notice(NamedTuple):
-    """A warning that was logged in an engine's process."""
-
-    text: str
-
-
-class Request(NamedTuple):
-    """Boards for one engine to decide."""
-
-    launch: Launch
-    boards: Sequence[str]
-    one_by_one: bool = False  # never in a batch, so that each has its own time
-
-
 class Reply(NamedTuple):
-    """What came of a request."""
+    """What came of asking an engine some boards."""
 
-    outcomes: Sequence[Outcome]  # of the request's first boards; the others are still to do
+    outcomes: Sequence[Outcome]  # of the first boards; the others are still to do
     setup: Setup | None  # None if the engine could not start
     refusal: Refusal | None  # why the next board has no outcome, if it was asked
     files: Mapping[str, FileUse]

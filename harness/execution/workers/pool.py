@@ -1,18 +1,11 @@
 """Pools: where the runner's requests are carried out."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Lock
 from typing import Protocol, Self
 
-from harness.execution.workers.messages import (
-    Access,
-    CannotStart,
-    Description,
-    FileUse,
-    Launch,
-    Reply,
-    Request,
-)
+from harness.execution.workers.messages import WRITTEN, CannotStart, Description, Launch, Reply
 from harness.execution.workers.worker import Worker
 from harness.model.provenance import usable_cores
 
@@ -35,7 +28,7 @@ class Pool(Protocol):
 
     def describe(self, launch: Launch) -> Future[Description]: ...
 
-    def submit(self, request: Request) -> Future[Reply]: ...
+    def submit(self, launch: Launch, boards: Sequence[str]) -> Future[Reply]: ...
 
     def close_idle(self) -> None:
         """Close the engine processes that have no request."""
@@ -66,8 +59,8 @@ class LocalPool(Pool):
     def describe(self, launch: Launch) -> Future[Description]:
         return self._threads.submit(self._describe, launch)
 
-    def submit(self, request: Request) -> Future[Reply]:
-        return self._threads.submit(self._decide, request)
+    def submit(self, launch: Launch, boards: Sequence[str]) -> Future[Reply]:
+        return self._threads.submit(self._decide, launch, boards)
 
     def written_files(self) -> set[tuple[str, str]]:
         return self._written.copy()
@@ -93,13 +86,13 @@ class LocalPool(Pool):
         finally:
             self._release(worker)
 
-    def _decide(self, request: Request) -> Reply:
-        worker, label = self._take(request.launch), request.launch.spec.label
+    def _decide(self, launch: Launch, boards: Sequence[str]) -> Reply:
+        worker, label = self._take(launch), launch.spec.label
         try:
-            reply = worker.decide(request.boards, request.one_by_one)
+            reply = worker.decide(boards)
         finally:
             self._release(worker)
-        written = {p: FileUse(Access.WRITTEN) for by, p in self.written_files() if by == label}
+        written = {path: WRITTEN for by, path in self.written_files() if by == label}
         return reply._replace(files={**reply.files, **written})
 
     def _take(self, launch: Launch) -> Worker:
@@ -122,7 +115,7 @@ class LocalPool(Pool):
 
     def _close(self, worker: Worker) -> None:
         worker.close()
-        written = [path for path, use in worker.files.items() if use.access is Access.WRITTEN]
+        written = [path for path, use in worker.files.items() if use == WRITTEN]
         self._written.update([(worker.launch.spec.label, path) for path in written])
 
     def _release(self, worker: Worker) -> None:

@@ -16,7 +16,7 @@ from uuid import uuid4
 
 from engines.secrets import Redactor
 from engines.spec import Spec
-from harness.execution.workers.messages import NEW_SECRET, Cause, Channel, Launch, Notice, Refusal
+from harness.execution.workers.messages import NEW_SECRET, WARNING, Cause, Channel, Launch, Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -157,9 +157,9 @@ class EngineProcess:
             except (EOFError, OSError):
                 raise Refused(Refusal(Cause.CRASH, self._ending)) from None
             else:
-                if not isinstance(reply, Notice):
+                if tag != WARNING:
                     return tag, reply
-                self._warnings.append(reply.text)
+                self._warnings.append(reply)
             if clock().now() > deadline:
                 raise Refused(Refusal(Cause.TIMEOUT))
 

@@ -23,7 +23,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from engines.spec import SCRIPT
-from harness.execution.workers.messages import Access, FileUse
+from harness.execution.workers.messages import WRITTEN, Access, FileUse
 
 _OUR_ROOT = Path(__file__).parents[3]
 _SYSTEM = "/bin /dev /etc /lib /nix /proc /run /snap /sys /usr /var/cache /var/lib /Library /System"
@@ -135,7 +135,7 @@ class Watcher:
             return
         earlier = self._uses.get(path)
         if access is Access.WRITTEN or (not earlier and self._is_fresh(path)):
-            self._uses[path] = FileUse(Access.WRITTEN)
+            self._uses[path] = WRITTEN
         elif not earlier:
             self._uses[path] = FileUse(access, digest_of(path))
         elif access is Access.UPDATE > earlier.access:
@@ -155,8 +155,8 @@ class Watcher:
 
     def _note_listing(self, folder: Path) -> None:
         """An engine that lists a folder may choose any file there that is like one that it uses."""
-        used = [path for path, use in self._uses.items() if use.digest and folder in path.parents]
-        for path in (path for path in used if path.suffix != ".py"):
+        used = [p for p, use in self._uses.items() if use.digest and folder in p.parents[:3]]
+        for path in (path for path in used if path.suffix != ".py" and path.name[0] != "."):
             levels = "*" * (len(path.parts) - len(folder.parts))
             suffix = path.suffix if path.suffix[1:2].isalpha() else ""
             self._uses[folder / ("/".join(levels) + suffix)] = FileUse(Access.PASSED)
@@ -165,10 +165,9 @@ class Watcher:
 
     def _is_fresh(self, path: Path) -> bool:
         """Whether it was written while the engine ran, so presumably by a program of its own."""
-        try:
+        with suppress(OSError, ValueError):
             return self._began <= path.stat().st_mtime <= time()
-        except (OSError, ValueError):
-            return False
+        return False
 
     def _is_users(self, path: Path) -> bool:
         """The innermost folder decides: a project may hold an environment, or lie under /usr."""
@@ -224,7 +223,6 @@ def _absolute(path: Any) -> str:
 
 def _source_of(path: Path) -> Path:
     """An import may open only a module's bytecode."""
-    try:
+    with suppress(ValueError):
         return Path(source_from_cache(path)) if path.suffix == ".pyc" else path
-    except ValueError:
-        return path
+    return path

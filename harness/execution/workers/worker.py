@@ -130,13 +130,13 @@ class Worker:
                 message = f"{step} took more than {limit:g} s (see --setup-timeout)"
             raise (InputError if cause is Cause.BAD_INPUT else CannotStart)(message) from None
 
-    def decide(self, boards: Sequence[str], one_by_one: bool = False) -> Reply:
+    def decide(self, boards: Sequence[str]) -> Reply:
         """Decide the first boards, up to a fault or for about a second."""
         outcomes: list[Outcome] = []
         setup = None
         try:
             setup = self.start()
-            batch_size = 1 if one_by_one else min(setup.batch_size, self._largest_batch)
+            batch_size = 1 if self.launch.warm_up else min(setup.batch_size, self._largest_batch)
             refusal = self._decide(boards, batch_size, outcomes)
         except CannotStart as error:
             refusal = Refusal(Cause.UNAVAILABLE, str(error))

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from textwrap import indent
 
@@ -35,6 +36,7 @@ def choose(board): return table() and board.legal_moves
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "spec", "changed"),
     [
@@ -78,6 +80,7 @@ def natively(name):
     with open(libc.open(name.encode(), 0)) as file: return file.read()
 """
 LATEST = "max(pathlib.Path('saved').iterdir()).read_text()"
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize(
@@ -85,11 +88,11 @@ LATEST = "max(pathlib.Path('saved').iterdir()).read_text()"
     [
         (LATEST, "place()", "saved/{}"),
         (LATEST, "pass", "saved/{}"),
-        ("open(max(glob.glob('*.ckpt'))).read()", "pass", "{}.ckpt"),
-        ("open(f'saved/{max(os.listdir(\"saved\"))}/w.pt').read()", "pass", "saved/step-{}/w.pt"),
-        ("open('2' if os.path.exists('2') else '1').read()", "place()", "{}"),
-        ("natively(max(glob.glob('saved/*')))", "pass", "saved/{}.bin"),
-        ("natively(max(glob.glob('*.onnx')))", "pass", "{}.onnx"),
+        slow("open(max(glob.glob('*.ckpt'))).read()", "pass", "{}.ckpt"),
+        slow("open(f'saved/{max(os.listdir(\"saved\"))}/w.pt').read()", "pass", "saved/{}/w.pt"),
+        slow("open('2' if os.path.exists('2') else '1').read()", "place()", "{}"),
+        slow("natively(max(glob.glob('saved/*')))", "pass", "saved/{}.bin"),
+        slow("natively(max(glob.glob('*.onnx')))", "pass", "{}.onnx"),
     ],
     ids=["set-up", "lazily", "beside it", "subfolder", "no listing", "native", "native beside it"],
 )
@@ -106,6 +109,7 @@ def test_a_later_checkpoint_is_named_and_no_board_is_asked(run, write, reading, 
     assert len(Path("asked").read_text().split()) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["edit", "add", "remove"])
 def test_every_file_counts_in_a_folder_that_an_option_names(run, write, change):
     write("bot.py", NEWEST.format("natively('saved/a/1')", "pass"))
@@ -121,6 +125,7 @@ def test_every_file_counts_in_a_folder_that_an_option_names(run, write, change):
     assert run(*words, "--ignore-change", "saved").status == run(*words).status == 0
 
 
+@pytest.mark.slow
 def test_a_checkpoint_that_arrives_during_the_run_is_not_mixed_in(run, write, exported):
     write("bot.py", NEWEST.format(LATEST, "place(); os.system('cp -pn later saved/$((1+1))')"))
     write("saved/1", "0")
@@ -130,6 +135,7 @@ def test_a_checkpoint_that_arrives_during_the_run_is_not_mixed_in(run, write, ex
     assert (run(*words).status, len(exported())) == (2, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "changed"),
     [("import hidden", "hidden.py"), ("import hidden", "table.txt"), ("'saved'", "saved/2")],
@@ -146,6 +152,15 @@ def test_a_file_that_a_programs_script_names_counts(run, write, source, changed)
     assert (ran.status, f"--ignore-change {changed}" in ran.err) == (2, True)
 
 
+@pytest.mark.slow
+def test_the_logs_of_another_run_do_not_count(run, write):
+    write("logs/earlier.txt", "")
+    write("bot.py", NEWEST.format("0", "open(f'logs/{os.getpid()}.txt', 'w')"))
+    words = ("-e", "bot.py:Bot,folder=logs", "--suite", "sample:2", "--out")
+    assert [run(*words, out).status for out in ("one", "two", "one")] == [0, 0, 0]
+
+
+@pytest.mark.slow
 def test_a_program_may_fill_a_folder_with_its_logs(run, write):
     write("bot.py", "import os, sys\nopen(f'{sys.argv[1]}/{os.getpid()}', 'w')" + PICKER.format(0))
     write("logs/earlier", "")
@@ -153,6 +168,7 @@ def test_a_program_may_fill_a_folder_with_its_logs(run, write):
     assert [run(*words, "--seeds", seeds).status for seeds in (1, 2)] == [0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "spec"),
     [
@@ -172,6 +188,7 @@ def test_an_engines_own_log_does_not_count(run, write, source, spec):
     assert Path("log").read_text() != "An earlier line.\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("traits", ["", "concurrency=2"])
 def test_a_file_that_an_engine_writes_as_it_closes_does_not_count(run, write, traits):
     write("tally", "")
@@ -222,6 +239,7 @@ def test_weights_that_change_during_the_run_are_not_mixed_in(run, write, exporte
     assert len(exported()) == 1
 
 
+@pytest.mark.slow
 def test_the_shells_hash_seed_changes_no_move(run, write, exported, monkeypatch):
     write("bot.py", "def choose(board): return int(next(iter(set(map(str, board.legal_moves)))))")
     for seed in ("1", "2"):
@@ -256,6 +274,7 @@ def write_tables(write, index):
     pd.DataFrame({"move": range(index)}).to_parquet("moves.parquet")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reader", "changed"),
     [
@@ -282,6 +301,7 @@ def test_a_changed_table_is_noticed_however_it_is_read(run, write, monkeypatch, 
     assert (ran.status, f"have changed since: {changed}." in ran.err) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", [".env", "bot.py"])
 def test_a_change_can_be_let_pass_and_is_recorded(cli, run, write, changed):
     write(".env", "API_KEY=expired")
@@ -295,6 +315,7 @@ def test_a_change_can_be_let_pass_and_is_recorded(cli, run, write, changed):
     assert read_run(Path("out")).engines[0].ignored_changes == (changed,)
 
 
+@pytest.mark.slow
 def test_values_that_are_masked_alike_never_share_results(run, write):
     write("bot.py", "def choose(board, api_key=''): return board.legal_moves")
     first, second = (("-e", f"bot.py:choose,api_key=hunter{n}hunter{n}") for n in (1, 2))
@@ -309,6 +330,7 @@ def test_values_that_are_masked_alike_never_share_results(run, write):
     assert "this older store" in run(*second, *SUITE).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "old"),
     [

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 pytest.importorskip("distributed", reason="needs the dask extra")
+pytestmark = pytest.mark.slow
 
 BOT = """
 import os, pathlib, time

@@ -56,6 +56,7 @@ def test_nothing_is_paid_for_twice(run, bot, exported, traits):
     assert all(row["latency_seconds"] for row in exported())
 
 
+@pytest.mark.slow
 def test_concurrency_is_the_limit_for_the_whole_run(run, bot):
     bot("concurrency=5", "time.sleep(0.2)")
     assert run("-e", "bot.py:Bot", *SUITE, "--jobs", 3, "--seeds", 2).status == 0
@@ -64,6 +65,7 @@ def test_concurrency_is_the_limit_for_the_whole_run(run, bot):
     assert max(out for _, _, out, _ in asked()) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "status"),
     [("time.sleep(600)", "timeout"), ("1 / 0", "error"), ("os._exit(1)", "error")],
@@ -87,6 +89,7 @@ def test_a_passing_failure_is_retried_and_counted(run, bot, exported, traits):
     )
 
 
+@pytest.mark.slow
 def test_an_attempt_that_made_progress_is_not_held_against_the_board(run, bot, exported):
     failure = "error = TransientError('partly'); error.made_progress = True; raise error"
     bot("concurrency=1", f"if len(self.seen) < 10: {failure}")
@@ -94,6 +97,7 @@ def test_an_attempt_that_made_progress_is_not_held_against_the_board(run, bot, e
     assert [row["attempts"] for row in exported()] == ["10"]
 
 
+@pytest.mark.slow
 def test_a_named_wait_holds_for_every_board(run, bot):
     bot("concurrency=1", "if len(self.seen) == 1: raise TransientError('limit', retry_after=1)")
     assert run("-e", "bot.py:Bot", *SUITE).status == 0
@@ -114,6 +118,7 @@ def test_what_keeps_failing_is_left_for_a_resume_and_not_scored(run, bot, export
     assert (run("-e", "bot.py:Bot", *SUITE).status, len(exported())) == (0, 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("error", "most", "cause"),
     [

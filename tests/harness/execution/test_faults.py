@@ -20,6 +20,7 @@ def choose(board):
 SUITE = ("--suite", "sample:12")  # with one board of ply 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "status", "message"),
     [
@@ -51,6 +52,7 @@ def test_a_fault_costs_one_board(run, write, exported, act, status, message):
     assert "ACCURACY" in ran.out
 
 
+@pytest.mark.slow
 def test_a_timeout_does_not_flatter_throughput_or_costs(cli, run, write):
     counting = BOT.replace("board.legal_moves[0]", "Decision(board.legal_moves, {{'looks': 1}})")
     write("bot.py", "from engines import Decision\n" + counting.format("time.sleep(600)"))
@@ -60,6 +62,7 @@ def test_a_timeout_does_not_flatter_throughput_or_costs(cli, run, write):
     assert row["boards_per_second"] <= 11  # the boards answered, in at least the second lost
 
 
+@pytest.mark.slow
 def test_prolog_halting_costs_one_board(run, write, exported, monkeypatch):
     monkeypatch.setenv("PATH", str(install.obtain().parent), prepend=os.pathsep)  # for pyswip
     write("bot.py", BOT.format("from pyswip import Prolog; list(Prolog.query('halt'))"))
@@ -68,6 +71,7 @@ def test_prolog_halting_costs_one_board(run, write, exported, monkeypatch):
     assert any("exited with status 0" in row["message"] for row in exported())
 
 
+@pytest.mark.slow
 def test_what_an_engine_prints_stays_out_of_the_results(program, write, exported):
     write("bot.py", BOT.format("print('chatter'); os.write(1, b'more chatter')"))
     command = [program, "run", "-e", "bot.py:choose", *SUITE, "--no-html", "--out", "out"]
@@ -97,6 +101,7 @@ def test_a_fault_in_a_batch_costs_one_board(run, write, exported):
     assert [row["board"].count(".") for row in rows if row["status"] != "ok"] == [8]
 
 
+@pytest.mark.slow
 def test_a_batch_that_is_only_too_large_for_the_timeout_costs_nothing(run, write, exported):
     write(
         "bot.py",
@@ -128,6 +133,7 @@ def test_an_engine_that_keeps_failing_is_stopped_and_marked(cli, run, write):
     assert 4 <= rows["bot.py:choose"]["error"] < 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "message"),
     [
@@ -153,6 +159,7 @@ def test_an_engine_that_cannot_start_leaves_the_others_running(cli, run, write, 
     assert rows["bot.py:Bot"]["accuracy"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["markdown", "latex", "csv", "json", "html"])
 def test_a_run_with_no_decision_at_all_can_be_reported(cli, run, write, form):
     write("bot.py", "raise RuntimeError('broken')")
@@ -162,11 +169,13 @@ def test_a_run_with_no_decision_at_all_can_be_reported(cli, run, write, form):
     assert "broken" in ran.out
 
 
+@pytest.mark.slow
 def test_slow_set_up_is_not_charged_to_a_board(run, write):
     write("bot.py", "import time; time.sleep(1.5)\ndef choose(board): return board.legal_moves")
     assert run("-e", "bot.py:choose", *SUITE, "--timeout", 1).status == 0
 
 
+@pytest.mark.slow
 def test_a_timeout_counts_in_the_latency_table(cli, run, write):
     write("bot.py", BOT.format("time.sleep(600)"))
     run("-e", "bot.py:choose", *SUITE, "--timeout", 1, "--latency-sample", 12)
@@ -192,6 +201,7 @@ def test_finished_answers_outlast_an_engine_that_becomes_unavailable(run, write,
     assert "the licence has run out" in ran.err
 
 
+@pytest.mark.slow
 def test_faults_are_asked_again_only_on_request(run, write, exported):
     write("bot.py", BOT.format("assert os.path.exists('mended')"))
     assert run("-e", "bot.py:choose", *SUITE, "--latency-sample", 12).status == 1
@@ -234,6 +244,7 @@ def test_an_engine_is_closed(run, write):
     assert Path("closed").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("harm", "processes"), [("pass", 1), ("shift += 1", 4)])
 def test_an_exception_costs_a_process_only_if_it_does_harm(run, write, exported, harm, processes):
     write(
@@ -260,6 +271,7 @@ def test_an_exception_costs_a_process_only_if_it_does_harm(run, write, exported,
     assert len(Path("starts").read_text().split()) == processes
 
 
+@pytest.mark.slow
 def test_exceptions_cost_few_processes_of_an_engine_that_plays_at_random(run, write, exported):
     write(
         "bot.py",
@@ -274,6 +286,7 @@ def test_exceptions_cost_few_processes_of_an_engine_that_plays_at_random(run, wr
     assert len(Path("starts").read_text().split()) < 8
 
 
+@pytest.mark.slow
 def test_an_engine_may_choose_its_timeout_by_the_game_and_expect_to_reach_it(run, write, exported):
     write(
         "bot.py",
@@ -289,6 +302,7 @@ def test_an_engine_may_choose_its_timeout_by_the_game_and_expect_to_reach_it(run
     assert [row["message"] for row in exported()] == ["no answer within 0.05 s"] * 3
 
 
+@pytest.mark.slow
 def test_exhaustive_search_is_scored_on_every_board_of_a_large_game(run, write, exported):
     write("boards.txt", "xxx..ooo.................\nxxx.o.oo.................")
     ran = run(

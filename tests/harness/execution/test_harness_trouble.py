@@ -8,6 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--suite", "sample:20", "--no-html", "--out", "out")
 CHATTY = "def choose(board):\n    print('thinking about', board)\n    return board.legal_moves"
 

@@ -32,6 +32,7 @@ def test_a_log_has_whole_lines_that_name_their_engine(run, write):
     assert lines.count("Bot: loading 100%") == 40
 
 
+@pytest.mark.slow
 def test_on_a_terminal_a_warning_first_clears_the_progress(program, write, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     write("bot.py", NOISY)
@@ -50,6 +51,7 @@ def test_on_a_terminal_a_warning_first_clears_the_progress(program, write, monke
     assert b"\x1b[?25h" in shown.rpartition(b"Timing")[2]  # the cursor is shown again
 
 
+@pytest.mark.slow
 def test_an_engines_output_is_bounded(run, write):
     write("bot.py", "def choose(board): return print('x' * 10**6) or board.legal_moves")
     ran = run("-e", "bot.py:choose", *SUITE, "--jobs", 1)
@@ -58,6 +60,7 @@ def test_an_engines_output_is_bounded(run, write):
     assert "is not shown" in ran.err
 
 
+@pytest.mark.slow
 def test_the_time_left_covers_the_engines_and_the_timing_still_to_come(run, write, caplog):
     write("bot.py", "import time\ndef choose(board): return time.sleep(0.1) or board.legal_moves")
     engines = ("-e", "bot.py:choose", "-e", "rules")
@@ -67,6 +70,7 @@ def test_the_time_left_covers_the_engines_and_the_timing_still_to_come(run, writ
     assert int(seconds) >= 2  # 11 more decisions, and 12 to time
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "hint"),
     [

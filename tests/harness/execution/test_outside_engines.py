@@ -16,6 +16,7 @@ PYTHON = f"cmd:{shlex.quote(sys.executable)}"
 SUITE = ("--suite", "sample:30")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "cost"),
     [
@@ -37,6 +38,7 @@ def test_each_example_plays_better_than_chance(cli, run, spec, cost, tmp_path, m
     assert cost is None or rows[spec][cost] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "spec"),
     [
@@ -69,6 +71,7 @@ def test_a_file_imports_its_siblings_whatever_their_names(run, write, exported, 
     assert [row["status"] for row in exported()] == ["ok"] * 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "spec", "cause"),
     [
@@ -77,6 +80,7 @@ def test_a_file_imports_its_siblings_whatever_their_names(run, write, exported, 
         ("choose = 4", "bot.py:choose", "neither a function nor an engine class"),
         ("\n\ndef choose(board) pass", "bot.py:choose", "line 1"),
         ("import engines\nclass Bot(engines.Engine): pass", "bot.py:Bot", "must define decide"),
+        ("def f(board): pass\nf.traits = ['bold']", "bot.py:f", "traits must be"),
         ("class Bot: pass", "bot.py:Bot", "decide"),
         ("def choose(board, depth): pass", "bot.py:choose", '"depth" has no default'),
     ],
@@ -86,6 +90,27 @@ def test_a_mistake_in_a_file_is_named(run, write, source, spec, cause):
     ran = run("-e", spec)
     assert ran.status == 2
     assert cause in ran.err
+
+
+def test_an_engines_summary_is_stored_and_its_undeclared_counters_mean_nothing(cli, run, write):
+    write(
+        "bot.py",
+        '''
+        from engines import Decision
+
+        def choose(board):
+            """Take any cell.
+
+            More.
+            """
+            return Decision(board.legal_moves, {"synaptic_ops": 9})
+        ''',
+    )
+    run("-e", "bot.py:choose", *SUITE)
+    [engine] = read_run(Path("out")).engines
+    assert (engine.summary, engine.counters) == ("Take any cell.", ())
+    row = cli("report", "out", "--format", "json").by_engine["bot.py:choose"]
+    assert [key for key in row if "joule" in key and row[key] is not None] == []
 
 
 def test_a_class_needs_only_decide(run, write, exported):
@@ -111,6 +136,7 @@ def test_options_are_typed_by_annotation_or_default(cli, run, write):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "parameter", ["layers=(8, 8)", "layers: list[int] | None = None", "layers: dict = None"]
 )
@@ -121,6 +147,7 @@ def test_an_option_of_an_unsupported_type_is_refused(run, write, parameter):
     assert "layers has the type" in ran.err
 
 
+@pytest.mark.slow
 def test_an_annotation_for_type_checkers_leaves_the_others_in_force(run, write):
     write(
         "bot.py",
@@ -136,6 +163,7 @@ def test_an_annotation_for_type_checkers_leaves_the_others_in_force(run, write):
     assert run("-e", "bot.py:choose,rate=0.5,book=b", *SUITE).status == 0
 
 
+@pytest.mark.slow
 def test_the_learned_policy_improves_on_boards_that_it_has_not_seen(run, cli):
     spec, sweep = f"{EXAMPLES / 'policy.py'}:Policy", "examples=0,100,2000"
     assert run("-e", spec, "--sweep", sweep, "--suite", "test").status == 0
@@ -144,12 +172,14 @@ def test_the_learned_policy_improves_on_boards_that_it_has_not_seen(run, cli):
     assert on_test[0] < 0.6 < 0.9 < on_test[-1]
 
 
+@pytest.mark.slow
 def test_a_file_may_change_folder_as_it_loads(run, write):
     source = "import os\nos.chdir(os.path.dirname(__file__))\ndef choose(board): return 0"
     write("bots/bot.py", source)
     assert run("-e", "bots/bot.py:choose", *SUITE).status == 0
 
 
+@pytest.mark.slow
 def test_an_installed_package_adds_an_engine(cli, run, monkeypatch, tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"]
     subprocess.run([*install, "--target", "site", EXAMPLES / "package"], check=True)
@@ -159,6 +189,7 @@ def test_an_installed_package_adds_an_engine(cli, run, monkeypatch, tmp_path):
     assert run("-e", "lowest", *SUITE).status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["pack.bots.pack:choose", "pack/bots/pack.py:choose"])
 def test_an_engine_in_a_package_imports_from_it_and_changes_with_it(run, write, spec):
     write("pack/__init__.py", "from .bots.pack import choose")

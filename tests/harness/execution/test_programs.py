@@ -41,6 +41,7 @@ def is_own_answer(row):
     return (row["status"], row["move"]) == ("ok", str(row["board"].index(".")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "status", "message"),
     [
@@ -59,6 +60,7 @@ def test_a_fault_costs_one_board(run, program_with, exported, act, status, messa
     assert message in failed["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "parts",
     [
@@ -106,6 +108,7 @@ sys.stdin = iter(boards.get, None)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("banner", ["player ready", "4"])
 @pytest.mark.parametrize(
     "parts",
@@ -125,6 +128,7 @@ def test_a_banner_is_named_whatever_the_timing(program_with, banner, parts):
         answers()
 
 
+@pytest.mark.slow
 def test_a_banner_may_begin_with_an_empty_line(program_with):
     program_with(before="print(flush=True); time.sleep(0.2)")
     with pytest.raises(OutOfStep, match="an empty line, before its first answer"):
@@ -158,12 +162,14 @@ def test_a_program_is_told_the_game(program_with):
     assert json.loads(told["NOUGHTS_LINES"]) == list(map(list, game.lines))
 
 
+@pytest.mark.slow
 def test_a_program_may_end_after_each_answer(run, program_with, exported):
     program_with(after="break")
     assert run("-e", BOT, "--suite", "sample:10", "--jobs", 1).status == 0
     assert list(map(is_own_answer, exported())) == [True] * 10
 
 
+@pytest.mark.slow
 def test_a_missing_flush_is_named_at_the_first_timeout(run, write, monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     write("bot.py", "import sys\nfor board in sys.stdin: print(board.index('.'))")
@@ -173,6 +179,7 @@ def test_a_missing_flush_is_named_at_the_first_timeout(run, write, monkeypatch):
     assert "It must flush" in first
 
 
+@pytest.mark.slow
 def test_a_slow_start_needs_one_copy_and_one_question_for_each_board(run, program_with):
     log = "log = open('log', 'a', buffering=1); print('start', file=log); time.sleep(3.6)"
     program_with(start=log, before="log.write(board)")
@@ -181,6 +188,7 @@ def test_a_slow_start_needs_one_copy_and_one_question_for_each_board(run, progra
     assert len(lines) == len(set(lines)) == 31
 
 
+@pytest.mark.slow
 def test_set_up_includes_the_programs_start(cli, run, program_with):
     program_with(start="time.sleep(1)")
     run("-e", BOT, "--suite", "sample:3", "--latency-sample", 3, "--jobs", 1)
@@ -193,6 +201,7 @@ def test_there_is_no_shell(run, program_with):
     assert sorted(path.name for path in Path().iterdir()) == ["bot.py", "out"]
 
 
+@pytest.mark.slow
 def test_a_program_ends_when_its_supervisor_is_killed(program, spawn, program_with, until, is_gone):
     stall = "pathlib.Path(f'stalled-{os.getpid()}').touch(); time.sleep(600)"
     program_with(start="os.setsid()", before=f"if is_special: {stall}")

@@ -38,6 +38,7 @@ def stalled(program, spawn, write, until):
     return process
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_is_ended_resumes_to_the_same_decisions(
     stalled, run, exported, until, is_gone, ending
@@ -58,16 +59,19 @@ def test_a_run_that_is_ended_resumes_to_the_same_decisions(
     assert exported() == exported("unbroken")
 
 
+@pytest.mark.slow
 def test_a_second_run_on_the_folder_is_refused(stalled, run):
     ran = run(*ARGUMENTS)
     assert ran.status == 2
     assert "Another run is using out" in ran.err
 
 
+@pytest.mark.slow
 def test_a_run_that_is_going_can_be_reported(stalled, cli):
     assert "bot.py:choose (incomplete)" in cli("report", "out").out
 
 
+@pytest.mark.slow
 def test_a_run_that_fills_the_disk_resumes(program, spawn, run, exported):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
@@ -112,6 +116,7 @@ def test_adding_seeds_runs_only_those_seeds(first_run, run):
     assert len(Path("asked").read_text().split()) == 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "words", "cause"),
     [
@@ -134,6 +139,7 @@ def test_a_change_is_noticed_and_the_store_left_alone(first_run, run, write, edi
     assert Path("out/run.sqlite").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_file_edited_during_the_run_is_not_mixed_in(run, write, exported):
     write(
         "bot.py",
