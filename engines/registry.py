@@ -18,7 +18,7 @@ from engines.python import Function, load_from_file, load_from_module, source_fi
 from engines.secrets import masked, masked_value
 from engines.spec import COMMAND, Spec
 from scenarios.errors import InputError, suggestion
-from scenarios.game import Game
+from scenarios.game import MAX_SOLVED_CELLS, Game
 
 ENTRY_POINTS = "noughts.engines"
 
@@ -35,6 +35,8 @@ DEFAULT = {
     "nengo-race": "engines.spiking.engine:NengoRace",
 }
 BUILT_IN = DEFAULT | {
+    "prolog-deepening": "engines.prolog.engine:PrologDeepening",
+    "deepening": "engines.deepening:Deepening",
     "greedy": "engines.greedy:Greedy",
     "lookahead": "engines.lookahead:Lookahead",
     "nengo-learner": "engines.spiking.engine:NengoLearner",
@@ -88,7 +90,11 @@ class Loaded:
 
 def default_engines(game: Game) -> list[str]:
     """The engines of a run that names none."""
-    return list(DEFAULT)
+    names = list(DEFAULT)
+    if game.size > MAX_SOLVED_CELLS:  # too large for a search that answers only when it is done
+        names[names.index("prolog")] = "prolog-deepening"
+        names.remove("prolog-safe")
+    return names
 
 
 def installed() -> dict[str, str]:
