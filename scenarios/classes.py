@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenarios.game import Game, Symmetry
+from scenarios.shuffling import shuffled
 from scenarios.solution import Codes, solve, transform
 
 _MOST_LISTED = 1500  # symmetries
@@ -43,6 +44,30 @@ def canonical_board(cells: str, game: Game) -> str:
     images = np.frombuffer(digits.encode(), np.uint8)[symmetries]
     least: bytes = min(images.view(f"S{game.size}").ravel().tolist())
     return least.decode().translate(_TO_MARKS)
+
+
+def one_of_each_class(codes: Codes, game: Game, seed: int) -> Codes:
+    """Of some positions of a solved game, one from each class, in an order that the seed draws."""
+    codes = shuffled(codes, seed)
+    _, firsts = np.unique(canonical_codes(codes, game), return_index=True)
+    return codes[np.sort(firsts)]
+
+
+def is_held_out(game: Game) -> NDArray[np.bool_]:
+    """For each position of a solved game, whether it is in the suite `test`.
+
+    That has a fifth of the classes of each depth, and at least one where there are two. Published
+    figures rest on this split, so it must never change.
+    """
+    solution = solve(game)
+    names = canonical_codes(solution.positions, game)
+    classes = shuffled(names[names == solution.positions])
+    depths, held_out = solution.depths[classes], []
+    for depth in np.unique(depths):
+        peers = classes[depths == depth]
+        count = max(1, round(len(peers) / 5)) if len(peers) > 1 else 0
+        held_out.append(peers[:count])
+    return np.isin(names, np.concatenate(held_out), kind="table")
 
 
 def has_hidden_symmetries(game: Game) -> bool:

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 from scenarios.errors import InputError
 
 NAMES = (
-    "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N, graded:N or "
-    "ladder:N"
+    "all, decisive, deep, canonical, train, test, sample:N, decisive:N, deep:N, graded:N, "
+    "ladder:N or problems:N"
 )
 DEEP = 3  # the least depth of a deep position: "win or block" no longer finds the move
 METHOD = 2
 
 _WHOLE_KINDS = ("all", "decisive", "deep", "canonical", "train", "test")
-_COUNTED_KINDS = ("sample", "decisive", "deep", "graded", "ladder")
+_COUNTED_KINDS = ("sample", "decisive", "deep", "graded", "ladder", "problems")
 _LEAST_DEPTH = {"decisive": 1, "deep": DEEP, "graded": 1, "ladder": 1, "problems": 1}
 
 

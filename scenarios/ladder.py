@@ -1,87 +1,175 @@
-"""Ladders: positions of each depth, of which the deep ones defeat a rule of thumb.
+"""Ladders: positions of each depth, of which those past depth 3 are traps for a guesser.
 
 A ladder lists first what `ladder:1` holds, then what `ladder:2` adds, and so on. So under one seed
-a shorter ladder is the start of a longer one, and a run can grow.
+a shorter ladder is the start of a longer one, and a run can grow. Each depth has its own guesser,
+so what it finds does not depend on when the other depths are full.
 """
 
 from __future__ import annotations
 
 import logging
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
-from time import monotonic
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scenarios.classes import canonical_board, canonical_codes, is_held_out, one_of_each_class
+from scenarios.drawing import DEEP
 from scenarios.errors import InputError
-from scenarios.game import Game
-from scenarios.oracle import Ids, ListOracle, Oracle, TableOracle, canonical_board
-from scenarios.playouts import DEEPEST, playouts
+from scenarios.game import Game, cells_of
+from scenarios.guesser import WARM_UP, Guesser
+from scenarios.oracle import ListOracle, TableOracle, is_solvable
+from scenarios.playouts import BATCH, BUDGET, Batch, Position, batches, cached, labelled, searcher
 from scenarios.search import Label
 from scenarios.shuffling import shuffled
-from scenarios.tactics import suits_ladder
+from scenarios.solution import Codes, solve
+from scenarios.tactics import completing_cells, forking_cells
 
 logger = logging.getLogger(__name__)
 
-PLAYOUTS_PER_RUNG = 100  # the effort for `ladder:N` is N times this
 MAX_RUNGS = 1000  # where a ladder comes from playouts
-_BLOCK = 4096  # positions that are tested at a time
+# The effort is a count for each rung, since a limit on the whole ladder would break the nesting.
+_BATCHES_PER_RUNG = 4
+_SIFTED_PER_BATCH = 4  # further batches, which are sifted for the scarce traps of depth 4
+_LEAST_POOL, _MOST_POOL = 5, 200  # traps of one depth, in a solved game
+_BLOCK = 256  # positions of a solved game that the guesser is shown at a time
+_FORK_STOPPED = DEEP + 1  # the depth of a position on which a fork must be stopped
 
 
-def may_hold(ids: Ids, oracle: Oracle) -> NDArray[np.bool_]:
-    """Whether a ladder may hold each position."""
-    truth = oracle.depths(ids), oracle.optimal_moves(ids)
-    return suits_ladder(*oracle.sides(ids), *truth, oracle.game)
-
-
-def solved_ladder(oracle: TableOracle, count: int, seed: int) -> Ids:
-    """Drawn from all the positions of a game. Where a depth has fewer, it has them all."""
-    positions = oracle.whole.positions
-    depths = oracle.depths(positions)
+def solved_ladder(game: Game, count: int, seed: int) -> Codes:
+    """Drawn from `test` up to depth 3, and from the pool beyond. A depth may have fewer."""
+    solution = solve(game)
+    codes = solution.positions
+    is_shallow = solution.depths[codes] <= DEEP
+    codes = codes[np.where(is_shallow, is_held_out(game), is_in_pool(game))]
+    depths = solution.depths[codes]
     by_depth = [
-        _first_traps(shuffled(positions[depths == depth], seed), count, oracle)
-        for depth in range(1, int(depths.max()) + 1)
+        one_of_each_class(codes[depths == depth], game, seed)[:count]
+        for depth in range(1, int(depths.max(initial=0)) + 1)
     ]
-    rungs = np.concatenate([np.zeros(0, int), *(np.arange(len(ids)) for ids in by_depth)])
-    return np.concatenate([positions[:0], *by_depth])[rungs.argsort(kind="stable")]
+    rungs = np.concatenate([np.zeros(0, int), *(np.arange(len(each)) for each in by_depth)])
+    return np.concatenate([codes[:0], *by_depth])[rungs.argsort(kind="stable")]
+
+
+def is_in_pool(game: Game) -> NDArray[np.bool_]:
+    """For each position of a solved game, whether its class is one of the game's fixed traps."""
+    solution = solve(game)
+    is_member = solution.depths[solution.positions] > DEEP
+    classes = canonical_codes(solution.positions[is_member], game)
+    is_member[is_member] = np.isin(classes, _pool(game))
+    return is_member
 
 
 def searched_ladder(game: Game, count: int, seed: int) -> tuple[ListOracle, str]:
     """The positions in their order, and a sentence on the depths that gave too few."""
     if count > MAX_RUNGS:
         raise InputError(f"On a game of {game.size} cells, the limit is ladder:{MAX_RUNGS}.")
-    found: dict[str, tuple[int, str, Label]] = {}  # by class: the rung, the board and its label
-    counts: Counter[int] = Counter()
-    effort, wanted, shown = count * PLAYOUTS_PER_RUNG, count * DEEPEST, monotonic()
-    with closing(playouts(game, seed, only_traps=True)) as games:
-        for played, labels in enumerate(islice(games, effort)):
-            for board, label in labels.items():
-                if counts[label.depth] < count and canonical_board(board, game) not in found:
-                    rung = max(counts[label.depth], played // PLAYOUTS_PER_RUNG)
-                    found[canonical_board(board, game)] = rung, board, label
-                    counts[label.depth] += 1
-            if len(found) == wanted:
-                break
-            if monotonic() - shown > 0.2:
-                shown = monotonic()
-                progress = f"Drawing ladder:{count}: {len(found):,} of {wanted:,} positions"
-                logger.info(progress, extra={"progress": max(len(found) / wanted, played / effort)})
-    in_order = sorted(found.values(), key=lambda each: (each[0], each[2].depth))
-    oracle = ListOracle(game, {board: label for _, board, label in in_order})
-    short = [f"{counts[d]} of depth {d}" for d in range(1, DEEPEST + 1) if counts[d] < count]
+    labels = cached("ladder", (game, count, seed), lambda: _from_playouts(game, count, seed))
+    counts = Counter(label.depth for label in labels.values())
+    short = [f"{counts[each]} of depth {each}" for each in _depths(game) if counts[each] < count]
+    effort = (count + WARM_UP) * _BATCHES_PER_RUNG * BATCH
     note = f"ladder:{count} has too few positions: {effort:,} playouts gave {', '.join(short)}."
-    return oracle, note if short else ""
+    return ListOracle(game, labels), note if short else ""
 
 
-def _first_traps(ids: Ids, count: int, oracle: Oracle) -> Ids:
-    """The first of each class."""
-    by_class: dict[int, int] = {}
-    for block in np.split(ids, range(_BLOCK, len(ids), _BLOCK)):
-        traps = block[may_hold(block, oracle)]
-        for position, its_class in zip(traps.tolist(), oracle.classes(traps).tolist(), strict=True):
-            by_class.setdefault(its_class, position)
-        if len(by_class) >= count:
+def _depths(game: Game) -> range:
+    """Under gravity there are few moves to choose from, so engines see further."""
+    return range(1, (13 if game.gravity else 9) + 1)
+
+
+@cache
+def _pool(game: Game) -> Codes:
+    """The classes that trap a guesser, up to the first depth that has too few of them."""
+    oracle, pool = TableOracle(game), list[str]()
+    positions = oracle.whole.positions
+    depths = oracle.depths(positions)
+    for depth in range(DEEP + 1, int(depths.max()) + 1):
+        classes = shuffled(np.unique(oracle.classes(positions[depths == depth])))
+        traps = list(islice(_solved_traps(classes, oracle), _MOST_POOL))
+        if len(traps) < _LEAST_POOL:
             break
-    return np.array(list(by_class.values())[:count], np.int32)
+        pool += [trap.board(game) for trap in traps]
+    return oracle.ids(pool)
+
+
+def _solved_traps(codes: Codes, oracle: TableOracle) -> Iterator[Position]:
+    guesser = Guesser(oracle.game)
+    for block in np.split(codes, range(_BLOCK, len(codes), _BLOCK)):
+        own, other = oracle.sides(block)
+        positions = map(Position, own.tolist(), other.tolist(), oracle.labels(block).values())
+        yield from _traps(positions, guesser, oracle.game)
+
+
+def _from_playouts(game: Game, count: int, seed: int) -> dict[str, Label]:
+    guessers = {depth: Guesser(game) for depth in _depths(game)}
+    # By depth and class, each position with its rung.
+    found: dict[int, dict[str, tuple[int, Position]]] = {depth: {} for depth in guessers}
+    supply, to_sift = (batches(game, f"{use} {seed}", reserved=True) for use in ("ladder", "sift"))
+    # Without gravity a guesser learns to stop nearly every fork, so those traps are sifted for.
+    sifted = set() if game.gravity else {_FORK_STOPPED}
+    effort = (count + WARM_UP) * _BATCHES_PER_RUNG
+    for step in range(effort):
+        short = {depth for depth in found if len(found[depth]) < count}
+        if not short:
+            break
+        positions = list(labelled(next(supply), game)) if short - sifted else []
+        for depth in short:
+            guesser, by_class = guessers[depth], found[depth]
+            if depth in sifted:
+                more = islice(to_sift, _SIFTED_PER_BATCH)
+                peers = [each for batch in more for each in _forks_missed(batch, guesser, game)]
+            else:
+                peers = [each for each in positions if each.label.depth == depth]
+            for each in _traps(peers, guesser, game) if depth > DEEP else peers:
+                rung = max(len(by_class), step // _BATCHES_PER_RUNG - WARM_UP)
+                if rung < count:
+                    by_class.setdefault(canonical_board(each.board(game), game), (rung, each))
+        sizes = list(map(len, found.values()))
+        progress = f"Drawing ladder:{count}: {sum(sizes):,} of {count * len(sizes):,} positions"
+        logger.info(progress, extra={"progress": max(min(sizes) / count, (step + 1) / effort)})
+    placed = (each for by_class in found.values() for each in by_class.values())
+    return {each.board(game): each.label for _, each in sorted(placed, key=itemgetter(0))}
+
+
+def _traps(positions: Iterable[Position], guesser: Guesser, game: Game) -> Iterator[Position]:
+    """Those that defeat both the guesser and a search that is one ply too short."""
+    hard = [position for position in positions if _defeats_shorter_search(position, game)]
+    masks = np.array([(each.own, each.other, each.optimal) for each in hard], np.uint64)
+    return (hard[place] for place in guesser.traps(*masks.reshape(-1, 3).T))
+
+
+def _defeats_shorter_search(position: Position, game: Game) -> bool:
+    """Whether such a search has a skill of ¼ at most, by ruling out the moves that lose sooner."""
+    own, other, (depth, _, _) = position
+    good, wrong = position.optimal.bit_count(), cells_of(game.legal(own | other) ^ position.optimal)
+    if is_solvable(game):
+        scores, free = solve(game).move_scores(own, other), game.size - (own | other).bit_count()
+        ruled_out = sum(scores[cell] < depth - 1 - free for cell in wrong)
+    else:
+        search, plies = searcher(game), (depth - 1) // 2 * 2
+        ruled_out = sum(search.loses_within(own, other, cell, plies, BUDGET) for cell in wrong)
+    candidates = good + len(wrong) - ruled_out
+    return 4 * good * ruled_out <= len(wrong) * candidates
+
+
+def _forks_missed(batch: Batch, guesser: Guesser, game: Game) -> Iterator[Position]:
+    """Positions of depth 4, one of a playout at most, labelled only if the guesser's moves lose."""
+    owns, others, _ = batch
+    is_quiet = completing_cells(owns, others, game) | completing_cells(others, owns, game) == 0
+    batch = batch.where(is_quiet & (forking_cells(others, owns, game) != 0))
+    columns = np.array([*batch, *guesser.guesses(batch.own, batch.other)], np.uint64)
+    search, finished = searcher(game), None
+    for own, other, playout, *guesses in columns.T.tolist():
+        cells = {guess.bit_length() - 1 for guess in guesses}
+        losses = (search.loses_within(own, other, cell, _FORK_STOPPED, BUDGET) for cell in cells)
+        if playout == finished or not all(losses):
+            continue
+        if (label := search.label(own, other, BUDGET)) is None:
+            finished = playout
+        elif label.depth == _FORK_STOPPED:
+            finished = playout
+            yield Position(own, other, label)

@@ -1,100 +1,131 @@
-"""Labelled positions of a large game, taken from seeded random games.
+"""Labelled positions of a large game, taken from seeded random games, which are called playouts.
 
-They are no uniform sample of the game: a budget of nodes favours crowded boards.
+They are no uniform sample of the game: a budget of nodes favours crowded boards. Published ladders
+rest on every constant here, and on the order of the search.
 """
 
 from __future__ import annotations
 
-import json
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scenarios.cache import Cached
 from scenarios.game import Game, cells_of
 from scenarios.search import Label
-from scenarios.tactics import suits_ladder
+from scenarios.shuffling import mixed
+from scenarios.tactics import Masks, bits, completing_cells, forking_cells, two_ply_moves
 
 if TYPE_CHECKING:
     from scenarios.search.labelling import Search
 
-DEEPEST = 9
-# Published ladders rest on these two, and on the order of the search. None may change.
-_BUDGET = 5_000  # nodes for a position
+BUDGET = 2_000  # nodes for a position
 _VIGILANCE = 0.9  # the chance that a threat or a coming fork is met, which makes games last
+BATCH = 128  # playouts that are played side by side
 
 _FOLDER = Path(__file__).parent
-_SOURCES = [Path(__file__), _FOLDER / "tactics.py", *sorted(_FOLDER.glob("search/*.py"))]
-
-Position = tuple[int, int]  # the masks of the side to move, and of the other
-Item = TypeVar("Item")
+_MODULES = ("classes", "guesser", "ladder", "playouts", "problems", "shuffling", "tactics")
+_SOURCES = [*(_FOLDER / f"{name}.py" for name in _MODULES), *sorted(_FOLDER.glob("search/*.py"))]
 
 
-def playouts(game: Game, seed: int, only_traps: bool) -> Generator[dict[str, Label]]:
-    """Without end: for each game, at most one position of each depth from 1 to `DEEPEST`.
+class Position(NamedTuple):
+    """A board as the masks of the side to move and of the other, with the truth about it."""
 
-    With `only_traps`, the games are other ones, and every deep position is a trap.
+    own: int
+    other: int
+    label: Label
+
+    @property
+    def optimal(self) -> int:
+        """The mask of the optimal moves, if any move is wrong."""
+        return self.label.winning or self.label.drawing
+
+    def board(self, game: Game) -> str:
+        ours, theirs = "xo" if self.own.bit_count() == self.other.bit_count() else "ox"
+        marks = dict.fromkeys(cells_of(self.own), ours)
+        marks |= dict.fromkeys(cells_of(self.other), theirs)
+        return "".join(marks.get(cell, ".") for cell in range(game.size))
+
+
+class Batch(NamedTuple):
+    """The positions of some playouts. Those of each are together, and its last comes first."""
+
+    own: Masks
+    other: Masks
+    playout: NDArray[np.intp]  # the number of each position's playout, within the batch
+
+    def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> Batch:
+        return Batch(self.own[chosen], self.other[chosen], self.playout[chosen])
+
+
+def cached(kind: str, key: object, draw: Callable[[], dict[str, Label]]) -> dict[str, Label]:
+    """The labelled boards that `draw` takes from playouts, kept in the user's cache."""
+    entry = Cached(kind, key, *_SOURCES)
+    if arrays := entry.load():
+        labels = (Label(*row) for row in arrays["labels"].tolist())
+        return dict(zip(arrays["boards"].tolist(), labels, strict=True))
+    found = draw()
+    boards, facts = np.array(list(found), str), np.array(list(found.values()), np.uint64)
+    entry.save({"boards": boards, "labels": facts})
+    return found
+
+
+def is_reserved(own: Masks, other: Masks, game: Game) -> NDArray[np.bool_]:
+    """Whether each board is in the half of the classes that only ladders may use.
+
+    The hash is of how many lines hold each number of marks, which no symmetry changes.
     """
-    cached = Cached("playouts", (game.size, game.lines, seed, only_traps), *_SOURCES)
-    known = json.loads(arrays["json"].item()) if (arrays := cached.load()) else []
-    for labels in known:
-        yield {board: Label(*label) for board, label in labels.items()}
-
-    from scenarios.search.labelling import search_of
-
-    try:
-        while True:
-            generator = Random(f"{'ladder' if only_traps else 'examples'} {seed} {len(known)}")
-            known.append(_positions_of_one_game(game, search_of(game), generator, only_traps))
-            yield known[-1]
-    finally:
-        cached.save({"json": np.array(json.dumps(known).encode())})
+    lines = np.array(game.line_masks, np.uint64)
+    ours, theirs = (np.bitwise_count(lines & side[:, None]) for side in (own, other))
+    census = mixed(ours.astype(np.uint64) << 8 | theirs).sum(axis=1)
+    return np.asarray(mixed(census + np.bitwise_count(own | other)) & 1 == 1)
 
 
-def _positions_of_one_game(
-    game: Game, search: Search, generator: Random, only_traps: bool
-) -> dict[str, Label]:
-    """Labelled from the end backwards, as far as the budget allows."""
-    labels: dict[Position, Label] = {}
-    for position in reversed(list(_play(search, generator))):
-        if (label := search.label(*position, _BUDGET)) is None:
-            break
-        if 1 <= label.depth <= DEEPEST:
-            labels[position] = label
-    if only_traps and labels:
-        facts = [(*at, label.depth, label.winning or label.drawing) for at, label in labels.items()]
-        own, other, depths, optimal = np.array(facts, np.uint64).T
-        is_kept = suits_ladder(own, other, depths, optimal, game)
-        labels = {at: labels[at] for at, kept in zip(labels, is_kept, strict=True) if kept}
-    chosen = [
-        _pick([at for at in labels if labels[at].depth == depth], generator)
-        for depth in sorted({label.depth for label in labels.values()})
-    ]
-    return {_board(at, game): labels[at] for at in chosen}
+def batches(game: Game, stream: str, reserved: bool) -> Iterator[Batch]:
+    """Without end, the positions that are reserved, or those that are not. `stream` is a seed."""
+    generator = Random(stream)
+    while True:
+        plies = reversed(list(_play(game, generator)))
+        batch = Batch(*map(np.concatenate, zip(*plies, strict=True)))
+        batch = batch.where(batch.playout.argsort(kind="stable"))
+        yield batch.where(is_reserved(batch.own, batch.other, game) == reserved)
 
 
-def _play(search: Search, generator: Random) -> Iterator[Position]:
-    own = other = 0
-    while free := search.free_cells(own, other):
-        yield own, other
-        ours, theirs = search.threats(own, other), search.threats(other, own)
-        if ours.wins:
-            return
-        urgent = theirs.wins or (theirs.forks and (theirs.parries or ours.threats))
-        choices = cells_of(urgent) if urgent and generator.random() < _VIGILANCE else free
-        own, other = other, own | 1 << _pick(choices, generator)
+def labelled(batch: Batch, game: Game) -> Iterator[Position]:
+    """Of each playout, the earliest position of each depth that the budget settles."""
+    search = searcher(game)
+    for playout in range(BATCH):
+        by_depth, (owns, others, _) = {}, batch.where(batch.playout == playout)
+        for own, other in zip(owns.tolist(), others.tolist(), strict=True):
+            if (label := search.label(own, other, BUDGET)) is None:
+                break  # earlier positions are harder still
+            by_depth[label.depth] = Position(own, other, label)
+        yield from by_depth.values()
 
 
-def _pick(items: Sequence[Item], generator: Random) -> Item:
-    # Python promises the same sequence in every version for `random()` alone.
-    return items[int(generator.random() * len(items))]
+def searcher(game: Game) -> Search:
+    from scenarios.search.labelling import search_of  # it loads numba
+
+    return search_of(game)
 
 
-def _board(position: Position, game: Game) -> str:
-    own, other = position
-    xs, os = (own, other) if own.bit_count() == other.bit_count() else (other, own)
-    marks = dict.fromkeys(cells_of(xs), "x") | dict.fromkeys(cells_of(os), "o")
-    return "".join(marks.get(cell, ".") for cell in range(game.size))
+def _play(game: Game, generator: Random) -> Iterator[Batch]:
+    """Ply by ply, the positions of the playouts. Each ends when the side to move can win."""
+    own, other = np.zeros((2, BATCH), np.uint64)
+    playout = np.arange(BATCH)
+    for _ in range(game.size):
+        yield Batch(own, other, playout)
+        goes_on = completing_cells(own, other, game) & game.legal(own | other) == 0
+        own, other, playout = own[goes_on], other[goes_on], playout[goes_on]
+        # Python promises the same sequence in every version for `random()` alone.
+        heed, luck = (np.array([generator.random() for _ in playout]) for _ in range(2))
+        safe = two_ply_moves(own, other, game)
+        parries = safe & forking_cells(other, own, game)
+        careful = np.where(parries, parries, safe)
+        ranks = bits(np.where(heed < _VIGILANCE, careful, game.legal(own | other)), game).cumsum(1)
+        cells = (ranks > (luck * ranks[:, -1])[:, None]).argmax(axis=1)
+        own, other = other, own | 1 << cells.astype(np.uint64)

@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
 
 from scenarios.board import Board
-from scenarios.classes import canonical_codes
-from scenarios.drawing import DEEP, FILE, Drawing
+from scenarios.classes import canonical_codes, is_held_out
+from scenarios.drawing import FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, STANDARD, Game
 from scenarios.ladder import searched_ladder, solved_ladder
-from scenarios.oracle import Ids, ListOracle, Oracle, TableOracle, Unsettled, is_solvable, label
+from scenarios.oracle import (
+    Ids,
+    ListOracle,
+    Oracle,
+    TableOracle,
+    Unsettled,
+    is_solvable,
+    label,
+    oracle_for,
+)
+from scenarios.problems import DEPTHS, problems, shortfall, train_codes
 from scenarios.search import BUDGET
-from scenarios.shuffling import shuffled
 from scenarios.solution import Codes, solve
 
 logger = logging.getLogger(__name__)
 
-# Of the positions that each kind of sample draws from.
-LEAST_DEPTH = {"sample": 0, "decisive": 1, "deep": DEEP, "graded": 1, "ladder": 1}
 LADDER = "ladder:25"  # where the user names no suite, and the game is too large for `all`
 
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams
@@ -37,41 +44,38 @@ class Suite:
     oracle: Oracle
     ids: Ids
     is_sample: bool = False  # whether figures from it are estimates
-    is_file: bool = False  # whether the positions are the user's own
     note: str = ""  # which positions were asked for and are not there
     drawing: Drawing = FILE
+    is_file: bool = False
 
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
         """One of `drawing.NAMES`. The seed draws those that have a count."""
         drawing = Drawing.parse(name)
-        return replace(cls._drawn(name, drawing, game, seed), drawing=drawing)
+        kind, count, _ = drawing
+        if kind == "problems":
+            return cls.problems(game, count, seed=seed)
+        if is_solvable(game):
+            ids, is_sample = _from_solution(drawing, game, seed)
+            return cls(name, TableOracle(game), ids, is_sample, drawing=drawing)
+        if kind != "ladder":
+            raise InputError(
+                f'Suite "{name}" needs every position of the game, and {game} has {game.size} '
+                f"cells, past the {MAX_SOLVED_CELLS} that can be solved whole. Use --suite "
+                f"{LADDER}, problems:N to train on, or --positions FILE."
+            )
+        found, note = searched_ladder(game, count, seed)
+        return replace(cls.listed(name, found), is_sample=True, note=note, drawing=drawing)
 
     @classmethod
-    def _drawn(cls, name: str, drawing: Drawing, game: Game, seed: int) -> Suite:
-        kind, count, _ = drawing
-        if not is_solvable(game):
-            if kind != "ladder":
-                raise InputError(
-                    f'Suite "{name}" needs every position of the game, and {game} has {game.size} '
-                    f"cells, past the {MAX_SOLVED_CELLS} that can be solved whole. Use --suite "
-                    f"{LADDER}, or --positions FILE."
-                )
-            found, note = searched_ladder(game, count, seed)
-            return replace(cls.listed(name, found), is_sample=True, note=note)
-        oracle = TableOracle(game)
-        if not count:
-            return cls(name, oracle, _whole_suite(name, game), is_sample=name == "test")
-        if kind == "ladder":
-            return cls(name, oracle, solved_ladder(oracle, count, seed), is_sample=True)
-        if kind == "graded":
-            codes = _graded(game, count, seed)
-            available = solve(game).counts[:, 1:].sum()
-            return cls(name, oracle, codes, is_sample=bool(len(codes) < available))
-        whole = cls.named("all" if kind == "sample" else kind, game)
-        if count > len(whole):
-            raise InputError(f'Suite "{name}" is too large: there are {len(whole):,} to draw from.')
-        return cls(name, oracle, whole.sample(count, seed).ids, is_sample=count < len(whole))
+    def problems(
+        cls, game: Game, count: int, depths: Collection[int] = DEPTHS, seed: int = 0
+    ) -> Suite:
+        """The suite `problems:N`, or its like over other depths."""
+        labels = dict(problems(game, count, depths, seed))
+        oracle, drawing = oracle_for(game, labels), Drawing("problems", count)
+        note = shortfall((each.depth for each in labels.values()), count, depths)
+        return cls(f"problems:{count}", oracle, oracle.ids(list(labels)), True, note, drawing)
 
     @classmethod
     def of(cls, name: str, game: Game, boards: Iterable[Board], budget: int = BUDGET) -> Suite:
@@ -79,9 +83,9 @@ class Suite:
         distinct = list(dict.fromkeys(board.cells for board in boards))
         if is_solvable(game):
             oracle = TableOracle(game)
-            return cls(name, oracle, oracle.ids(distinct), is_file=True)
+            return cls(name, oracle, oracle.ids(distinct))
         found, note = _searched(distinct, game, budget)
-        return replace(cls.listed(name, found), is_file=True, note=note)
+        return replace(cls.listed(name, found), note=note)
 
     @classmethod
     def listed(cls, name: str, oracle: ListOracle) -> Suite:
@@ -118,18 +122,8 @@ class Suite:
         """
         if self.is_ladder:
             return replace(self, ids=self.ids[:count])
-        plies = self.oracle.plies(self.ids)
-        sizes = np.bincount(plies).tolist()
-        generator = Random(seed)
-        drawn = [np.zeros(0, np.int32)]
-        for ply, quota in enumerate(_quotas(sizes, min(count, len(self)))):
-            drawn.append(_draw(self.ids[plies == ply], quota, generator))
-        return Suite(f"sample:{count}", self.oracle, np.concatenate(drawn), count < len(self))
-
-
-def parse_sample(name: str) -> tuple[str, int]:
-    """The kind and the count of a suite such as `deep:100`."""
-    return Drawing.parse(name)[:2]
+        ids, drawing = _by_ply(self.ids, self.oracle, count, seed), Drawing("sample", count)
+        return Suite(f"sample:{count}", self.oracle, ids, count < len(self), drawing=drawing)
 
 
 def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, str]:
@@ -156,33 +150,40 @@ def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, s
     return ListOracle(game, labels), note
 
 
-def _whole_suite(name: str, game: Game) -> Codes:
+def _from_solution(drawing: Drawing, game: Game, seed: int) -> tuple[Codes, bool]:
+    """The positions, and whether they stand for more."""
+    kind, count, _ = drawing
     solution = solve(game)
     codes = solution.positions
-    if name == "all":
-        return codes
-    if name in LEAST_DEPTH:
-        return codes[solution.depths[codes] >= LEAST_DEPTH[name]]
-    classes = canonical_codes(codes, game)
-    if name == "canonical":
-        return np.extract(codes == classes, codes)
-    is_held_out = np.isin(classes, _test_classes(codes[codes == classes], game), kind="table")
-    return codes[is_held_out] if name == "test" else codes[~is_held_out]
+    if drawing.least_depth:
+        codes = codes[solution.depths[codes] >= drawing.least_depth]
+    match kind:
+        case "canonical":
+            return codes[codes == canonical_codes(codes, game)], False
+        case "train":
+            return train_codes(game), False
+        case "test":
+            return codes[is_held_out(game)], True
+        case "ladder":
+            return solved_ladder(game, count, seed), True
+        case "graded":
+            drawn = _graded(game, count, seed)
+            return drawn, len(drawn) < len(codes)
+    if not count:
+        return codes, False
+    if count > len(codes):
+        raise InputError(
+            f'Suite "{kind}:{count}" is too large: there are {len(codes):,} to draw from.'
+        )
+    return _by_ply(codes, TableOracle(game), count, seed), count < len(codes)
 
 
-def _test_classes(classes: Codes, game: Game) -> Codes:
-    """A fifth of the classes of each depth, and at least one where there are two.
-
-    Published figures rest on this split, so it must never change.
-    """
-    classes = shuffled(classes)
-    depths = solve(game).depths[classes]
-    held_out = []
-    for depth in np.unique(depths):
-        peers = classes[depths == depth]
-        count = max(1, round(len(peers) / 5)) if len(peers) > 1 else 0
-        held_out.append(peers[:count])
-    return np.concatenate(held_out)
+def _by_ply(ids: Ids, oracle: Oracle, count: int, seed: int) -> Ids:
+    plies, generator = oracle.plies(ids), Random(seed)
+    drawn = [np.zeros(0, np.int32)]
+    for ply, quota in enumerate(_quotas(np.bincount(plies).tolist(), min(count, len(ids)))):
+        drawn.append(_draw(ids[plies == ply], quota, generator))
+    return np.concatenate(drawn)
 
 
 def _graded(game: Game, count: int, seed: int) -> Codes:

@@ -3,12 +3,14 @@
 Each board is given as two masks: `own`, of the side that is to move, and `other`.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from scenarios.game import Game
 
-DEEP = 3  # the least depth of a deep position: "win or block" no longer finds the move
+DEEP = 3
 
 Masks = NDArray[np.uint64]
 
@@ -19,19 +21,15 @@ def bits(masks: Masks, game: Game) -> NDArray[np.bool_]:
 
 
 def completing_cells(own: Masks, other: Masks, game: Game) -> Masks:
-    """The free cells on which `own` would hold a line."""
+    """The empty cells on which `own` would hold a line. Under gravity, not all may be played."""
     return np.asarray(np.bitwise_or.reduce(_gaps(own, other, game, size=1), axis=1))
 
 
-def can_fork(own: Masks, other: Masks, game: Game) -> NDArray[np.bool_]:
-    """Whether a move of `own` would leave it two new cells on which to hold a line."""
+def forking_cells(own: Masks, other: Masks, game: Game) -> Masks:
+    """The empty cells on which `own` would leave two lines one short."""
     pairs = _gaps(own, other, game, size=2)
-    forks = np.zeros(len(own), bool)
-    for cell in _cell_masks(game):
-        through = pairs[:, np.array(game.line_masks, np.uint64) & cell != 0]
-        cells = np.bitwise_or.reduce(np.where(through & cell, through, 0), axis=1)
-        forks |= np.bitwise_count(cells) > 2
-    return forks
+    earlier = np.bitwise_or.accumulate(pairs, axis=1)[:, :-1]
+    return np.asarray(np.bitwise_or.reduce(pairs[:, 1:] & earlier, axis=1))
 
 
 def cell_weights(own: Masks, other: Masks, game: Game) -> NDArray[np.float64]:
@@ -42,34 +40,28 @@ def cell_weights(own: Masks, other: Masks, game: Game) -> NDArray[np.float64]:
     return np.asarray((open_sides * 0.5**empty_cells) @ bits(lines, game))
 
 
-def greedy_moves(own: Masks, other: Masks, game: Game) -> Masks:
-    """Of the candidates of a 2-ply lookahead, the heaviest cells; in misère, the lightest."""
-    cells, free = _cell_masks(game), _free(own, other, game)
-    replies, their_lines = free[:, None] & ~cells, completing_cells(other, own, game)[:, None]
+def two_ply_moves(own: Masks, other: Masks, game: Game) -> Masks:
+    """The legal moves that a lookahead of two plies scores best: it wins, or does not lose."""
+    replies = game.legal((own | other)[:, None] | _cell_masks(game))
+    their_lines = completing_cells(other, own, game)[:, None]
     # The opponent takes the better of the kinds of reply that it has: a line, or no line.
     has_line, has_other = replies & their_lines != 0, replies & ~their_lines != 0
     reply = np.select([has_line & has_other, has_line], [max(game.line_value, 0), game.line_value])
     scores = np.where(bits(completing_cells(own, other, game), game), game.line_value, -reply)
-    is_chosen = bits(free, game)
-    for merit in (scores, game.line_value * cell_weights(own, other, game)):
-        merit = np.where(is_chosen, merit, -np.inf)
-        is_chosen = merit == merit.max(axis=1, keepdims=True)
-    return np.asarray(np.where(is_chosen, cells, 0).sum(axis=1))
+    return best_cells(scores, game.legal(own | other), game)
 
 
-def suits_ladder(
-    own: Masks, other: Masks, depths: NDArray[np.integer], optimal: Masks, game: Game
-) -> NDArray[np.bool_]:
-    """Whether each position is shallow, or a trap: one where `greedy` does not beat chance."""
-    greedy, free = greedy_moves(own, other, game), _free(own, other, game)
-    hits, tries, good, legal = np.bitwise_count([greedy & optimal, greedy, optimal, free]).astype(
-        int
-    )
-    return np.asarray((depths < DEEP) | (hits * legal <= good * tries))
+def greedy_moves(own: Masks, other: Masks, game: Game) -> Masks:
+    """Of the `two_ply_moves`, the heaviest cells; in misère, the lightest."""
+    weights = game.line_value * cell_weights(own, other, game)
+    return best_cells(weights, two_ply_moves(own, other, game), game)
 
 
-def _free(own: Masks, other: Masks, game: Game) -> Masks:
-    return np.uint64(2**game.size - 1) & ~(own | other)
+def best_cells(scores: NDArray[Any], among: Masks, game: Game) -> Masks:
+    """From scores by board and cell, the cells of `among` that have the highest."""
+    is_allowed = bits(among, game)
+    best = scores.max(axis=1, keepdims=True, where=is_allowed, initial=scores.min(initial=0))
+    return np.asarray((is_allowed & (scores == best)) @ _cell_masks(game))
 
 
 def _gaps(own: Masks, other: Masks, game: Game, size: int) -> Masks:

@@ -1,26 +1,25 @@
 """The examples from which an engine may learn. Fewer of them are the start of more."""
 
-from contextlib import closing
 from itertools import islice
 
 import numpy as np
 
+from scenarios.classes import canonical_board
 from scenarios.errors import InputError
 from scenarios.game import Game
-from scenarios.oracle import ListOracle, canonical_board, is_solvable
-from scenarios.playouts import playouts
-from scenarios.search import Label
+from scenarios.oracle import ListOracle, TableOracle, is_solvable
+from scenarios.playouts import cached
+from scenarios.problems import MAX_PROBLEMS, problems, train_codes
 from scenarios.shuffling import shuffled
 from scenarios.suites import Suite
 
 MAX_SEARCHED = 10_000  # examples, where they come from playouts
-_SPARE_PLAYOUTS = 100  # beyond one for each example
 
 
-def training_suite(game: Game, count: int, seed: int, tested: Suite) -> Suite:
-    """Decisive positions of `game`, none of them in a symmetry class that is `tested`."""
+def training_suite(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
+    """Decisive positions of `game`, in no class that is `tested` or that any ladder can hold."""
     draw = _from_train if is_solvable(game) else _from_playouts
-    suite = draw(game, count, seed, tested if tested.game == game else None)
+    suite = draw(game, count, seed, tested if tested and tested.game == game else None)
     if len(suite) < count:
         remedy = "--suite test, which holds them apart" if is_solvable(game) else "another game"
         raise InputError(
@@ -31,8 +30,8 @@ def training_suite(game: Game, count: int, seed: int, tested: Suite) -> Suite:
 
 
 def _from_train(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
-    train = Suite.named("train", game)
-    oracle, ids = train.oracle, train.ids[train.oracle.depths(train.ids) > 0]
+    oracle, train = TableOracle(game), train_codes(game)
+    ids = train[oracle.depths(train) > 0]
     if tested:
         ids = ids[~np.isin(oracle.classes(ids), oracle.classes(tested.ids))]
     return Suite("examples", oracle, shuffled(ids, seed)[:count])
@@ -41,11 +40,11 @@ def _from_train(game: Game, count: int, seed: int, tested: Suite | None) -> Suit
 def _from_playouts(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
     if count > MAX_SEARCHED:
         raise InputError(f"On a game of {game.size} cells, the limit is examples={MAX_SEARCHED}.")
-    barred = set(tested.oracle.canonical_boards(tested.ids) if tested else ())
-    found: dict[str, Label] = {}
-    with closing(playouts(game, seed, only_traps=False)) as games:
-        for labels in islice(games, count + _SPARE_PLAYOUTS):
-            found |= {b: labels[b] for b in labels if canonical_board(b, game) not in barred}
-            if len(found) >= count:
-                break
-    return Suite.listed("examples", ListOracle(game, dict(islice(found.items(), count))))
+    barred = set[str]()
+    if tested and not tested.is_ladder:
+        barred.update(tested.oracle.canonical_boards(tested.ids))
+    stream = problems(game, min(count + len(barred), MAX_PROBLEMS), seed=seed)
+    apart = (each for each in stream if canonical_board(each[0], game) not in barred)
+    key = game, count, seed, sorted(barred)
+    labels = cached("examples", key, lambda: dict(islice(apart, count)))
+    return Suite.listed("examples", ListOracle(game, labels))

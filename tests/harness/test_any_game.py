@@ -42,7 +42,7 @@ def alike(records):
 def without_search(monkeypatch):
     def forbid():
         monkeypatch.setattr("scenarios.search.labelling.search_of", None)
-        monkeypatch.setattr("scenarios.ladder.playouts", None)
+        monkeypatch.setattr("scenarios.ladder._from_playouts", None)
 
     return forbid
 
@@ -177,10 +177,10 @@ class TestAcrossGames:
     def test_engines_stand_by_games(self, cli, form):
         out = cli("report", "small", "large", *form).out.replace(r"$\geq$", "≥")
         [row] = [line for line in out.splitlines() if line.lstrip("| ").startswith("perfect")][:1]
-        assert row.index("≥ 5") < row.index("≥ 9")
+        assert row.index("≥ 3") < row.index("≥ 9")
 
     def test_programs_get_a_row_for_each_engine_and_game(self, cli):
-        expected = [("any", "3,3,3", 0), ("perfect", "3,3,3", 5), ("perfect", "5,5,4", 9)]
+        expected = [("any", "3,3,3", 0), ("perfect", "3,3,3", 3), ("perfect", "5,5,4", 9)]
         table = harness.report(["small", "large"], "games").reset_index()
         text = cli("report", "small", "large", "--format=csv").out
         records = json.loads(cli("report", "small", "large", "--format=json").out)

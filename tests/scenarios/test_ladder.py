@@ -1,27 +1,27 @@
+import logging
 from collections import Counter
 from fractions import Fraction
+from statistics import median
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import noughts
 from engines.greedy import Greedy
-from engines.lookahead import Lookahead
 from harness.testing import playable_boards
-from scenarios import ladder
+from scenarios.classes import canonical_board
 from scenarios.errors import InputError
-from scenarios.game import STANDARD, Game
-from scenarios.oracle import canonical_board, depth, optimal_moves
+from scenarios.game import STANDARD, Game, cells_of
+from scenarios.oracle import depth
+from scenarios.search.labelling import search_of
 from scenarios.suites import Suite
-from scenarios.training import training_suite
+from tests.harness.stored_runs import answer, store
+from tests.scenarios import guessers
 
-GAMES = [Game.parse(name) for name in ("3,3,3", "3,4,3,misere", "cubes", "squares", "8,8,5")]
+NAMES = ("3,3,3", "3,4,3,misere", "cubes", "squares", "8,8,5", "connect4", "4,4,3,gravity,misere")
 LARGE = Game(5, 5, 4)
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("scenarios.cache.user_cache_path", lambda _: tmp_path)
+slow = pytest.mark.slow
 
 
 def greedy_by_definition(board):
@@ -35,78 +35,165 @@ def greedy_by_definition(board):
         )
         return -total if board.game.misere else total
 
-    search = Lookahead(2)
-    search.setup(board.game, 0)
-    candidates = search.decide(board).candidates
-    return [cell for cell in candidates if weight(cell) == max(map(weight, candidates))]
-
-
-def is_trap(board):
-    optimal, chosen = set(optimal_moves(board)), Greedy().decide(board).candidates
-    score = Fraction(len(optimal.intersection(chosen)), len(chosen))
-    return depth(board) >= 3 and score <= Fraction(len(optimal), len(board.legal_moves))
+    return guessers.best(guessers.lookahead(board, 2), weight)
 
 
 def classes(suite):
     return [canonical_board(board.cells, suite.game) for board in suite]
 
 
-@given(st.sampled_from(GAMES).flatmap(playable_boards))
+def depths(suite):
+    return suite.oracle.depths(suite.ids).tolist()
+
+
+def traps(suite):
+    """The optimal moves of each board past depth 3."""
+    optimal = map(cells_of, suite.oracle.optimal_moves(suite.ids).tolist())
+    return {b: moves for b, moves, at in zip(suite, optimal, depths(suite), strict=True) if at > 3}
+
+
+def reaches(folder, players, game, seed):
+    engines = {name: lambda b, _, p=player: answer(p(b)) for name, player in players.items()}
+    store(folder, engines, "ladder:25", game=game, seed=seed)
+    return noughts.report(folder, columns=["reach"])["reach"].to_dict()
+
+
+def compiled_lookahead(plies):
+    """The candidates of `lookahead`, which is too slow for these boards."""
+
+    def choose(board):
+        if plies < 3 or any(board.play(cell).winner for cell in board.legal_moves):
+            return guessers.lookahead(board, min(plies, 2))
+        position = board.mask(board.to_move), board.mask(board.opponent)
+
+        def good(within):
+            search, cells = search_of(board.game), board.legal_moves
+            return [c for c in cells if search.first_good(*position, [c], within, 10**7) == 0]
+
+        return good(plies - 1 + plies % 2) or good(plies - plies % 2) or board.legal_moves
+
+    return choose
+
+
+@given(st.sampled_from(list(map(Game.parse, NAMES))).flatmap(playable_boards))
 def test_greedy_follows_its_definition(board):
-    assert Greedy().decide(board).candidates == greedy_by_definition(board)
-
-
-def test_the_traps_of_the_standard_game():
-    deep = Suite.named("deep")
-    assert Counter(map(depth, filter(is_trap, deep))) == {3: 68, 4: 18, 5: 36}
-    assert ladder.may_hold(deep.ids, deep.oracle).tolist() == list(map(is_trap, deep))
-
-
-@pytest.mark.parametrize("game", [STANDARD, Game.parse("cubes,misere"), LARGE], ids=str)
-def test_a_ladder_has_traps_of_each_depth_once_and_can_grow(game):
-    short, long = (Suite.named(name, game, seed=1) for name in ("ladder:2", "ladder:3"))
-    assert list(short) == list(long)[: len(short)] != list(Suite.named("ladder:2", game, seed=2))
-    assert all(is_trap(board) or depth(board) in (1, 2) for board in long)
-    assert len(set(classes(long))) == len(long)
-    counts = Counter(map(depth, long))
-    assert [counts[each] for each in range(1, 10 if game == LARGE else 6)] == [3] * (
-        9 if game == LARGE else 5
-    )
-    assert long.oracle.depths(long.ids).tolist() == list(map(depth, long))
-
-
-def test_a_ladder_has_all_there_are_where_there_are_fewer():
-    traps = {
-        canonical_board(board.cells, STANDARD) for board in filter(is_trap, Suite.named("deep"))
-    }
-    assert traps <= set(classes(Suite.named("ladder:25")))
+    assert list(Greedy().decide(board).candidates) == greedy_by_definition(board)
 
 
 @pytest.mark.parametrize(
-    ("game", "digest"),
+    ("name", "deepest"),
     [
-        ("3,3,3", "bb875cebe5181f1e"),
-        ("cubes", "3a6ebd16fe9ebdaf"),
-        ("5,5,4", "e783fbdf32286f79"),
-        ("squares", "4b26da549315e203"),
-        ("qubic", "a4e3e9f79764856a"),
+        ("3,3,3", 3),
+        ("cubes", 3),
+        ("cubes,misere", 7),
+        ("connect4", 13),
+        pytest.param("4,4,4", 3, marks=slow),
+        pytest.param("double", 6, marks=slow),
+        pytest.param("5,5,4", 9, marks=slow),
     ],
 )
-def test_a_ladder_never_changes(game, digest):
-    assert Suite.named("ladder:2", Game.parse(game)).digest[:16] == digest
+def test_a_ladder_has_each_depth_to_its_top_and_can_grow(name, deepest):
+    game = Game.parse(name)
+    short, long = (Suite.named(each, game) for each in ("ladder:1", "ladder:2"))
+    assert list(short) == list(long)[:deepest] != list(Suite.named("ladder:1", game, seed=1))
+    assert len(set(classes(long))) == len(long)
+    assert depths(long) == list(map(depth, long)) == 2 * list(range(1, deepest + 1))
 
 
-def test_a_large_ladder_is_searched_once(monkeypatch):
-    first = Suite.named("ladder:1", LARGE)
+def test_a_solved_ladder_takes_its_shallow_depths_from_test():
+    ladder, test = (Suite.named(name) for name in ("ladder:1000", "test"))
+    assert set(ladder) < set(test)
+    assert set(classes(ladder)) == {
+        its_class for its_class, at in zip(classes(test), depths(test), strict=True) if 1 <= at <= 3
+    }
+
+
+def test_every_seed_draws_from_one_pool_of_traps():
+    game = Game.parse("cubes,misere")
+    one, two = (Suite.named("ladder:1000", game, seed) for seed in (1, 2))
+    assert list(one) != list(two)
+    assert set(classes(one)) == set(classes(two))
+    assert min(Counter(depths(one)).values()) >= 5
+
+
+@pytest.mark.parametrize(
+    ("game", "suite", "digest"),
+    [
+        ("3,3,3", "ladder:25", "0c5ec0e24cc2467b"),
+        ("cubes", "ladder:25", "1bd1a8426c869922"),
+        ("cubes,misere", "ladder:25", "0908fa81b8cd46fd"),
+        ("connect4", "ladder:1", "99471efb55490c14"),
+        ("5,5,4", "ladder:1", "72c84b928a4b0047"),
+        pytest.param("connect4", "ladder:25", "50a894d890494930", marks=slow),
+        pytest.param("5,5,4", "ladder:25", "40e2b8c6f7ff2e45", marks=slow),
+        pytest.param("squares", "ladder:25", "0552ee7b187c04a0", marks=slow),
+        pytest.param("7,7,5", "ladder:25", "dff87459ba2277ac", marks=slow),
+    ],
+)
+def test_a_ladder_never_changes(game, suite, digest):
+    assert Suite.named(suite, Game.parse(game)).digest[:16] == digest
+
+
+@slow
+@pytest.mark.parametrize("name", ["5,5,4", "squares", "7,7,5", "connect4"])
+def test_guessing_does_not_pass_for_depth(name, tmp_path):
+    game, seeds = Game.parse(name), range(3)
+    solved = [traps(Suite.named("ladder:25", game, seed)) for seed in seeds]
+    found = []
+    for seed in seeds:
+        others = {b: moves for each in seeds if each != seed for b, moves in solved[each].items()}
+        players = {
+            "greedy": lambda board: Greedy().decide(board).candidates,
+            "own lines": guessers.own_lines,
+            "their lines": guessers.their_lines,
+            "second choice": guessers.second_choice,
+            "fitted counts": guessers.fitted(guessers.line_counts, others),
+            "fitted thresholds": guessers.fitted(guessers.line_thresholds, others),
+        }
+        found.append(reaches(tmp_path / str(seed), players, game, seed))
+    typical = {player: median(each[player] for each in found) for player in players}
+    print(name, typical)
+    assert all(2 <= reach <= 3.5 for reach in typical.values()), typical
+
+
+@slow
+@pytest.mark.parametrize(
+    ("name", "deepest"), [("5,5,4", 9), ("squares", 9), ("7,7,5", 9), ("connect4", 13)]
+)
+def test_a_search_of_n_plies_has_a_reach_of_n(name, deepest, tmp_path):
+    players = {str(plies): compiled_lookahead(plies) for plies in range(1, deepest + 1)}
+    found = reaches(tmp_path, players, Game.parse(name), seed=0)
+    print(name, found)
+    assert found == {plies: pytest.approx(int(plies), abs=0.2) for plies in players}
+
+
+def test_a_short_search_gains_little_on_a_solved_games_traps():
+    ladder = Suite.named("ladder:5", Game.parse("cubes,misere"))
+    for board, optimal in traps(ladder).items():
+        chance = Fraction(len(optimal), len(board.legal_moves))
+        accuracy = Fraction(len(optimal), len(guessers.lookahead(board, depth(board) - 1)))
+        assert (accuracy - chance) / (1 - chance) <= Fraction(1, 4)
+
+
+def test_a_large_ladder_shows_its_progress_and_is_drawn_once(monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr("scenarios.cache.user_cache_path", lambda _: tmp_path)
+    game = Game.parse("connect4")
+    with caplog.at_level(logging.INFO, "scenarios.ladder"):
+        first = Suite.named("ladder:1", game)
+    shares = [record.progress for record in caplog.records]
+    assert shares == sorted(shares)
+    assert shares[0] < shares[-1] == 1
     monkeypatch.setattr("scenarios.playouts._play", None)
-    again = Suite.named("ladder:1", LARGE)
+    again = Suite.named("ladder:1", game)
     assert again.oracle.labels(again.ids) == first.oracle.labels(first.ids)
 
 
-def test_a_depth_that_yields_too_few_is_named():
-    suite = Suite.named("ladder:1", Game(1, 17, 2, lines=[(0, 1)]))
-    assert "100 playouts gave" in suite.note
-    assert "0 of depth 9" in suite.note
+@slow
+def test_a_depth_that_falls_short_is_named_and_the_ladder_still_grows():
+    short, long = (Suite.named(name, Game(3, 6, 3)) for name in ("ladder:1", "ladder:2"))
+    assert list(short) == list(long)[: len(short)]
+    assert "3,584 playouts gave" in short.note
+    assert "0 of depth 9" in short.note
 
 
 @pytest.mark.parametrize("name", ["all", "test", "graded:5", "sample:5"])
@@ -115,23 +202,7 @@ def test_a_suite_that_needs_the_whole_game_is_refused_with_the_remedy(name):
         Suite.named(name, LARGE)
 
 
-@pytest.mark.parametrize(
-    ("game", "name"), [(STANDARD, "test"), (STANDARD, "ladder:25"), (LARGE, "ladder:1")], ids=str
-)
-def test_examples_are_decisive_nested_and_apart_from_the_run(game, name):
-    tested = Suite.named(name, game)
-    few, many, other = (
-        training_suite(game, n, seed, tested) for n, seed in [(10, 0), (60, 0), (10, 1)]
-    )
-    assert list(few) == list(many)[:10] != list(other)
-    assert len(set(many)) == 60
-    assert many.oracle.depths(many.ids).min() >= 1
-    assert not set(classes(many)) & set(classes(tested))
-    if game == STANDARD:
-        assert set(many) <= set(Suite.named("train"))
-
-
-def test_the_whole_game_leaves_no_examples_of_its_own():
-    with pytest.raises(InputError, match="--suite test"):
-        training_suite(STANDARD, 1, 0, Suite.named("all"))
-    assert len(training_suite(Game(3, 4, 3), 5, 0, Suite.named("all"))) == 5
+def test_only_a_searched_ladder_has_a_limit():
+    assert Suite.named("ladder:1001", STANDARD).is_ladder
+    with pytest.raises(InputError, match="the limit is ladder:1000"):
+        Suite.named("ladder:1001", LARGE)

@@ -9,8 +9,9 @@ import pytest
 
 import harness
 from scenarios.board import Board
+from scenarios.classes import canonical_board
 from scenarios.game import STANDARD
-from scenarios.oracle import canonical_board, depth, optimal_moves, value
+from scenarios.oracle import depth, optimal_moves, value
 
 LEARNER = """
 import json, sys, time
@@ -119,11 +120,14 @@ def test_an_engine_that_was_trained_on_another_game_says_so(run):
         harness.run({"Mine": "bot.py:Bot"}, **keywords)
 
 
-def test_seeds_can_be_added_but_examples_cannot_change(run):
-    words = ("-e", "bot.py:Bot,examples=300", "--jobs", 1, "--suite")
-    assert [run(*words, "ladder:1", "--seeds", seeds).status for seeds in (1, 2, 1)] == [0, 0, 0]
-    ran = run(*words, "ladder:9")
-    assert (ran.status, "learned from other examples" in ran.err) == (2, True)
+@pytest.mark.parametrize("game", ["3,3,3", pytest.param("5,5,4", marks=pytest.mark.slow)])
+def test_a_learners_run_can_gain_seeds_and_its_ladder_can_grow(run, exported, game):
+    words = ("-e", "bot.py:Bot,examples=300", "--game", game, "--jobs", 1, "--suite")
+    assert [run(*words, "ladder:1", "--seeds", seeds).status for seeds in (1, 2)] == [0, 0]
+    before = len(exported())
+    assert run(*words, "ladder:2", "--seeds", 2).status == 0
+    assert len(exported()) == 2 * before
+    assert len({json.dumps(fit) for fit in fits()}) == 2  # one set of examples for each seed
 
 
 def test_fit_has_a_time_and_a_limit_of_its_own(run):

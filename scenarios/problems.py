@@ -1,0 +1,100 @@
+"""Problems to train on: positions that are even over depths, and that no ladder can hold."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+
+from scenarios.classes import canonical_board, is_held_out, one_of_each_class
+from scenarios.errors import InputError
+from scenarios.game import MAX_CELLS, Game
+from scenarios.ladder import is_in_pool
+from scenarios.oracle import TableOracle, is_solvable
+from scenarios.playouts import Position, batches, labelled
+from scenarios.search import Label
+from scenarios.solution import Codes, solve
+
+logger = logging.getLogger(__name__)
+
+DEPTHS = range(1, 9)
+MAX_PROBLEMS = 100_000
+_PATIENCE = 32  # batches of playouts without a new class, after which a depth has run out
+_BLOCK = 256  # positions of one depth that are held in readiness
+
+Problem = tuple[str, Label]  # a board, and the truth about it
+
+
+def problems(
+    game: Game, count: int, depths: Iterable[int] = DEPTHS, seed: int = 0
+) -> Iterator[Problem]:
+    """One of each depth in turn, and one of a class at most. Fewer are the start of more.
+
+    A depth that runs out leaves its turns to the others: `shortfall` words that.
+    """
+    if not 1 <= count <= MAX_PROBLEMS:
+        raise InputError(f"Ask for 1 to {MAX_PROBLEMS:,} problems, not {count:,}.")
+    depths = set(depths)
+    if not depths or not depths <= set(range(1, MAX_CELLS + 1)):
+        raise InputError(f"Give one or more depths, each a whole number from 1 to {MAX_CELLS}.")
+    draw = _from_train if is_solvable(game) else _from_playouts
+    rounds = zip_longest(*draw(game, sorted(depths), seed))
+    return _with_progress((each for turn in rounds for each in turn if each), count)
+
+
+def shortfall(found: Iterable[int], count: int, depths: Iterable[int] = DEPTHS) -> str:
+    """From the depths of the problems found, a sentence on those that ran out, or nothing."""
+    counts, depths = Counter(found), sorted(set(depths))
+    short = [
+        f"{counts[depth]:,} of depth {depth}"
+        for turn, depth in enumerate(depths)
+        if counts[depth] < len(range(turn, count, len(depths)))
+    ]
+    total = f"{counts.total():,} of the {count:,} problems"
+    return f"Some depths ran out. There are {total}, with {', '.join(short)}." if short else ""
+
+
+def train_codes(game: Game) -> Codes:
+    """The suite `train` of a solved game: what is neither in `test` nor in the pool of traps."""
+    return solve(game).positions[~is_held_out(game) & ~is_in_pool(game)]
+
+
+def _with_progress(stream: Iterator[Problem], count: int) -> Iterator[Problem]:
+    for done, problem in enumerate(islice(stream, count), 1):
+        if done % 100 == 0:
+            logger.info(f"Drawing position {done:,} of {count:,}", extra={"progress": done / count})
+        yield problem
+
+
+def _from_train(game: Game, depths: list[int], seed: int) -> list[Iterator[Problem]]:
+    oracle, train = TableOracle(game), train_codes(game)
+
+    def of_depth(depth: int) -> Iterator[Problem]:
+        codes = one_of_each_class(train[oracle.depths(train) == depth], game, seed)
+        for start in range(0, len(codes), _BLOCK):
+            yield from oracle.labels(codes[start : start + _BLOCK]).items()
+
+    return [of_depth(depth) for depth in depths]
+
+
+def _from_playouts(game: Game, depths: list[int], seed: int) -> list[Iterator[Problem]]:
+    """All the depths share one supply. What a common depth has in excess is dropped."""
+    supply = batches(game, f"problems {seed}", reserved=False)
+    waiting = {depth: deque[Position](maxlen=_BLOCK) for depth in depths}
+
+    def of_depth(depth: int) -> Iterator[Problem]:
+        classes, fruitless = set(), 0
+        while waiting[depth] or fruitless < _PATIENCE:
+            if not waiting[depth]:
+                fruitless += 1
+                for position in labelled(next(supply), game):
+                    waiting.get(position.label.depth, deque()).append(position)
+                continue
+            position = waiting[depth].popleft()
+            if (its_class := canonical_board(position.board(game), game)) not in classes:
+                classes.add(its_class)
+                fruitless = 0
+                yield position.board(game), position.label
+
+    return [of_depth(depth) for depth in depths]
