@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import ast
+import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from engines.base import Traits
-from engines.llm.decisions import COUNTERS, decision_from_text
+from engines.base import Decision, Traits
+from engines.llm.decisions import COUNTERS, recorded_decision
+from engines.llm.inspect_log import read_log
+from engines.llm.replies import ModelReply, NoMove, read_answer, text_of
 from engines.spec import Spec
 from harness.execution.verdict import judge
-from harness.model.limits import MAX_BUDGET, require_whole
 from harness.model.outcome import Outcome
 from harness.model.run import Header, Identity
 from harness.storage import database, decisions
@@ -26,13 +30,16 @@ from harness.storage.exports.reader import UNKNOWN_DIGEST, Export, is_export, re
 from harness.storage.reader import read_run
 from harness.storage.stored import StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
+from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.files import Record, read_moves
 from scenarios.files.flags import FileFlags
-from scenarios.game import STANDARD, Game
+from scenarios.files.reader import Record, read_file
+from scenarios.game import Game
 from scenarios.suites import Suite
 
 logger = logging.getLogger(__name__)
+
+_Answers = list[tuple[Board, object]]  # each as an engine would return it
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,49 +58,55 @@ def store_recorded(
     source: Path | pd.DataFrame,
     game: Game | None,
     label: str | None,
-    layout: FileFlags | Mapping[str, Any],
+    flags: FileFlags,
     budget: int,
     folder: Path,
     command: str,
 ) -> None:
-    """Store what a file or a data frame holds. `layout` has the keywords of `read_moves`."""
-    require_whole("search_budget", budget, 1, MAX_BUDGET)
-    game = game or STANDARD
-    if isinstance(layout, FileFlags):
-        layout = {name: value for name, value in asdict(layout).items() if value is not None}
+    """Store what a file or a data frame holds. The file may name its `game`."""
     name = source.name if isinstance(source, Path) else "DataFrame"
     label = Spec(name, given_label=label).label if label else None
-    # A flag of the layout asks for an export to be read as any other file would be.
-    if isinstance(source, Path) and not any(layout.values()) and is_export(source):
-        export = read_export(source)
-        if game not in (STANDARD, export.run.oracle.game):
-            raise InputError(f"{source} is an export of game {export.run.oracle.game}, not {game}.")
+    if isinstance(source, Path) and (export := export_in(source, game, flags)):
         logger.warning(f"{source}: read as an export, with its engines apart.")
         _store_export(export, label, folder, command)
         return
-    contents = read_moves(source, game, **layout)
-    for note in contents.notes:
-        logger.warning(note)
+    answers: dict[str | None, _Answers] = defaultdict(list)  # by player
+    if isinstance(source, Path) and source.suffix == ".eval":
+        log = read_log(source)
+        _require_game(source, log.game, game)
+        if flags.given:
+            raise InputError(f"{flags.given[0]} does not apply to a log of Inspect.")
+        game, boards = log.game, [board for board, _ in log.answers]
+        label, answers[None] = label or Spec(name, given_label=log.model).label, list(log.answers)
+    else:
+        game, records, notes = read_file(source, game, flags, budget, parse_reply=_number_in)
+        for note in notes:
+            logger.warning(note)
+        boards = [record.board for record in records]
+        for record in records:
+            answers[record.player].append((record.board, _answer(record)))
     # The suite is the one that `run --positions` would make, so that engines can be added.
-    suite = Suite.of(name, game, (record.board for record in contents.records), budget)
-    _store_moves(contents.records, suite, label or Spec(name).label, folder, command)
-
-
-def _store_moves(
-    records: Sequence[Record], suite: Suite, label: str, folder: Path, command: str
-) -> None:
-    """As one player, or as one for each side or name that the file has."""
-    stored, settled = _stored_run(folder), _boards(suite)
-    header = Header.of(suite, stored.header.seed if stored else 0)
-    by_side: dict[str | None, list[Record]] = {}
-    for record in records:
-        if record.board.cells in settled:
-            by_side.setdefault(record.side, []).append(record)
-    players = [
-        _judged(f"{label} ({side})" if side else label, own, header.seed)
-        for side, own in by_side.items()
-    ]
+    suite, stored = Suite.of(name, game, boards, budget), _stored_run(folder)
+    header, settled = Header.of(suite, stored.header.seed if stored else 0), _boards(suite)
+    label, players = label or Spec(name).label, []
+    for player, own in answers.items():
+        if scored := [(board, answer) for board, answer in own if board.cells in settled]:
+            players.append(_judged(f"{label} ({player})" if player else label, scored, header.seed))
     _store(players, _joined(header, suite, stored), suite, stored, folder, command)
+
+
+def export_in(file: Path, game: Game | None, flags: FileFlags) -> Export | None:
+    """The export, if the file is one and no flag asks for it to be read as any other file."""
+    if replace(flags, move_base=flags.move_base or None).given or not is_export(file):
+        return None
+    export = read_export(file)
+    _require_game(file, export.run.oracle.game, game)
+    return export
+
+
+def _require_game(file: Path, own: Game, given: Game | None) -> None:
+    if given not in (None, own):
+        raise InputError(f"{file} is of game {own}, not {given}. Leave out --game.")
 
 
 def _store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
@@ -124,18 +137,30 @@ def decided_suite(run: StoredRun) -> Suite:
     return Suite(run.header.suite, run.oracle, ids[np.sort(firsts)])
 
 
-def _judged(label: str, records: Sequence[Record], seed: int) -> RecordedPlayer:
-    answers = [(record.board, _answer(record)) for record in records]
+def _judged(label: str, answers: _Answers, seed: int) -> RecordedPlayer:
     outcomes = ((seed, board.cells, judge(answer, board, seed)) for board, answer in answers)
-    is_model = records[0].reply is not None
+    is_model = isinstance(answers[0][1], Decision)
     traits = Traits(COUNTERS, deterministic=False) if is_model else Traits()
     return RecordedPlayer(label, sha256(repr(answers).encode()).hexdigest(), outcomes, 1, traits)
 
 
 def _answer(record: Record) -> object:
     if record.reply is not None:
-        return decision_from_text(record.reply, record.prompt)
+        return recorded_decision(_text(record.reply), record.board, record.prompt)
     return record.moves if record.unreadable is None else record.unreadable
+
+
+def _number_in(reply: str, game: Game) -> int | None:
+    answer = read_answer(ModelReply(_text(reply)), game)
+    return None if isinstance(answer, NoMove) else answer
+
+
+def _text(reply: str) -> str:
+    """A field holds a list of a reply's parts, or of a chat's messages, as JSON or as Python."""
+    for parse in (json.loads, ast.literal_eval) if reply.startswith(('["', "['", "[{")) else ():
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return text_of(parse(reply))
+    return reply
 
 
 def _exported(label: str, engine: StoredEngine, run: StoredRun) -> RecordedPlayer:

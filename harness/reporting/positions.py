@@ -12,7 +12,7 @@ from scenarios.suites import Suite
 
 def position_columns(with_prompts: bool) -> list[str]:
     columns = ["board", "to_move", "ply", "value", "decisive", "optimal_moves", "depth", "class"]
-    return [*columns, "prompt"] if with_prompts else columns
+    return [*columns, "game", "prompt"] if with_prompts else [*columns, "game"]
 
 
 def position_rows(suite: Suite, with_prompts: bool) -> Iterator[tuple[Any, ...]]:
@@ -29,6 +29,7 @@ def position_rows(suite: Suite, with_prompts: bool) -> Iterator[tuple[Any, ...]]
             list(map(cells_of, oracle.optimal_moves(ids).tolist())),
             depths.tolist(),
             oracle.canonical_boards(ids),
+            [str(suite.game)] * len(boards),
         ]
         if with_prompts:
             from engines.llm.prompt import standard_prompt

@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from scenarios.board import EMPTY, Board
-from scenarios.files.cells import BITS, NOTHING, list_items, plain, sign
+from scenarios.board import EMPTY
+from scenarios.files.signs import BITS, NOTHING, list_items, plain, sign
 from scenarios.game import Game
 
 _NO_VALUE = NOTHING | {"-"}
@@ -17,104 +17,111 @@ _PADDING = NOTHING | {"?", "-", "--", "---", "_", ".", "-1"}
 _RESULT = re.compile(r"[xo]|([xo] )?(wins?|won|loss|lose|lost)|draw|tie")
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
-    """A recorded move. With no cells and no text, it is a missing one."""
+class Move(NamedTuple):
+    """A move as it is written. With no actions and no text, it is a missing one."""
 
-    cells: tuple[int, ...] = ()  # counted from 0; maybe occupied or off the board
-    values: tuple[float, ...] = ()  # in a Q-table, one for each of the cells
-    unreadable: str | None = None  # the text, if it names no cell
+    actions: tuple[int | tuple[int, int], ...] = ()  # each a number, or a row and a column
+    values: tuple[float, ...] | None = None  # in a Q-table, one for each action
+    unit: str | None = None  # "cells" or "columns", if its form shows that, and counts from 0
+    mark: str | None = None  # the one that it adds, if it is written as the next board
+    unreadable: str | None = None  # the text, if that is no move
 
-    def is_on(self, board: Board) -> bool:
-        return all(0 <= cell < len(board) for cell in self.cells)
+    def numbers(self, base: int, game: Game) -> list[int]:
+        """The actions, counted from 0. A row and a column give their cell, or −1."""
+        numbers = []
+        for action in self.actions:
+            if isinstance(action, int):
+                numbers.append(action if self.unit else action - base)
+            else:
+                row, column = action[0] - base, action[1] - base
+                is_on_board = 0 <= row < game.rows and 0 <= column < game.columns
+                numbers.append(row * game.columns + column if is_on_board else -1)
+        return numbers
 
-    def is_legal(self, board: Board) -> bool:
-        return bool(self.cells) and self.is_on(board) and all(board[c] == EMPTY for c in self.cells)
+
+def list_units(game: Game) -> dict[int, str]:
+    """By its length, what a list such as a mask has an item for."""
+    return {game.columns: "columns", game.size: "cells"} if game.gravity else {game.size: "cells"}
 
 
-NO_MOVE = Move()
-
-
-def listed_move(field: str, base: int, game: Game) -> Move:
-    """A cell, tied cells, or a mask."""
-    text = plain(field).strip()
+def listed_move(fields: Sequence[str], game: Game) -> Move:
+    """A number, tied numbers, or a mask, which may have a field for each of its bits."""
+    text = " ".join(plain(field).strip() for field in fields)
     if text in _NO_VALUE or text == "[]":
-        return NO_MOVE
-    items = list(text) if text.isdecimal() else list_items(text)
-    if len(items) == game.size and not (mask := masked_move(items)).unreadable:
-        return mask
-    if numbers := whole_numbers(text):
-        return Move(tuple(number - base for number in dict.fromkeys(numbers)))
-    return Move(unreadable=field.strip())
-
-
-def masked_move(fields: Sequence[str]) -> Move:
-    """A 1 for each chosen cell, and a 0 or a blank for the rest."""
-    bits = [BITS.get(sign(field) or "0") for field in fields]
-    if None in bits:
-        return Move(unreadable=" ".join(fields))
-    return Move(tuple(cell for cell, bit in enumerate(bits) if bit == "1"))
-
-
-@lru_cache(maxsize=4096)
-def single_move(fields: tuple[str, ...], base: int, game: Game) -> Move:
-    """One cell, by its number or by its row and column: `4`, `(1, 1)`, `1-1` or `x:4`."""
-    text = " ".join(plain(field).strip() for field in fields).strip()
-    if not any(map(sign, fields)):
-        return NO_MOVE
-    if len(fields) > 1:
-        text = " ".join(map(sign, fields))
-    match whole_numbers(re.sub(r"^[xo][:@-]?|(?<=\d)[-_](?=\d)", " ", text)):
-        case [number] if len(fields) == 1:
-            return Move((number - base,))
-        case [row, column]:
-            on_board = 0 <= row - base < game.rows and 0 <= column - base < game.columns
-            return Move(((row - base) * game.columns + column - base if on_board else -1,))
+        return Move()
+    items = fields if len(fields) > 1 else list(text) if text.isdecimal() else list_items(text)
+    bits = [BITS.get(sign(item) or "0") for item in items]
+    if (unit := list_units(game).get(len(bits))) and None not in bits:
+        return Move(tuple(place for place, bit in enumerate(bits) if bit == "1"), unit=unit)
+    if len(fields) == 1 and (numbers := whole_numbers(text)):
+        return Move(tuple(dict.fromkeys(numbers)))
     return Move(unreadable=" ".join(fields).strip())
 
 
-def valued_move(fields: Sequence[str], base: int, game: Game) -> Move:
-    """A value for each cell, in columns or in a list; or a map from actions to their values."""
+@lru_cache(maxsize=4096)
+def single_move(fields: tuple[str, ...]) -> Move:
+    """One number, or a row and a column: `4`, `(1, 1)`, `1-1` or `x:4`."""
+    if not (text := " ".join(map(sign, fields)).strip()):
+        return Move()
+    match whole_numbers(re.sub(r"^[xo][:@-]?|(?<=\d)[-_](?=\d)", " ", text)):
+        case [number] if len(fields) == 1:
+            return Move((number,))
+        case [row, column]:
+            return Move(((row, column),))
+    return Move(unreadable=" ".join(fields).strip())
+
+
+def valued_move(fields: Sequence[str], game: Game) -> Move:
+    """A value for each cell, in fields or in a list; or a map from actions to their values."""
     text = " ".join(fields).strip()
     if sign(text) in ("", "{}", "[]"):
-        return NO_MOVE
-    unreadable = Move(unreadable=text)
-    text = plain(text) if len(fields) == 1 else text
-    if text.startswith("{"):
-        entries = _MAP_ENTRY.findall(text[1:-1])
-        actions = [single_move((action,), base, game) for action, _ in entries]
-        values = [value for _, value in entries]
-    else:
-        actions = [Move((cell,)) for cell in range(game.size)]
-        values = list(fields) if len(fields) > 1 else list_items(text)
-    if not values or len(values) != len(actions):
-        return unreadable
-    move = with_values(actions, values)
-    return unreadable if move.unreadable else move
+        return Move(values=() if sign(text) else None)
+    if text.startswith("{") and (entries := _MAP_ENTRY.findall(plain(text)[1:-1])):
+        return with_values([(single_move((action,)), value) for action, value in entries])
+    values = fields if len(fields) > 1 else list_items(plain(text))
+    if not (unit := list_units(game).get(len(values))):
+        return Move(unreadable=text)
+    return with_values([(Move((n,)), value) for n, value in enumerate(values)])._replace(unit=unit)
 
 
-def with_values(actions: Sequence[Move], values: Sequence[str]) -> Move:
-    """The actions as one move, less those that have no value."""
-    cells, numbers = [], []
-    for action, value in zip(actions, values, strict=True):
+def with_values(entries: Sequence[tuple[Move, str]]) -> Move:
+    """Actions and their values as one move, less those that have no value."""
+    values = {}
+    for action, text in entries:
         if action.unreadable:
             return action
-        if action.cells and sign(value) not in _NO_VALUE:
-            if (number := real_number(value)) is None:
-                return Move(unreadable=value.strip())
-            cells.append(action.cells[0])
-            numbers.append(number)
-    return Move(tuple(cells), tuple(numbers))
+        if action.actions and sign(text) not in _NO_VALUE:
+            if (value := real_number(text)) is None:
+                return Move(unreadable=text.strip())
+            values[action.actions[0]] = value
+    return Move(tuple(values), tuple(values.values()))
 
 
 def changed_cell(before: str, after: str | None, text: str) -> Move:
     """The one cell that has gained a mark. `after` is the board in `text`, if it holds one."""
     if after == before or not sign(text):
-        return NO_MOVE
+        return Move()
     changed = [cell for cell, mark in enumerate(after or "") if mark != before[cell]]
     if after and len(changed) == 1 and after[changed[0]] != EMPTY:
-        return Move((changed[0],))
+        return Move((changed[0],), unit="cells", mark=after[changed[0]])
     return Move(unreadable=text.strip())
+
+
+def game_moves(fields: Sequence[str], game: Game) -> tuple[Move, ...]:
+    """The moves of a game, from one field or from one each, less the padding after the last."""
+    items = _game_items(plain(fields[0]).strip(), game) if len(fields) == 1 else list(fields)
+    while items and (sign(items[-1]) in _PADDING or _RESULT.fullmatch(sign(items[-1]))):
+        items.pop()
+    return tuple(single_move((item,)) for item in items)
+
+
+def _game_items(text: str, game: Game) -> list[str]:
+    if text.isdecimal() and min(list_units(game)) <= 9:
+        return list(text)
+    if len(pairs := re.findall(r"[\[(][^\[\]()]*[\])]", text)) > 1:
+        return pairs
+    text = " ".join(text.strip("[]()").split())
+    return text.split(next((each for each in _GAME_SEPARATORS if each in text), " "))
 
 
 def could_be_place(numbers: Sequence[int], game: Game) -> bool:
@@ -123,28 +130,6 @@ def could_be_place(numbers: Sequence[int], game: Game) -> bool:
         return max(numbers) <= game.columns
     short, long = sorted((game.rows, game.columns))
     return len(numbers) == 2 and min(numbers) <= short and max(numbers) <= long
-
-
-def game_moves(fields: Sequence[str], base: int, game: Game) -> list[Move]:
-    """The moves of a game, from one field or from one each, less the padding after the last."""
-    items = _game_items(plain(fields[0]).strip(), game) if len(fields) == 1 else list(fields)
-    while items and _is_padding(sign(items[-1]), base):
-        items.pop()
-    return [single_move((item,), base, game) for item in items]
-
-
-def _game_items(text: str, game: Game) -> list[str]:
-    if text.isdecimal() and game.size <= 9:
-        return list(text)
-    if len(pairs := re.findall(r"[\[(][^\[\]()]*[\])]", text)) > 1:
-        return pairs
-    text = " ".join(text.strip("[]()").split())
-    separator = next((each for each in _GAME_SEPARATORS if each in text), " ")
-    return text.split(separator)
-
-
-def _is_padding(text: str, base: int) -> bool:
-    return text in _PADDING or (base == 1 and text == "0") or bool(_RESULT.fullmatch(text))
 
 
 def whole_numbers(text: str) -> list[int] | None:

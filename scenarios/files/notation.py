@@ -1,14 +1,15 @@
 """How a file writes its boards: from fields to signs, and from signs to marks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
-from scenarios.files.cells import EMPTY_SIGNS, Signs, board_signs, plane_bits, sign
 from scenarios.files.rows import quoted
+from scenarios.files.signs import EMPTY_SIGNS, Signs, board_signs, plain, plane_bits, sign
 from scenarios.game import Game
 
 _LETTERS = {"x": "x", "o": "o"}
@@ -16,8 +17,7 @@ _NUMBERS = {"1": "x", "-1": "o", "2": "o"}
 _SWAP = str.maketrans("xo", "ox")
 
 
-@dataclass(frozen=True, slots=True)
-class Marks:
+class Marks(NamedTuple):
     """The signs for x, o and an empty cell."""
 
     x: str
@@ -33,13 +33,6 @@ class Marks:
                 f"It was given {quoted(text)}."
             )
         return cls(*signs)
-
-    def __str__(self) -> str:
-        return f"{self.x},{self.o},{self.empty}"
-
-    @property
-    def meaning(self) -> dict[str, str]:
-        return {self.x: "x", self.o: "o", self.empty: EMPTY}
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +67,7 @@ class Notation:
     game: Game
     marks: Marks | None = None  # None for the usual signs, which each board makes plain
     planes: Planes | None = None
+    is_played: bool = False  # a board is the columns played, as in 4453
     _known: dict[tuple[str, ...], Signs | None] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -85,6 +79,9 @@ class Notation:
         return self._known[fields]
 
     def _parse(self, fields: tuple[str, ...]) -> Signs | None:
+        if self.is_played:
+            with suppress(InputError):
+                return tuple(played_board(fields[0], self.game))
         if self.planes:
             bits = plane_bits(fields, self.game)
             is_whole = len(bits) == self.planes.count * self.game.size
@@ -95,7 +92,7 @@ class Notation:
     def is_sign(self, text: str) -> bool:
         if text in EMPTY_SIGNS or text in _LETTERS or text in _NUMBERS:
             return True
-        if self.marks and text in self.marks.meaning:
+        if self.marks and text in self.marks:
             return True
         return len(text) <= 2 and text.isdecimal() and int(text) <= self.game.size
 
@@ -107,7 +104,7 @@ class Notation:
         """The cells in `x`, `o` and `.`, or None if the signs do not belong together."""
         if not self.marks:
             return _usual_cells(signs)
-        meaning = self.marks.meaning
+        meaning = dict(zip(self.marks, f"xo{EMPTY}", strict=True))
         return "".join(meaning[each] for each in signs) if meaning.keys() >= set(signs) else None
 
     def board_in(self, fields: tuple[str, ...]) -> str | None:
@@ -146,6 +143,12 @@ def numbering(signs: Signs) -> int | None:
     return offsets.pop() if offsets in ({0}, {1}) else None
 
 
+def played_board(field: str, game: Game) -> Board:
+    """The board after the columns in a field. A data frame may have made them a float."""
+    columns = plain(field).strip().removesuffix(".0")
+    return Board.parse(columns, game) if sign(columns) else Board.empty(game)
+
+
 def swapped(cells: str) -> str:
     return cells.translate(_SWAP)
 
@@ -155,14 +158,15 @@ def lead(cells: str) -> int:
     return cells.count("x") - cells.count("o")
 
 
-@lru_cache(maxsize=2**16)
-def reachable(cells: str | None, game: Game) -> Board | None:
-    """The board if play can reach it. Its colours are swapped if only a start by o can."""
-    if cells is None:
+@lru_cache(maxsize=2**17)
+def started_by(side: str, cells: str, game: Game) -> Board | None:
+    """The board, in colours that make x the starter. None if play by `side` cannot reach it."""
+    try:
+        return Board(cells if side == "x" else swapped(cells), game)
+    except InputError:
         return None
-    for each in (cells, swapped(cells)):
-        try:
-            return Board(each, game)
-        except InputError:
-            continue
-    return None
+
+
+def reachable(cells: str | None, game: Game) -> Board | None:
+    """The board, if play can reach it when either side starts."""
+    return (started_by("x", cells, game) or started_by("o", cells, game)) if cells else None

@@ -1,13 +1,14 @@
 """What every format is reduced to: rows of text fields that remember where they stood."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeVar
 
 MAX_COLUMNS = 1000
 MAX_MOVE = 100_000  # characters
 _WIDEST_SEARCH = 300  # columns searched for something that no name points to
-_SAMPLE = 200  # rows
 
 Columns = tuple[int, ...]
 _Item = TypeVar("_Item")
@@ -30,10 +31,13 @@ class Row:
         return self.fields[column] if column < len(self.fields) else ""
 
     def at(self, columns: Columns) -> tuple[str, ...]:
-        try:
-            return tuple(map(self.fields.__getitem__, columns))
-        except IndexError:
-            return tuple(self[column] for column in columns)
+        return tuple([self[column] for column in columns])
+
+    def player(self, column: int) -> str:
+        """The name in a column, in one spelling of its spaces and accents."""
+        if not (name := unicodedata.normalize("NFC", " ".join(self[column].split()))):
+            raise FileError("the player has no name in the column of --player-column.", self)
+        return name
 
     @property
     def place(self) -> str:
@@ -71,6 +75,13 @@ class Sheet:
             return f"column {first}"
         return f"columns {first} {'and' if len(columns) == 2 else 'to'} {last}"
 
+    def counts_rows(self, column: int, least: int) -> bool:
+        """Whether a column counts up over the first rows, of which there are at least `least`."""
+        fields = [row[column].strip() for row in self.rows[:50] if not row.is_blank]
+        if len(fields) < least or not all(each.isdecimal() and len(each) < 10 for each in fields):
+            return False
+        return all(int(after) == int(before) + 1 for before, after in pairwise(fields))
+
     def require_short(self, columns: Columns) -> None:
         """Refuse an overlong field in columns that are to hold moves."""
         for row in self.rows:
@@ -98,9 +109,9 @@ def runs(width: int, lengths: Iterable[int]) -> list[Columns]:
     ]
 
 
-def sampled(items: Sequence[_Item]) -> Sequence[_Item]:
-    """Enough items to judge a column by, spread over the file."""
-    return items[:: len(items) // _SAMPLE + 1]
+def sampled(items: Sequence[_Item], most: int = 200) -> Sequence[_Item]:
+    """Enough items to judge by, spread over the file."""
+    return items[:: len(items) // most + 1]
 
 
 def quoted(text: str) -> str:

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 from scenarios.files.notation import Notation
 from scenarios.files.rows import FileError, Row, Sheet
 from scenarios.files.sheets.headings import headed, with_keys_split
-from scenarios.files.sheets.json_rows import NotJsonError, json_sheet
-from scenarios.files.sheets.json_shapes import field_text
+from scenarios.files.sheets.json_records import NotJsonError, field_text, json_sheet
 from scenarios.files.sheets.separated import separated_sheet
 from scenarios.text import decode, read_bytes, require_text
 

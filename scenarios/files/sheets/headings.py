@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scenarios.files import names
-from scenarios.files.cells import plain, sign
 from scenarios.files.moves import game_moves
 from scenarios.files.notation import Notation, numbering
 from scenarios.files.rows import FileError, Row, Sheet, counted, quoted, runs
+from scenarios.files.signs import plain, sign
 from scenarios.game import Game
 
 HEAD_ROWS = 100  # the data must begin within these
@@ -92,7 +92,7 @@ def _end_of_heading(rows: list[Row], notation: Notation) -> tuple[int, bool]:
     above = [(i, row) for i, row in enumerate(head[:first]) if not row.is_blank]
     width = max(map(_filled_width, head[first:]), default=0)
     for i, row in reversed(above):
-        if names.find(row.fields, names.KNOWN) or names.cell_groups(row.fields, game):
+        if names.find(row.fields, names.KNOWN) or names.cell_groups(row.fields, game.size):
             return i + 1, True
     if first is None or not above:
         return 0, False
@@ -148,6 +148,8 @@ def _is_data(row: Row, notation: Notation) -> bool:
     if names.find(row.fields, names.KNOWN):
         return False
     signs = [sign(field) for field in row.fields]
+    if game.gravity and any(field.strip().isdecimal() for field in row.fields):
+        return True  # the columns played
     for start in range(max(1, len(signs) - game.size + 1)):
         cells = [notation.is_sign(each) for each in signs[start : start + game.size] if each]
         if len(signs) >= game.size - 2 and any(cells) and cells.count(False) <= sum(cells):
@@ -163,7 +165,7 @@ def _holds_game(row: Row, game: Game) -> bool:
         return False  # a date or a time, as a title
     numbers = ["" if re.match(r"\s*[xXoO]\w*\s*$", field) else field for field in row.fields]
     for fields in (numbers, *([field] for field in numbers if not field.isdecimal())):
-        cells = [cell for move in game_moves(fields, 0, game) for cell in move.cells]
+        cells = [cell for move in game_moves(fields, game) for cell in move.numbers(0, game)]
         cells = [cell for cell in cells if 0 <= cell <= game.size]
         least = 2 if len(fields) == len(row.fields) and not _is_text(row) else 3
         if len(cells) >= least and any(after != cell + 1 for cell, after in pairwise(cells)):

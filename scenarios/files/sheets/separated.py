@@ -52,8 +52,9 @@ def _merit(
     even_rows = 0 if cells or is_one_column else widths.count(widths[-1])
     # Under another separator, the boards that are drawn in prompts and replies may show more cells.
     is_table = cells > 0 and widths[-1] > 1 and _is_even_from_header(rows)
-    is_plain = names.is_own(rows[0].fields) or is_table
-    return is_plain, cells, is_cell_columns, known_names, even_rows
+    # The boards of a file that names its game may not be those of the game that is being tried.
+    is_ours = names.is_export(rows[0].fields) or {"board", "game"} <= {*rows[0].fields}
+    return is_ours or is_table, cells, is_cell_columns, known_names, even_rows
 
 
 def _is_even_from_header(rows: list[Row]) -> bool:

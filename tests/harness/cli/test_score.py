@@ -1,10 +1,14 @@
 import csv
+import io
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+
+import noughts
 
 CASES = Path(__file__).parents[2] / "scenarios" / "files" / "cases"
 VERSION_1 = Path(__file__).parents[1] / "stores" / "version-1"
@@ -58,7 +62,7 @@ class TestFiles:
         self, score, write, figures, exported
     ):
         ran = score(write("moves.csv", MOVES))
-        assert (ran.status, "5 became 4 positions" in ran.err) == (0, True)
+        assert (ran.status, "merged 1 repeat" in ran.err) == (0, True)
         row = figures()["moves.csv"]
         assert [r["status"] for r in exported()] == ["ok", "ok", "ok", "illegal", "no_move"]
         assert (row["positions"], row["decisions"], row["accuracy"]) == (4, 5, (1 + 0.5) / 4)
@@ -85,6 +89,15 @@ class TestFiles:
             (
                 "two-players-reply.json --move-column row,col --player-column player",
                 {"m (1)": (6, 1), "m (2)": (5, 3 / 5)},
+            ),
+            ("answer-key.csv", {"m": (10, 3 / 10)}),
+            ("from-one.csv", {"m": (19, 1)}),
+            ("always-o.csv --mover o", {"m": (120, 1)}),
+            ("unlisted-cells.csv --move-base 0 --unlisted 0", {"m": (14, 1)}),
+            ("misere-replies.csv --reply-column reply --game 3,3,3,misere", {"m": (14, 1)}),
+            (
+                "one-game-with-players.csv --move-column row,col --move-base 1",
+                {"m (x)": (4, 1), "m (o)": (3, 2 / 3)},
             ),
             ("q-key-with-mover.json", {"m": (8, 6 / 8)}),
             ("next-board.csv", {"m": (17, 15 / 17)}),
@@ -117,9 +130,41 @@ class TestFiles:
         cli("run", "-e", "table.py:choose", "--positions", "boards.json", *flags)
         assert figures()["table.py:choose"]["accuracy"] == (1 + 1 / 2) / 2
 
-    def test_a_refused_file_leaves_no_run(self, score):
-        assert score(CASES / "counters.csv").status == 2
-        assert not Path("out").exists()
+    @pytest.mark.parametrize(
+        ("words", "cause"),
+        [
+            ("misere-replies.csv --reply-column reply", "is of another game"),
+            ("always-o.csv", "--mover x: x plays.*--mover o: o plays"),
+            ("unlisted-cells.csv --move-base 0", "--unlisted never.*--unlisted 0"),
+            ("q-sparse.json", "--unlisted never.*--unlisted 0"),
+            ("cells-from-the-right.json", "too many of the moves .* are illegal"),
+            ("bit-masks.txt --move-base 0", "no games"),
+            ("other-answer-format.jsonl --reply-column reply", "no reply .* can be read"),
+            ("cell-value-pairs.csv", "state,action,q"),
+            ("board-after-move.csv", "the boards already show their moves"),
+            ("game-after-each-move.csv --move-base 0", "the boards already show their moves"),
+            ("counters.csv", "found no board"),
+        ],
+    )
+    def test_a_doubtful_file_is_refused_and_leaves_no_run(self, words, cause, score):
+        name, *flags = words.split()
+        ran = score(CASES / name, *flags)
+        assert (ran.status, Path("out").exists()) == (2, False)
+        assert re.search(cause, ran.err, re.DOTALL)
+
+    def test_each_ending_of_a_reply_gives_its_cell(self, score, exported):
+        path = CASES / "endings.jsonl"
+        score(path, "--reply-column", "reply", "--player-column", "player")
+        rights = [json.loads(line)["right"] for line in path.read_text("utf-8").splitlines()]
+        assert [row["move"] for row in exported()] == [str(right or "") for right in rights]
+
+    def test_a_full_column_is_illegal_and_stores_no_move(self, score, write, exported):
+        path = write("moves.csv", "board,move\n1111,1\n1111,2\n")
+        score(path, "--game", "4,3,3,gravity", "--move-base", 1, "--moves-are", "columns")
+        assert [(row["status"], row["move"]) for row in exported()] == [
+            ("illegal", ""),
+            ("ok", "10"),
+        ]
 
 
 class TestJoining:
@@ -186,4 +231,18 @@ def test_listed_positions_read_back_with_their_optimal_moves(form, cli, score, w
     listed = cli("positions", "--suite", "graded:3", "--format", form).out
     path = write(f"positions.{form}", listed)
     assert cli("positions", "--positions", path, "--format", form).out == listed
-    assert (score(path).status, figures()[path.name]["accuracy"]) == (0, 1)
+    assert "is the answer key" in score(path).err
+    assert score(path, "--move-column", "optimal_moves").status == 0
+    assert figures()[path.name]["accuracy"] == 1
+
+
+@pytest.mark.parametrize("game", ["3,3,3,misere", "4,3,3,gravity"])
+def test_listed_positions_name_their_game(game, cli, score, figures):
+    rows = noughts.positions("graded:3", game=game, prompts=True)
+    names = [noughts.Game.parse(game).move_name(moves[0]) for moves in rows["optimal_moves"]]
+    rows.assign(reply=[f"Answer: {name}" for name in names]).to_csv("mine.csv", index=False)
+    assert "Give --game " + game in score("mine.csv", "--game", "3,3,3").err
+    assert score("mine.csv", "--reply-column", "reply").status == 0
+    assert figures()["mine.csv"]["accuracy"] == 1
+    listed = csv.DictReader(io.StringIO(cli("positions", "--positions", "mine.csv").out))
+    assert [(row["game"], row["board"]) for row in listed] == [(game, b) for b in rows["board"]]

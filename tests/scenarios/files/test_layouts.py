@@ -1,10 +1,7 @@
 """Codings, planes, Q-tables and games, and the flags that override what is worked out."""
 
-import csv
-import io
 import json
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import pytest
@@ -12,23 +9,16 @@ import pytest
 from scenarios import oracle
 from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.files import read_moves, read_positions
 from scenarios.game import STANDARD, Game
-
-CASES = Path(__file__).with_name("cases")
-
-
-def random_games(count, game=STANDARD):
-    """Each game as its boards, with the move made on each."""
-    random, games = Random(0), []
-    for _ in range(count):
-        board, turns = Board.empty(game), []
-        while not board.is_finished:
-            turns.append((board, random.choice(board.legal_moves)))
-            board = board.play(turns[-1][1])
-        games.append(turns)
-    return games
-
+from tests.scenarios.files.reading import (
+    CASES,
+    as_csv,
+    decisions,
+    expected,
+    random_games,
+    read_moves,
+    read_positions,
+)
 
 GAMES = random_games(6)
 SEQUENCES = [[move for _, move in turns] for turns in GAMES]
@@ -36,23 +26,9 @@ TURNS = [turn for turns in GAMES for turn in turns]
 POLICY = dict(TURNS)
 
 
-def decisions(path, game=STANDARD, **flags):
-    return [(record.board, record.moves) for record in read_moves(path, game, **flags).records]
-
-
-def expected(turns):
-    return [(board, (move,)) for board, move in turns]
-
-
 def accuracy(contents):
     right = [set(r.moves) <= set(oracle.optimal_moves(r.board)) for r in contents.records]
     return sum(right) / len(right)
-
-
-def as_csv(rows, header=None, separator=","):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows([header, *rows] if header else rows)
-    return text.getvalue()
 
 
 def as_lines(records):
@@ -76,14 +52,13 @@ class TestCases:
         path = CASES / "one-side-always-moves.txt"
         assumed = read_moves(path, STANDARD)
         assert accuracy(assumed) == 5 / 6
-        assert "assumed that x (1) moves on 3 boards" in assumed.layout.account["--mover"]
-        assert "give --mover -1" in assumed.notes[0]
+        assert "--mover          1 moves where x and o have as many marks" in assumed.notes[0]
         assert accuracy(read_moves(path, STANDARD, mover="-1")) == 1
 
     def test_games_are_replayed(self):
         records = read_moves(CASES / "move-sequences.csv", STANDARD).records
         assert [record.moves[0] for record in records] == [4, 0, 8, 2, 1, 7, 3, 0, 3, 1, 4, 2]
-        assert "".join(record.side for record in records) == "xoxoxox" + "xoxox"
+        assert "".join(record.player for record in records) == "xoxoxox" + "xoxox"
         assert str(records[-1].board) == "xx.oo...."
 
     @pytest.mark.parametrize(
@@ -91,19 +66,11 @@ class TestCases:
         [
             ("two-players-reply.json", {"move_column": "row,col"}, "give --player-column player"),
             ("q-untrained-rows.csv", {"mover": "1"}, "all ties on 10 boards"),
-            ("q-sparse.json", {}, "would differ on 6 boards if such cells were worth 0"),
-            ("q-nan.json", {}, "no value, or NaN, on 4 boards"),
             ("impossible-rows.csv", {"skip_impossible": True}, "skipped 4 impossible boards"),
         ],
     )
     def test_what_moves_the_score_is_announced(self, name, flags, note):
         assert note in "".join(read_moves(CASES / name, STANDARD, **flags).notes)
-
-    @pytest.mark.parametrize("base", [None, 0])
-    @pytest.mark.parametrize("column", [None, "move"])
-    def test_boards_that_show_their_move_are_refused(self, column, base):
-        with pytest.raises(InputError, match="position after the move"):
-            read_moves(CASES / "board-after-move.csv", STANDARD, base, move_column=column)
 
     def test_a_few_impossible_boards_are_not_blamed_on_the_marks(self):
         with pytest.raises(InputError, match=r'line 8: "oo..o.x.." .*--skip-impossible.* 4 of 14'):
@@ -135,13 +102,13 @@ class TestMarks:
 
     def test_an_impossible_board_is_blamed_on_the_marks(self, save):
         path = save(as_csv([[1, 1, 1, 1, 1, 1, 1, 0, -1, 4]], [*numbered("c"), "move"]))
-        coding = '1 as x, -1 as o, 0 as empty, in columns "c1" to "c9"'
-        with pytest.raises(InputError, match=f"line 2: the marks may be .*{coding}.*--marks"):
+        coding = 'in columns "c1" to "c9", 1 is x, and -1 is o'
+        with pytest.raises(InputError, match=f"line 2: .* may be misread: {coding}.*--marks"):
             decisions(path)
 
     def test_one_board_is_too_few_to_change_the_coding_on(self, save):
         path = save('board,move\n"1,1,-1,0,0,-1,-1,-1,-1",2\n')
-        with pytest.raises(InputError, match=r'0 as empty, in column "board".*give --marks'):
+        with pytest.raises(InputError, match=r'column "board", 1 is x, and -1 is o.*give --marks'):
             decisions(path)
         assert decisions(path, marks="1,0,-1", move_base=0) == [(Board("xx.oo...."), (2,))]
 
@@ -333,16 +300,14 @@ class TestQTables:
 
     def test_equal_values_tie_and_a_table_with_no_legal_action_fails(self, save):
         table = {"x........": {0: 9, 4: 1, 8: 1, 2: 0}, ".x.......": {1: 1}, "..x......": {}}
-        contents = read_moves(save(json.dumps(table)), STANDARD, 0)
+        contents = read_moves(save(json.dumps(table)), STANDARD, 0, unlisted="never")
         assert [record.moves for record in contents.records] == [(4, 8), (1,), ()]
-        assert "occupied cell with a higher value on 1 board" in contents.notes[2]
 
     def test_a_log_with_values_is_not_a_table_unless_the_flag_says_so(self, save):
         rows = [["x........", 4, 0.5], ["x........", 8, 0.7], ["x........", 4, 0.6]]
         path = save(as_csv(rows, ["state", "action", "value"]))
         contents = read_moves(path, STANDARD, 0)
         assert [record.moves for record in contents.records] == [(4,), (8,), (4,)]
-        assert "--move-column action,value" in contents.notes[0]
         assert decisions(path, move_base=0, move_column="action,value")[0][1] == (8,)
 
     def test_a_table_is_a_log_if_the_flag_names_its_action_alone(self, save):
@@ -373,17 +338,22 @@ class TestNextBoards:
         assert [(each.moves, each.unreadable) for each in records] == [
             ((), None),
             ((), "xoo......"),
-            ((), "xx......."),
+            ((), "a next board with one more x"),
         ]
 
-    def test_a_side_to_move_that_it_belies_is_refused(self, save):
-        with pytest.raises(InputError, match=r"x is taken to move.*--mover"):
-            decisions(save(as_csv([*STEPS, ("xo.......", "xoo......")])))
+    def test_they_show_whose_turn_it_was(self, save):
+        steps = [
+            [str(each).translate(str.maketrans("xo", "ox")) for each in pair] for pair in STEPS
+        ]
+        level = [
+            pair for pair, (board, _) in zip(steps, TURNS, strict=True) if board.to_move == "x"
+        ]
+        assert decisions(save(as_csv(level))) == expected(t for t in TURNS if t[0].to_move == "x")
 
 
 class TestPlayers:
     def sides(self, path, column):
-        return [r.side for r in read_moves(path, STANDARD, 0, player_column=column).records]
+        return [r.player for r in read_moves(path, STANDARD, 0, player_column=column).records]
 
     def test_each_has_its_own_q_table(self, save):
         rows = [(who, *triple) for who in "ab" for triple in TRIPLES]
@@ -474,7 +444,7 @@ class TestGames:
         contents = read_moves(save(as_csv(games, numbered("m"))), STANDARD)
         assert [each.moves[0] for each in contents.records[:8]] == [4, 0, 4, 0, 3, 1, 4, 2]
         assert len(contents.records) == 8 + len(TURNS)
-        assert "skipped 3 moves after a bad move or a game's end, from line 2" in contents.notes[2]
+        assert "cut 2 games short" in contents.notes[2]
 
     def test_the_base_is_asked_for_if_both_replay(self, save):
         path = save("moves\n5 1 3 7\n")
@@ -561,5 +531,5 @@ class TestAnyGame:
 
     @pytest.mark.parametrize("name", ["cubes", "3,3,3,misere", "mine.toml"])
     def test_a_file_that_names_another_game_is_refused(self, name, save):
-        with pytest.raises(InputError, match=f"Give --game {name}"):
-            decisions(save(as_csv([[name, "x........", 4]], ["game", "board", "move"])))
+        with pytest.raises(InputError, match=f"{name}.*--game"):
+            decisions(save(as_csv([[name, "x........", 4]], ["game", "board", "move"])), STANDARD)

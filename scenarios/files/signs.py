@@ -1,7 +1,4 @@
-"""From a field to the signs of a board's cells.
-
-A sign is a cell's text in a standard spelling: `x`, `o`, a whole number, or a word for empty.
-"""
+"""From a field to the signs of a board's cells."""
 
 import re
 import unicodedata

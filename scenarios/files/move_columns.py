@@ -1,0 +1,265 @@
+"""Which columns hold the move beside each board, and in what form."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
+
+from scenarios.files import names
+from scenarios.files.boards import Boards, Position, WrittenBoard
+from scenarios.files.moves import (
+    Move,
+    changed_cell,
+    could_be_place,
+    list_units,
+    listed_move,
+    real_number,
+    single_move,
+    valued_move,
+    whole_numbers,
+    with_values,
+)
+from scenarios.files.notation import Notation, reachable
+from scenarios.files.readings import Entry, Trial
+from scenarios.files.rows import Columns, FileError, Sheet, runs, sampled
+from scenarios.files.signs import BITS, plain, sign
+from scenarios.game import Game
+
+Played = list[tuple[Position, Move]]
+
+_HIGHEST = "the move is the legal one with the highest value"
+
+
+def find_moves(
+    sheet: Sheet, boards: Boards, given: Columns, player: Columns
+) -> tuple[Columns, Played, str]:
+    """The moves' columns, the move on each board, and an account of their form."""
+    positions, notation, game = boards.positions, boards.fit.notation, boards.fit.notation.game
+    taken = {*boards.fit.columns, boards.mover_column, *player, *names.own_columns(sheet.header)}
+    spare = [column for column in range(sheet.width) if column not in taken]
+    columns = given or _search(sheet, boards, spare)
+    sheet.require_short(columns)
+
+    def parsed(columns: Columns, parse: Callable[[tuple[str, ...]], Move]) -> Played:
+        parse = cache(parse)
+        return [(position, parse(position.row.at(columns))) for position in positions]
+
+    if boards.fit.leads_to(columns):
+        played = []
+        for position in positions:
+            fields = position.row.at(columns)
+            after = notation.board_in(fields)
+            played.append((position, changed_cell(position.board.cells, after, " ".join(fields))))
+        return columns, played, "the next board"
+    if len(columns) in (1, *list_units(game)) and _holds_values(positions, columns, game):
+        return columns, parsed(columns, lambda fields: valued_move(fields, game)), _HIGHEST
+    _require_form(sheet, columns, game)
+    if len(columns) > 3:
+        return columns, parsed(columns, lambda fields: listed_move(fields, game)), "a mask"
+    if not given:
+        columns += _value_column(sheet, positions, columns, spare)
+    if len(columns) == 1:
+        comma = "." if _has_decimal_commas(sheet, positions, columns, game) else ","
+        played = parsed(columns, lambda fields: listed_move([fields[0].replace(",", comma)], game))
+        return columns, played, "a move on each row, or tied moves"
+    if len(columns) == 2 and _is_row_and_column(sheet, positions, columns, game):
+        return columns, parsed(columns, single_move), "a row and a column"
+    states = defaultdict(list)
+    for position, action in parsed(columns[:-1], single_move):
+        states[position.board, position.player].append((position, action))
+    played = [
+        (rows[0][0], with_values([(action, each.row[columns[-1]]) for each, action in rows]))
+        for rows in states.values()
+    ]
+    return columns, played, f"a row for each action; {_HIGHEST}"
+
+
+def _require_form(sheet: Sheet, columns: Columns, game: Game) -> None:
+    if len(columns) not in (1, 2, 3, *list_units(game)):
+        raise FileError(
+            f"--move-column names {len(columns)} columns. Beside a board, a move is in one; in a "
+            "row and a column; in an action and its value; or in one for each cell."
+        )
+    has_layers = names.find(sheet.header, {"layer", "level", "plane", "z"})
+    if len(columns) in (2, 3) and has_layers and not game.has_straight_lines:
+        raise FileError("a move cannot be given by its layer. Give the number of its cell.")
+
+
+def named_moves(sheet: Sheet, spare: Sequence[int], game: Game) -> list[Columns]:
+    """The spare columns that have the surest kind of name for a move."""
+    header = [name if column in spare else "" for column, name in enumerate(sheet.header)]
+
+    def named(*kinds: set[str] | re.Pattern[str]) -> list[Columns]:
+        found = {column for kind in kinds for column in names.find(header, kind)}
+        return [(column,) for column in sorted(found - {*names.find(header, names.MOVER)})]
+
+    rows, columns = named({"row"}), named({"col", "column"})
+    several = [rows[0] + columns[0]] if rows and columns else columns if game.gravity else []
+    for size in list_units(game):
+        groups = names.cell_groups(header, size).items()
+        several += [group for stem, group in groups if not names.OTHER_MOVES.search(stem)]
+    likely = named(names.LIKELY_MOVE, names.SOMEONES_MOVE)
+    return named({"move"}) or likely or several or named(names.POSSIBLE_MOVE)
+
+
+def _search(sheet: Sheet, boards: Boards, spare: list[int]) -> Columns:
+    """The columns that are named as the move or, failing that, the only ones that read as moves."""
+    choices = named_moves(sheet, spare, boards.fit.notation.game)
+    keys = names.find(sheet.header, names.ANSWER_KEY)
+    if len(choices) == 1 and choices[0][0] in keys:  # it may be the answer key, beside the player
+        others = [c for c in spare if c not in keys and sheet.name(c) not in ("", "prompt")]
+        # Among our other columns, it is our answer key under another name.
+        is_renamed = names.own_columns(sheet.header) and not names.find(sheet.header, names.OWN_KEY)
+        replies = names.find(sheet.header, {"reply", "output", "completion"})
+        choices += [(column,) for column in others if is_renamed or column in replies] or [
+            columns for columns in _by_contents(sheet, boards, others) if len(columns) == 1
+        ]
+    spans = [run for run in runs(sheet.width, [len(boards.fit.columns)]) if {*run} <= {*spare}]
+    choices = choices or [run for run in spans if boards.fit.leads_to(run)][:1]
+    match choices or _by_contents(sheet, boards, spare):
+        case [columns]:
+            return columns
+        case []:
+            key = names.find(sheet.header, names.OWN_KEY)
+            aside = f"{sheet.label((key[0],))} is the answer key, and " if key else ""
+            raise FileError(
+                f"{aside}no column of moves was found. Give --move-column, or --reply-column."
+            )
+        case several if sheet.header or len(several) == 2:
+            labels = " or in ".join(map(sheet.label, several[:4]))
+            raise FileError(f"the move could be in {labels}. Give --move-column.")
+    raise FileError(
+        "many columns hold cells, and no header says which is the move. If each row lists cells "
+        "with their values, rewrite the file with a row for each: state,action,q."
+    )
+
+
+def _by_contents(sheet: Sheet, boards: Boards, spare: list[int]) -> list[Columns]:
+    """The columns, masks and sets of values that read as moves."""
+    positions, game = boards.positions, boards.fit.notation.game
+    sample = sampled(positions)
+    named_otherwise = names.find(sheet.header, names.OTHER_MOVES)
+    named_otherwise += names.find(sheet.header, names.MOVER | names.GAME)
+    spare = [c for c in spare if c not in named_otherwise and not sheet.counts_rows(c, least=4)]
+    signs = {column: {sign(row[column]) for row, *_ in positions} for column in spare}
+    filled: list[Columns] = [(column,) for column in spare if signs[column] != {""}]
+    spans = [run for run in runs(sheet.width, list_units(game)) if {*run} <= {*spare}]
+    masks = [run for run in spans if all(signs[column] <= BITS.keys() for column in run)]
+    if not sheet.header:
+        if len(only := masks or filled) == 1:  # however badly it plays, unless it holds results
+            are_results = len(positions) >= 5 and signs[only[0][0]] <= {"-1", "0", "1"}
+            return [] if are_results and not masks else only
+        valued = [run for run in spans if not masks and _holds_values(sample, run, game)]
+        if len(valued) == 1:
+            return valued
+        if len(filled) == 2 and _value_column(sheet, positions, filled[0], list(filled[1])):
+            return filled[:1]
+    trials = {columns: _trials(sample, columns, game) for columns in masks or filled}
+    likely = [columns for columns in trials if any(trial.fits for trial in trials[columns])]
+    if not sheet.header and not masks and len(positions) >= 3:  # a row and a column
+        pairs = (one + other for one, other in pairwise(filled))
+        likely += [p for p in pairs if any(not t.illegal for t in _trials(sample, p, game))]
+    return (
+        likely
+        or [columns for columns in filled if _holds_values(sample, columns, game)]
+        or [columns for columns in trials if any(trial.is_all_taken() for trial in trials[columns])]
+    )
+
+
+def _trials(sample: Sequence[Position], columns: Columns, game: Game) -> list[Trial]:
+    """The columns' moves in each numbering; or nothing, if they only list the legal moves."""
+    entries = Counter[Entry]()
+    for row, board, _ in sample:
+        fields = row.at(columns)
+        move = single_move(fields) if len(columns) == 2 else listed_move(fields, game)
+        entries.update([Entry(board, (move,))] if move != Move() else [])
+    trials = Trial.of_numberings(entries, game)
+    for trial in trials:
+        if all({*each.cells} == {*each.board.legal_moves} for [each] in trial.choices.values()):
+            return []
+    return trials
+
+
+def _holds_values(positions: Sequence[Position], columns: Columns, game: Game) -> bool:
+    """Whether the columns give values by cell, and not a mask, tied cells or another board."""
+    sample = {row.at(columns) for row, *_ in sampled(positions)}
+    moves = [valued_move(fields, game) for fields in sample]
+    if sum(bool(move.values) - bool(move.unreadable) for move in moves) <= 0:
+        return False
+    usual = Notation(game)
+    for row, *_ in positions:  # every row, since most of a table may be untrained zeros
+        move = valued_move(row.at(columns), game)
+        values = set(move.values or ())
+        are_cells = len(values) == len(move.actions) and values <= set(range(game.size + 1))
+        is_telling = not (values <= {0, 1} or are_cells)
+        is_map = values and not move.unit
+        if is_map or (is_telling and not reachable(usual.board_in(row.at(columns)), game)):
+            return True
+    return False
+
+
+def _value_column(
+    sheet: Sheet, positions: Sequence[Position], action: Columns, spare: list[int]
+) -> Columns:
+    """The column of values, if the rows are a table with one for each state and action.
+
+    A log may also have a value on each row, but it repeats a state's action, or seldom has two.
+    """
+    others = [column for column in spare if column not in action]
+    named = names.find(sheet.header, names.Q_VALUE) or names.find(sheet.header, names.VALUE)
+    choices = [column for column in others if column in named or not sheet.header]
+    if len(choices) != 1:
+        return ()
+    value, name = choices[0], names.key(sheet.name(choices[0]))
+    tables = defaultdict[tuple[WrittenBoard, str | None], dict[Move, float | None]](dict)
+    for row, board, player in positions:
+        tables[board, player][single_move(row.at(action))] = real_number(row[value])
+    values = [set(table.values()) - {None} for table in tables.values()]
+    if sum(map(len, tables.values())) < len(positions) or not any(values):
+        return ()
+    is_varied, is_dense = max(map(len, values)) > 1, len(positions) >= 1.5 * len(tables)
+    is_move, is_outcome = names.key(sheet.name(action[0])) == "move", name in names.OUTCOME
+    if name in names.Q_VALUE:
+        return (value,) if is_varied or not is_move else ()
+    if not (is_move or is_outcome):
+        is_alone = sheet.header and len(others) == 1 and len(positions) > len(tables)
+        return (value,) if is_dense or is_alone else ()
+    if is_varied and is_dense and not (is_move and is_outcome):
+        log = ",".join(map(sheet.name, action))
+        raise FileError(
+            f"the rows could be a log of moves or a Q-table. Give --move-column {log} for a log, "
+            f"or --move-column {log},{sheet.name(value)} for a table."
+        )
+    return ()
+
+
+def _is_row_and_column(
+    sheet: Sheet, positions: Sequence[Position], columns: Columns, game: Game
+) -> bool:
+    """Whether two columns place a cell. If not, they are an action and its value."""
+    second = names.key(sheet.name(columns[1]))
+    if second in {"col", "column"} | names.VALUE:
+        return second in ("col", "column")
+    pairs = [
+        whole_numbers(" ".join(map(sign, r.at(columns)))) or [] for r, *_ in sampled(positions)
+    ]
+    return sum(could_be_place(p, game) and min(p) >= 0 for p in pairs) > 0.75 * len(pairs)
+
+
+def _has_decimal_commas(
+    sheet: Sheet, positions: Sequence[Position], columns: Columns, game: Game
+) -> bool:
+    """`2,0` may be a decimal, two tied cells, or a row and a column."""
+    texts = {plain(text).strip() for text in {row[columns[0]] for row, *_ in positions}}
+    with_commas = [text for text in texts if "," in text]
+    if len(with_commas) > 1 and all(re.fullmatch(r"-?\d+,0+", text) for text in with_commas):
+        return True
+    lists = [numbers for text in texts if (numbers := whole_numbers(text))]
+    is_ours = names.is_export(sheet.header) or names.key(sheet.name(columns[0])) in names.OWN_KEY
+    if sum(could_be_place(numbers, game) for numbers in lists) > 0.75 * len(lists) and not is_ours:
+        raise FileError(
+            f"every move in {sheet.label(columns)} is a few small numbers, which could "
+            'be tied cells or a row and a column. Use columns "row" and "col", or a mask.'
+        )
+    return False
