@@ -1,7 +1,9 @@
 from collections import Counter
+from hashlib import sha256
 
 import pytest
 
+from scenarios.drawing import Drawing
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
 from scenarios.oracle import depth, optimal_moves
@@ -84,20 +86,58 @@ def test_a_fifth_of_the_classes_of_each_depth_are_held_out():
 
 
 @pytest.mark.parametrize(
-    ("name", "game", "digest"),
+    ("game", "name", "released"),
     [
-        ("sample:200", "3,3,3", "0d2271744c80"),
-        ("sample:5", "3,3,3", "8840ed35e93f"),
-        ("decisive:40", "3,4,3", "a979b30fb144"),
-        ("canonical", "3,4,3", "cf6cbf69a3e3"),
-        ("deep:20", "3,4,3", "8cacb66c11fc"),
-        ("graded:10", "3,4,3", "522cac995929"),
-        ("test", "3,3,3", "3834b54f71be"),
-        ("test", "3,4,3", "7adf2462fbf9"),
+        ("3,3,3", "all", "c4ec412e92704048"),
+        ("3,3,3", "decisive", "43cfa5fb933fcfe7"),
+        ("3,3,3", "deep", "f281c44368410268"),
+        ("3,3,3", "canonical", "a1ff665a971c85b3"),
+        ("3,3,3", "train", "6f14f704a02cecfc"),
+        ("3,3,3", "test", "cd4d4352edef9f67"),
+        ("3,3,3", "sample:50", "a6ca31ff5b0b83ee 1bda97f7e4710d49"),
+        ("3,3,3", "decisive:50", "3f2f99eb39ba40d6 ecacd2ccb89d4922"),
+        ("3,3,3", "deep:50", "5c70b4950de77c73 45aefb18807d12de"),
+        ("3,3,3", "graded:10", "798032dfacca68c3 b5584ce17974f9d4"),
+        ("3,4,3", "all", "648f560104efbfdf"),
+        ("3,4,3", "decisive", "0ed60ae23d1475de"),
+        ("3,4,3", "deep", "a2e323dd782a6506"),
+        ("3,4,3", "canonical", "803569a08deeecc2"),
+        ("3,4,3", "test", "0445f16f11515b93"),
+        ("3,4,3", "sample:50", "03697172913671ca 4c32bae7a81a0e6d"),
+        ("3,4,3", "decisive:50", "f1a5d3cffb614314 008c26fae98adf35"),
+        ("3,4,3", "deep:50", "0e14a198b7174d4d f8207bb5c3a5b5ef"),
+        ("3,4,3", "graded:10", "d386dcb5c592a402 46a0165b089fb328"),
     ],
 )
-def test_a_suite_is_the_same_in_every_release(name, game, digest):
+def test_a_suite_keeps_its_released_positions_and_their_order(game, name, released):
+    """Under seeds 0 and 1. A suite that no seed changes has one digest."""
+    suites = [Suite.named(name, Game.parse(game), seed) for seed in (0, 1)]
+    digests = [sha256(" ".join(map(str, suite)).encode()).hexdigest()[:16] for suite in suites]
+    assert list(dict.fromkeys(digests)) == released.split()
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "digest"),
+    [("sample:200", "3,3,3", "0d2271744c80"), ("test", "3,4,3", "7adf2462fbf9")],
+)
+def test_the_digest_that_stores_hold_is_the_same_in_every_release(name, game, digest):
     assert Suite.named(name, Game.parse(game), seed=3).digest.startswith(digest)
+
+
+@pytest.mark.parametrize(
+    ("name", "drawing", "strata"),
+    [
+        ("deep", Drawing("deep"), None),
+        ("deep:07", Drawing("deep", 7), "ply"),
+        ("graded:2", Drawing("graded", 2), "depth"),
+        ("ladder:3", Drawing("ladder", 3), None),
+    ],
+)
+def test_a_suite_says_how_it_was_drawn(name, drawing, strata):
+    suite = Suite.named(name)
+    assert (suite.drawing, suite.drawing.strata) == (drawing, strata)
+    assert min(map(depth, suite)) == drawing.least_depth
+    assert Suite.of(name, STANDARD, suite).drawing == Drawing("file")
 
 
 @pytest.mark.parametrize(
