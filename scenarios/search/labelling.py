@@ -9,7 +9,7 @@ import numpy as np
 
 from scenarios.game import Game, cells_of
 from scenarios.search import Label, gravity, threats
-from scenarios.search.threats import Masks, Threats
+from scenarios.search.threats import Masks
 
 
 class Search:
@@ -23,14 +23,6 @@ class Search:
         self._game = game
         self._method: Any = gravity if game.gravity else threats
         self._work = self._method.Workspace.of(game)
-
-    def free_cells(self, own: int, other: int) -> list[int]:
-        return cells_of(self._game.legal(own | other))
-
-    def threats(self, own: int, other: int) -> Threats:
-        sides = np.uint64(own), np.uint64(other)
-        found: Threats = threats.find_threats(self._work.lines, *sides, 2, self._work.gaps[0])
-        return found
 
     def label(self, own: int, other: int, budget: int) -> Label | None:
         """None if that takes more than `budget` nodes."""

@@ -77,7 +77,7 @@ class Threats(NamedTuple):
 
 
 @compiled
-def find_threats(lines: Masks, own: Mask, other: Mask, longest: int, gaps: Masks) -> Threats:
+def _find_threats(lines: Masks, own: Mask, other: Mask, longest: int, gaps: Masks) -> Threats:
     """Also fills `gaps` with those of `own` that have at most `longest` cells."""
     count = 0
     for line in lines:
@@ -176,8 +176,8 @@ def _expand(
     If that is `UNKNOWN`, the node is left with the moves that are worth trying.
     """
     longest = node.allowance if is_timed else ENDLESS
-    own = find_threats(lines, node.mover, node.waiter, longest, gaps[0])
-    other = find_threats(lines, node.waiter, node.mover, longest - is_attacker, gaps[1])
+    own = _find_threats(lines, node.mover, node.waiter, longest, gaps[0])
+    other = _find_threats(lines, node.waiter, node.mover, longest - is_attacker, gaps[1])
     if own.wins:
         return YES
     if bit_count(other.wins) > 1:

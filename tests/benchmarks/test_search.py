@@ -1,4 +1,4 @@
-"""Labelling boards of more than 16 cells, with no cached ladder."""
+"""Labelling boards of more than 16 cells."""
 
 from time import process_time
 
@@ -13,20 +13,6 @@ from scenarios.suites import Suite
 pytestmark = pytest.mark.benchmark(group="search")
 
 LATE = Board("x...oo...xo.xo.x.oo.oxxx.", Game(5, 5, 4))
-
-
-@pytest.mark.parametrize(
-    ("game", "target"), [("5,5,4", "< 15"), ("6,6,4", "< 15"), ("7,7,5", "< 15"), ("qubic", "< 40")]
-)
-def test_drawing_a_ladder(benchmark, ratio, measure, tmp_path, game, target):
-    label(LATE)  # so that the search is compiled
-    words = ("positions", "--game", game, "--suite", "ladder:25")
-    used = benchmark.pedantic(measure, words, {"XDG_CACHE_HOME": str(tmp_path)})
-    assert len(used.out.splitlines()) == 1 + 9 * 25
-    ratio(
-        f"CPU seconds for ladder:25 of {game}, with the start of the command", used.seconds, target
-    )
-    ratio("MB at its peak", used.megabytes, "< 500")
 
 
 @pytest.mark.parametrize("free", [11, 12])

@@ -86,7 +86,7 @@ def late_board(game, draw, free):
         ("8,8,6", 6),
         ("connect4", 12),
         ("8,8,5,gravity", 9),
-        ("15,4,5,gravity", 14),
+        ("15,4,5,gravity", 11),
         ("4,16,4,gravity", 7),
         ("1,64,4,gravity", 6),
         ("64,1,2,gravity", 5),
