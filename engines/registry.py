@@ -75,10 +75,6 @@ class Loaded:
     digests: frozenset[str]  # of their contents, so that it is the same wherever the files lie
 
     @property
-    def traits(self) -> Traits:
-        return self.engine.traits
-
-    @property
     def fingerprint(self) -> str:
         return fingerprint_of(self.digests)
 

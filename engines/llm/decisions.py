@@ -24,10 +24,6 @@ NO_MOVE_COUNTERS = {
 COUNTERS = (*USAGE_COUNTERS, *NO_MOVE_COUNTERS.values())
 
 
-def decision_from_text(reply: str, prompt: str | None = None) -> Decision:
-    return recorded_decision(reply, Board.empty(), prompt)
-
-
 def recorded_decision(reply: object, board: Board, prompt: str | None = None) -> Decision:
     """What `llm` would make of a reply that was recorded elsewhere, as text, parts or a chat."""
     question = f"[prompt]\n{prompt}" if prompt else "[the prompt was not recorded]"

@@ -92,6 +92,7 @@ def test_a_resume_on_a_new_port_pays_for_nothing_twice(server, run, exported):
     assert {row["engine"] for row in exported()} == {"llm,model=tiny"}
 
 
+@pytest.mark.slow
 def test_a_bad_key_stops_the_engine_at_the_first_request(server, run):
     server.respond = lambda request: failure(401, "Incorrect API key.")
     ran = run(server.url)
@@ -125,6 +126,7 @@ def test_samples_without_a_legal_move_count_against_the_model(server, run, cli, 
     assert row["accuracy"] == pytest.approx(2 / 5)
 
 
+@pytest.mark.slow
 def test_an_instance_runs_from_python(server, write):
     write("prompt.txt", "Play on {{ cells }}.")
     server.respond = lambda request: completion("Answer: 2")
@@ -135,6 +137,7 @@ def test_an_instance_runs_from_python(server, write):
     assert [request.prompt for request in server.requests] == ["Play on o...x.x..."]
 
 
+@pytest.mark.slow
 def test_explain_shows_the_transcript_and_the_reason(server, cli):
     server.script = [completion("The centre is", "length")]
     ran = cli("explain", "-e", f"llm,model=tiny,url={server.url}", "o...x.x..")
@@ -220,6 +223,7 @@ def test_a_dry_run_sends_and_writes_nothing(server, run, cli):
     assert (ran.status, server.requests, sorted(Path().rglob("*"))) == (0, [], before)
 
 
+@pytest.mark.slow
 def test_a_run_ends_with_its_cost_in_money(server, run):
     usage = {"prompt_tokens": 1000, "completion_tokens": 1, "cost": 0.0001}
     server.script = [completion("Answer: 8", usage=usage)] * 5
