@@ -88,6 +88,7 @@ def test_a_finished_board_has_no_depth():
         depth(Board("xxxoo...."))
 
 
+@pytest.mark.slow
 @given(playable_boards(Game(3, 5, 3)))
 def test_the_canonical_board_is_the_first_image_in_the_order_empty_x_o(board):
     images = [board.transformed(symmetry).cells for symmetry in board.game.symmetries]

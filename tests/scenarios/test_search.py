@@ -117,12 +117,14 @@ def test_the_search_agrees_with_a_part_of_the_reference(name):
     require_agreement(Path(__file__).with_name(name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["large-boards.csv", "connect4.csv"])
 def test_the_search_agrees_with_the_whole_reference(shared, name):
     require_agreement(shared / "reference" / name)
 
 
-@pytest.mark.parametrize("name", ["end-easy", pytest.param("middle-easy", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["end-easy", "middle-easy"])
 def test_values_and_the_lengths_of_wins_are_those_of_pascal_pons(shared, name):
     lines = (shared / "reference" / "pons" / f"{name}.txt").read_text().splitlines()
     assert len(lines) == 1000
