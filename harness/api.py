@@ -20,6 +20,7 @@ from harness.analysis.results import Results
 from harness.console import showing_log_by_default
 from harness.execution.plan import EngineLike, as_spec
 from harness.execution.runner import Forecast, execute, forecast
+from harness.flags import Range
 from harness.options import (
     ExportOptions,
     PositionsOptions,
@@ -30,9 +31,10 @@ from harness.options import (
     as_list,
 )
 from harness.reporting.export import export_frame
-from harness.reporting.positions import position_columns, position_rows
 from harness.reporting.report import Report
 from scenarios.errors import InputError
+from scenarios.game import Game
+from scenarios.problems import DEPTHS, MAX_PROBLEMS
 
 logger = logging.getLogger(__name__)
 
@@ -120,11 +122,19 @@ def score(options: ScoreOptions) -> pd.DataFrame:
 @_takes(PositionsOptions)
 def positions(options: PositionsOptions) -> pd.DataFrame:
     """A row for each position, with its value, optimal moves and depth."""
-    suite = options.chosen_suite()
-    if suite.note:
-        logger.warning(suite.note)
-    rows = position_rows(suite, options.prompts)
-    return pd.DataFrame(rows, columns=position_columns(options.prompts))
+    return pd.DataFrame(options.rows(), columns=options.columns)
+
+
+def problems(
+    game: Game | str, count: int, depths: Iterable[int] = DEPTHS, seed: int = 0, chat: bool = False
+) -> pd.DataFrame:
+    """Positions to train on, spread evenly over `depths`. No ladder holds any of their classes.
+
+    With `chat`, each prompt is a list of chat messages.
+    """
+    suite = f"problems:{Range(1, MAX_PROBLEMS).checked('count', count)}"
+    rows = positions(suite, game=game, depths=depths, seed=seed, prompts=True, chat=chat)
+    return rows[["prompt", "board", "game", "depth", "optimal_moves"]]
 
 
 @_takes(ReportOptions)

@@ -65,7 +65,7 @@ class Options:
                 continue
             if flag.within:
                 setattr(self, name, flag.within.checked(name, value))
-            elif choices and value not in choices:
+            elif choices and str(value) not in map(str, choices):
                 allowed = " or ".join(map(repr, choices))
                 raise InputError(f"{name} must be {allowed}, not {value!r}.")
 

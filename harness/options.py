@@ -5,7 +5,8 @@ Nothing slow is imported at the top, so that `noughts --help` answers at once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from os import PathLike, fspath
 from pathlib import Path
@@ -25,8 +26,9 @@ from harness.model.limits import (
     TIMEOUT,
     Limits,
 )
+from scenarios.drawing import Drawing
 from scenarios.errors import InputError
-from scenarios.game import NAMED_GAMES, Game
+from scenarios.game import NAMED_GAMES, STANDARD, Game
 from scenarios.search import BUDGET
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from harness.reporting.document import Document
     from scenarios.files.flags import FileFlags
     from scenarios.suites import Suite
+
+logger = logging.getLogger(__name__)
 
 Location = str | PathLike[str]
 Names = str | Iterable[str]
@@ -238,7 +242,8 @@ class ScoreOptions(Storing, Layout):
         str | None, Flag("COLUMN", "a language model's raw replies, in the place of moves")
     ] = None
     unlisted: Annotated[
-        str | int | None, Flag("{0,never}", "what a cell is worth that a Q-table leaves out")
+        str | int | None,
+        Flag("{0,never}", "what a cell is worth that a Q-table leaves out", choices=("0", "never")),
     ] = None
     search_budget: SearchBudget = BUDGET
 
@@ -257,6 +262,36 @@ class PositionsOptions(Positions):
     suite: SuiteName = None
     _: KW_ONLY
     prompts: Annotated[bool, Flag(None, "add the standard prompt for a language model")] = False
+    chat: Annotated[bool, Flag(None, "add that prompt as a list of chat messages")] = False
+    depths: Annotated[
+        Iterable[int] | None,
+        Flag("DEPTH", "the depths of problems:N (default: 1 to 8)", type=int, nargs="+"),
+    ] = None
+
+    @property
+    def columns(self) -> list[str]:
+        from harness.reporting.positions import position_columns
+
+        return position_columns(self.prompts or self.chat)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Raises `InputError` before the first row is asked for."""
+        from harness.reporting.positions import position_rows
+        from scenarios.suites import Suite
+
+        drawing = Drawing.parse(self.suite or "all")
+        if self.depths is None:
+            suite = self.chosen_suite()
+        elif drawing.kind == "problems" and not self.positions:
+            game = as_game(self.game) or STANDARD
+            suite = Suite.problems(game, drawing.count, list(self.depths), self.seed)
+        else:
+            raise InputError("--depths goes with --suite problems:N.")
+        if suite.note:
+            logger.warning(suite.note)
+        columns, rows = self.columns, position_rows(suite, self.prompts or self.chat)
+        records = (dict(zip(columns, row, strict=True)) for row in rows)
+        return map(_with_chat, records) if self.chat else records
 
 
 @dataclass
@@ -326,6 +361,10 @@ class ExportOptions(Options):
     mistakes: Annotated[
         bool, Flag(None, "only the positions that an engine got wrong, for --positions to read")
     ] = False
+
+
+def _with_chat(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"prompt": [{"role": "user", "content": row["prompt"]}]}
 
 
 def as_game(game: Game | str | None) -> Game | None:

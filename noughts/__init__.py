@@ -23,7 +23,7 @@ from engines import (
 from scenarios.errors import InputError
 
 if TYPE_CHECKING:
-    from harness.api import export, positions, report, run, score
+    from harness.api import export, positions, problems, report, run, score
     from harness.reward import reward
     from noughts import spiking, testing
 
@@ -43,6 +43,7 @@ __all__ = [
     "UnsupportedGame",
     "export",
     "positions",
+    "problems",
     "report",
     "reward",
     "run",

@@ -164,20 +164,20 @@ def compare(options: Compare) -> int:
 
 def positions(options: Positions) -> int:
     """List positions, with their values, optimal moves, depths and symmetry classes."""
-    from harness.reporting.positions import position_columns, position_rows
+    from harness.storage.csv_text import guard
 
-    suite, columns = options.chosen_suite(), position_columns(options.prompts)
-    rows = (dict(zip(columns, row, strict=True)) for row in position_rows(suite, options.prompts))
+    if options.chat and options.format == "csv":
+        raise InputError("CSV cannot hold chat messages. Add --format jsonl.")
+    rows = options.rows()
     if options.format == "jsonl":
         for row in rows:
             print(json.dumps(row))
-    else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(columns)
-        for row in rows:
-            row["decisive"] = str(row["decisive"]).lower()
-            row["optimal_moves"] = " ".join(map(str, row["optimal_moves"]))
-            writer.writerow(row.values())
-    if suite.note:
-        print(suite.note, file=sys.stderr)
+        return 0
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(options.columns)
+    for row in rows:
+        row["decisive"] = str(row["decisive"]).lower()
+        row["optimal_moves"] = " ".join(map(str, row["optimal_moves"]))
+        row["game"] = guard(row["game"])
+        writer.writerow(row.values())
     return 0

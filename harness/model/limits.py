@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
-
-from scenarios.errors import InputError
 
 TIMEOUT = 30.0  # seconds for one board, unless the user or the engine says otherwise
 SETUP_TIMEOUT = 300.0  # seconds
@@ -16,8 +13,6 @@ COSTLY_EXAMPLES = 10  # the same, for an engine that is costly to ask
 MAX_SEED = 2**32 - 1  # the largest that NumPy and Nengo take
 MAX_SEEDS = 10_000
 MAX_JOBS = 1024
-MAX_COUNT = 10**9  # of anything that has no tighter bound
-MAX_BUDGET = 10**15  # nodes of the search for a board's true values
 MAX_TIMEOUT = 1e6  # seconds
 
 
@@ -29,15 +24,6 @@ class Limits:
     setup_timeout: float = SETUP_TIMEOUT  # seconds to load an engine, and again to set it up
     memory: int | None = None  # MiB resident in one engine process and its descendants
 
-    def __post_init__(self) -> None:
-        for seconds in (self.board_seconds, self.setup_timeout):
-            if not (isinstance(seconds, Real) and 0 < seconds <= MAX_TIMEOUT):
-                raise InputError(
-                    f"A timeout must be above 0 and at most {MAX_TIMEOUT:,.0f} seconds."
-                )
-        if self.memory is not None:
-            require_whole("memory", self.memory, 1)
-
     @property
     def board_seconds(self) -> float:
         return TIMEOUT if self.timeout is None else self.timeout
@@ -47,11 +33,6 @@ class Limits:
         if self.timeout is not None:
             return self
         return replace(self, timeout=min(engines_timeout or TIMEOUT, MAX_TIMEOUT))
-
-
-def require_whole(name: str, value: object, least: int, most: int = MAX_COUNT) -> None:
-    if not (isinstance(value, Integral) and least <= int(value) <= most):
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
 
 
 def over_memory(limit: int) -> str:

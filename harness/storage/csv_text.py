@@ -25,7 +25,7 @@ def to_csv(frame: pd.DataFrame, header: bool = True) -> str:
     texts = [name for name in frame.columns if not pd.api.types.is_numeric_dtype(frame[name])]
     guarded = frame.copy(deep=False)
     for name in texts:
-        guarded[name] = frame[name].map(_guard, na_action="ignore")
+        guarded[name] = frame[name].map(guard, na_action="ignore")
     buffer = _RowBuffer()
     guarded.to_csv(buffer, index=False, header=header, lineterminator="\r\n")
     return buffer.getvalue()
@@ -36,7 +36,7 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
-def _guard(value: object) -> object:
+def guard(value: object) -> object:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     if isinstance(value, str) and _FORMULA.match(value) and not _CELLS.fullmatch(value):
         return f"'{value}"

@@ -1,6 +1,7 @@
 """The Python API, and the pytest plugin."""
 
 import inspect
+import json
 import re
 import shutil
 import subprocess
@@ -136,6 +137,23 @@ def test_the_package_has_every_public_name_of_the_modules_behind_it():
     assert all(hasattr(noughts, name) for name in dir(noughts))
 
 
+def test_problems_are_the_same_from_python_and_from_the_command(cli):
+    rows = noughts.problems("3,4,3", 9, depths=range(2, 5), seed=3, chat=True)
+    words = "--game 3,4,3 --suite problems:9 --depths 2 3 4 --seed 3 --chat --format jsonl"
+    lines = [json.loads(line) for line in cli("positions", *words.split()).out.splitlines()]
+    assert list(rows.columns) == ["prompt", "board", "game", "depth", "optimal_moves"]
+    assert rows.to_dict("records") == [{key: line[key] for key in rows} for line in lines]
+    assert list(rows["depth"]) == [2, 3, 4] * 3
+    text = noughts.problems("3,4,3", 1, depths=[2, 3, 4], seed=3)["prompt"][0]
+    assert rows["prompt"][0] == [{"role": "user", "content": text}]
+
+
+@pytest.mark.parametrize("keywords", [{"count": 0}, {"count": 10**9}, {"count": 5, "depths": [0]}])
+def test_impossible_problems_are_refused(keywords):
+    with pytest.raises(noughts.InputError):
+        noughts.problems("5,5,4", **keywords)
+
+
 def test_a_spec_can_be_labelled():
     quick = {"suite": "sample:5", "latency_sample": 0}
     assert list(noughts.run("rules", label="Mine", **quick).index) == ["Mine"]
@@ -167,7 +185,7 @@ def test_a_dry_run_does_not_migrate_an_older_store(tmp_path):
 
 
 class TestPlugin:
-    def pytest(self):
+    def output(self):
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         return subprocess.run(command, capture_output=True, text=True).stdout
 
@@ -183,7 +201,7 @@ class TestPlugin:
             def test_inaccurate(noughts): noughts.assert_accuracy("rules", 0.96)
             """,
         )
-        out = self.pytest()
+        out = self.output()
         assert "2 failed, 2 passed" in out
         assert 'centre fails on "....x...."' in out
         assert "accuracy 95.2" in out
@@ -200,4 +218,4 @@ class TestPlugin:
                 assert not {"engines", "scenarios", "numpy", "nengo"} & sys.modules.keys()
             """,
         )
-        assert "1 passed" in self.pytest()
+        assert "1 passed" in self.output()

@@ -15,8 +15,8 @@ from harness.storage.exports.reader import is_export, read_export
 from harness.storage.reader import read_run
 from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.files import read_positions
-from scenarios.game import STANDARD
+from scenarios.files.flags import FileFlags
+from scenarios.files.reader import read_file
 from scenarios.oracle import depth
 from tests.harness.stored_runs import answer, any_move, rules, store
 
@@ -319,7 +319,8 @@ def test_mistakes_are_positions_for_another_run(cli, name):
     boards = ["o...x.x..", "xx.oo....", "x...o...x", "x........"]
     store("run", {"bot": errs_late, "other": any_move}, boards, seeds=2)
     assert cli("export", "run", "--mistakes", "--engine", "bot", "-o", name).status == 0
-    found = [record.board.cells for record in read_positions(Path(name), STANDARD).records]
+    records = read_file(Path(name), None, FileFlags(), with_moves=False).records
+    found = [record.board.cells for record in records]
     assert found == ["o...x.x..", "x...o...x"]
     assert cli("compare", "run", name, "--allow-missing").status == 1
 
