@@ -59,6 +59,8 @@ class Store:
         self._db = connection
         self._folder = folder
         self._committed = monotonic()
+        path = store_path(folder)
+        self.last_written = path.stat().st_mtime if path.exists() else 0.0  # by an earlier command
 
     def begin(self, header: Header, suite: Suite, command: str, is_timed: bool = True) -> None:
         """Start a run, or take up the stored one if it is the same, or a shorter ladder.
