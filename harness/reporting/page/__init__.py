@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from harness.analysis.sweeps import BEFORE_OPTION
 from harness.reporting import scope
 from harness.reporting.formats.labels import ShortLabels, key_lines, line_pieces
 from harness.reporting.page.explorer import Explorer
@@ -51,13 +53,16 @@ def render_games(reports: Mapping[str, Report], plots: Sequence[Plot], notes: Se
     return _filled("games.html", "tables.js", table, reports.values(), plots=plots, **facts)
 
 
-def _summaries(reports: Iterable[Report]) -> dict[str, dict[str, None]]:
-    """For each line that says what an engine is, the labels of those that have it."""
-    labels: dict[str, dict[str, None]] = {}
+def _summaries(reports: Iterable[Report]) -> dict[str, list[str]]:
+    """For each line that says what an engine is, its label. Several go without their options."""
+    labels = defaultdict(list)
     for engine in (engine for report in reports for engine in report.results.run.engines):
-        if engine.summary:
-            labels.setdefault(engine.summary, {})[engine.label] = None
-    return labels
+        labels[engine.summary].append(engine.label)
+    return {
+        line: [BEFORE_OPTION.split(label)[0] for label in own] if len(set(own)) > 1 else own
+        for line, own in labels.items()
+        if line
+    }
 
 
 def _filled(
@@ -73,7 +78,6 @@ def _filled(
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {
-        "commas": "{:,}".format,
         "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
         "coverage": scope.coverage,
         "data_url": _data_url,

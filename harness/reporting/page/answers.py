@@ -23,10 +23,10 @@ from harness.analysis.scoring import ROUNDING
 from harness.model.outcome import Status, shortened
 from harness.reporting.formats.labels import cut_middle
 from harness.storage.decisions import COST, answers_of, in_chunks
+from scenarios.board import EMPTY
 from scenarios.game import Game
 from scenarios.oracle import Oracle
 
-TRANSCRIPT_BYTES = 2_000_000  # shared equally by the engines that have transcripts
 LONGEST_MESSAGE = 300  # characters
 _LONGEST_TRANSCRIPT = 6_000  # characters
 _MOST_SEEDS_NAMED = 8
@@ -43,6 +43,7 @@ class SeededAnswer(NamedTuple):
     cells: tuple[int, ...]
     weights: tuple[float, ...] | None
     illegal: int  # a mask of those of its cells that may not be played
+    taken: int  # a mask of those that hold a mark
     message: str
     reason_shares: tuple[float, ...]  # of a language model's replies, for each of NO_MOVE_COUNTERS
     is_right: bool
@@ -115,11 +116,13 @@ def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
 
 def _replies(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[SeededAnswer]:
     counters = [COST + counter.name for counter in NO_MOVE_COUNTERS.values()]
+    masks, ids = decisions["mask"].to_numpy(), decisions["id"].to_numpy()
     columns = zip(
         decisions["seed"].tolist(),
         decisions["status"].tolist(),
         answers_of(decisions, oracle.game),
-        (decisions["mask"].to_numpy() & ~oracle.legal(decisions["id"].to_numpy())).tolist(),
+        (masks & ~oracle.legal(ids)).tolist(),
+        (masks & ~oracle.marked(ids, EMPTY)).tolist(),
         messages_of(decisions).tolist(),
         decisions.reindex(columns=counters).fillna(0).itertuples(index=False, name=None),
         decisions["is_right"].tolist(),
@@ -131,7 +134,7 @@ def _replies(decisions: pd.DataFrame, oracle: Oracle) -> Iterator[SeededAnswer]:
 
 def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
     flaws = {
-        cell: _flaw(cell, game)
+        cell: _flaw(cell, reply, game)
         for cell in reply.cells
         if not 0 <= cell < game.size or reply.illegal >> cell & 1
     }
@@ -150,12 +153,15 @@ def _parts(reply: SeededAnswer, game: Game) -> Iterator[Part]:
             yield Part(Status.NO_MOVE, share, message=message)
 
 
-def _flaw(cell: int, game: Game) -> str:
+def _flaw(cell: int, reply: SeededAnswer, game: Game) -> str:
+    """Under gravity, a full column is stored as its top cell."""
     if not 0 <= cell < game.size:
-        return f"cell {cell} is not on the board"
-    if game.gravity:
-        return f"cell {cell} is not where a mark in column {game.move_name(cell)} would land"
-    return f"cell {cell} is taken"
+        return "the move is off the board" if game.gravity else f"cell {cell} is not on the board"
+    if not game.gravity:
+        return f"cell {cell} is taken"
+    if cell < game.columns and reply.taken >> cell & 1:
+        return f"column {game.move_name(cell)} is full"
+    return f"a mark in column {game.move_name(cell)} does not land on cell {cell}"
 
 
 def _no_move_reasons(reply: SeededAnswer, share: float) -> Mapping[str, float]:

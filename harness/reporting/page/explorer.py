@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -11,24 +12,20 @@ import numpy as np
 import pandas as pd
 
 from harness.reporting.formats.labels import ShortLabels, line_pieces
-from harness.reporting.page.answers import (
-    TRANSCRIPT_BYTES,
-    Json,
-    chosen_transcripts,
-    distinct_answers,
-    worst_moves,
-)
+from harness.reporting.page.answers import Json, chosen_transcripts, distinct_answers, worst_moves
 from harness.reporting.page.galleries import galleries
 from harness.reporting.report import Report
 from harness.storage.decisions import in_chunks
 from scenarios.board import Board
+from scenarios.drawing import DEEP
 from scenarios.game import Game
 from scenarios.oracle import Ids, is_solvable
 from scenarios.proof import prove
-from scenarios.tactics import DEEP, bits
+from scenarios.tactics import bits
 
 MOST_BOARDS = 5000  # of a game that the page does not hold whole, besides the examples
 _LARGEST_WHOLE_GAME = 25_000  # positions; 3,3,3 has 4,520, and 4,4,3,gravity has 23,930
+_TRANSCRIPT_BYTES = 2_000_000  # shared equally by the engines that have transcripts
 _LONGEST_ROW = 9  # cells that fit across a phone
 
 
@@ -51,14 +48,6 @@ class Layout(NamedTuple):
         return cls([cells[first : first + size] for first in cells[::size]], columns, across)
 
 
-class LosingGame(NamedTuple):
-    """A game that an engine can lose."""
-
-    side: str  # the engine's
-    boards: list[str]  # from the empty one to the last
-    address: str  # that opens it in the explorer
-
-
 class Explorer:
     """The explorer's part of a report."""
 
@@ -70,10 +59,7 @@ class Explorer:
             label: galleries(self._results.decisions_of(label), self._oracle)
             for label in self._results.labels
         }
-        self.losing_games = {
-            label: [self._losing_game(label, side, moves) for side, moves in games.items()]
-            for label, games in report.matches.losing_games.items()
-        }
+        self.losing_games = report.matches.losing_games
         self.layout = Layout.of(self._game)
         self.holds_game = is_solvable(self._game) and self._oracle.count <= _LARGEST_WHOLE_GAME
 
@@ -116,6 +102,11 @@ class Explorer:
             "engines": engines,
         }
 
+    def address(self, label: str, moves: list[int]) -> str:
+        """The link that opens a game against an engine, at its last move."""
+        listed = ",".join(map(str, moves))
+        return f"#{self._replay(moves)[-1]}/{quote(label, safe=',:=')}?moves={listed}"
+
     def _engine(self, label: str) -> Json:
         chunks = in_chunks(self._results.decisions_of(label))
         decisions = pd.concat(chunk[chunk["id"].isin(self._ids)] for chunk in chunks)
@@ -128,11 +119,7 @@ class Explorer:
             "answers": answers,
             "answer_indices": [indices.get(position, -1) for position in ids],
             "has_transcripts": "transcript" in decisions,
-            "transcripts": {
-                index: transcripts[position]
-                for index, position in enumerate(ids)
-                if position in transcripts
-            },
+            "transcripts": {ids.index(position): text for position, text in transcripts.items()},
         }
 
     def _proofs(self, engines: list[Json]) -> dict[int, list[tuple[int, ...]]]:
@@ -151,9 +138,8 @@ class Explorer:
             return {}
         sharers = sum("transcript" in engine.decisions for engine in self._results.run.engines)
         examples = [board for gallery in self.galleries[label] for board in gallery.examples]
-        return chosen_transcripts(
-            decisions, self._oracle.ids(examples).tolist(), TRANSCRIPT_BYTES // sharers
-        )
+        first = self._oracle.ids(examples).tolist()
+        return chosen_transcripts(decisions, first, _TRANSCRIPT_BYTES // sharers)
 
     @cached_property
     def _ids(self) -> Ids:
@@ -162,13 +148,8 @@ class Explorer:
             return self._oracle.whole.positions
         shown = [gallery for found in self.galleries.values() for gallery in found]
         boards = [board for gallery in shown for board in gallery.examples]
-        for games in self.losing_games.values():
-            boards += [
-                cells
-                for game in games
-                for cells in game.boards
-                if not Board(cells, self._game).is_finished
-            ]
+        for moves in (moves for games in self.losing_games.values() for moves in games.values()):
+            boards += [board.cells for board in self._replay(moves) if not board.is_finished]
         linked = self._oracle.ids(boards)
         depths = self._oracle.depths(self._results.ids)
         groups = [gallery.ids for gallery in shown]
@@ -176,22 +157,14 @@ class Explorer:
         return np.union1d(linked, _in_turns(groups)[:MOST_BOARDS])
 
     def _first_board(self) -> str:
-        """The empty board of a whole game; or else the first engine's worst, or its deepest."""
-        first = self._results.labels[0]
-        held = np.intersect1d(self._ids, self._results.ids_of(first))
-        if self.holds_game or not len(held):
+        """The empty board of a whole game; or else the first engine's worst, if it has one."""
+        if self.holds_game or not len(self._ids):
             return Board.empty(self._game).cells
-        if galleries := self.galleries[first]:
-            return galleries[0].examples[0]
-        return self._oracle.boards(held[[self._oracle.depths(held).argmax()]])[0]
+        worst = self.galleries[self._results.labels[0]]
+        return worst[0].examples[0] if worst else self._oracle.boards(self._ids[:1])[0]
 
-    def _losing_game(self, label: str, side: str, moves: list[int]) -> LosingGame:
-        boards = [Board.empty(self._game)]
-        for cell in moves:
-            boards.append(boards[-1].play(cell))
-        listed = ",".join(map(str, moves))
-        address = f"#{boards[-1].cells}/{quote(label, safe=',:=')}?moves={listed}"
-        return LosingGame(side, [board.cells for board in boards], address)
+    def _replay(self, moves: list[int]) -> list[Board]:
+        return list(accumulate(moves, Board.play, initial=Board.empty(self._game)))
 
 
 def _thinned(ids: Ids) -> Ids:

@@ -33,16 +33,14 @@ def figures(report: Report) -> list[Plot]:
             name,
         )
     with style():
-        by_depth, by_cost = (
-            heat_maps.by_depth(report, answered),
-            costs.trade_off(report, rows, "reach"),
-        )
+        by_cost = costs.trade_off(report, rows, "reach")
         plots = [
-            *([by_cost, by_depth] if report.results.is_ladder else [by_depth]),
+            by_cost if report.results.is_ladder else None,
+            heat_maps.by_depth(report, answered),
             *(curves.of_sweep(report, rows, sweep) for sweep in report.sweeps),
             costs.trade_off(report, rows, "accuracy"),
             costs.trade_off(report, rows, "deep_accuracy"),
-            *([] if report.results.is_ladder else [by_cost]),
+            None if report.results.is_ladder else by_cost,
             heat_maps.by_ply(report, answered),
             costs.distributions(report, rows),
         ]

@@ -41,7 +41,7 @@ def trade_off(report: Report, rows: pd.DataFrame, column: str) -> Plot | None:
     alone = [label for label in shown.index if not any(label in own for own in swept.values())]
     names = parts.Names(report.table("accuracy"), alone, swept)
     scale = math.sqrt(max(1, len(alone) / _ROOMY))
-    width = parts.TWO_PANELS if column == "reach" else parts.WIDTH
+    width = parts.TWO_PANELS if len(panels) > 1 else parts.WIDTH
     figure = parts.new_figure(scale * width, scale * width * parts.HEIGHT / parts.WIDTH)
     labelled = {}
     all_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
@@ -64,7 +64,7 @@ def trade_off(report: Report, rows: pd.DataFrame, column: str) -> Plot | None:
         *_naming(report, f"Left out, with no {title.lower()}", rows.index[rows[column].isna()]),
     ]
     against = "cost" if column == "reach" else "latency"
-    name, terms = f"{column.replace('_', '-')}-{against}", [parts.TERMS.get(column)]
+    name, terms = f"{column.replace('_', '-')}-{against}", parts.TERMS[column]
     plot = parts.finished(name, f"{title} against {against}", figure, names, notes, terms)
     for axes in labelled:
         label_points(axes, labelled[axes])

@@ -57,7 +57,7 @@ def of_sweep(report: Report, rows: pd.DataFrame, sweep: Sweep) -> Plot:
     notes = parts.interval_note(figures)
     if figures["mean"].isna().any():
         notes.append("A point is missing where an engine has no such figure.")
-    terms = map(parts.TERMS.get, columns)
+    terms = [term for column in columns for term in parts.TERMS[column]]
     plot = parts.finished(f"sweep-{sweep.option}", title, figure, names, notes, terms)
     if labelled:
         label_points(panels[1], labelled)
@@ -126,7 +126,8 @@ def _nudged(axes: Axes, index: int, count: int) -> Transform:
 
 def _against_option(axes: Axes, rows: pd.DataFrame, sweep: Sweep, column: str) -> None:
     """Numbers are to scale, and joined. Other values follow in even steps, with no line."""
-    numbers = {value: n for value, n in sweep.numbers.items() if abs(n) < _LARGEST}
+    sizes = {value: sweep.numbers.get(value, math.inf) for value in sweep.values}
+    numbers = {value: size for value, size in sizes.items() if abs(size) < _LARGEST}
     places = _option_axis(axes, sweep, numbers)
     for index, points in enumerate(sweep.series.values()):
         x, nudged = np.array([places[v] for v in points]), _nudged(axes, index, len(sweep.series))

@@ -5,31 +5,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 
 from harness.analysis.estimates import Estimate
 from harness.reporting.formats.labels import cut_middle
 from harness.reporting.plots import parts
-from harness.reporting.plots.plot import INK, QUIET, Plot
+from harness.reporting.plots.plot import INK, PAPER, QUIET, Plot
 from harness.reporting.report import Report
 from harness.reporting.tables.measures import REACH_TERM
 from harness.reporting.tables.table import (
     MISSING,
     Qualified,
-    Term,
     as_estimate,
     is_missing,
     percentage,
     terms_in,
 )
 
-# These two are the same in dark mode. A cell is see-through, so the paper's colour tints it.
-_BLUE, _ON_BLUE = "#0b5fa5", "#fefefe"
+_BLUE = "#0b5fa5"
 _STRONGEST_TINT = 0.5  # of a share below 100%, so that the solid cells stand apart
-_GAP = 0.03  # around a cell, as a share of its height
 _TYPE, _SMALL_TYPE = 8, 7  # points
 _BLANK = Qualified(None, "", None)
 _MOST_PLIES = 16  # columns; more plies than this are taken several at a time
@@ -43,12 +40,15 @@ class _Entry(NamedTuple):
     share: float | None = None  # tints the cell
 
 
+_Columns = Mapping[str, list[_Entry]]  # by title
+
+
 @dataclass(frozen=True)
 class HeatMap(Plot):
     """A plot with its entries, which the page sets as a table so that the names stay in sight."""
 
     labels: list[str]  # of its rows
-    columns: Mapping[str, list[_Entry]]  # by title
+    columns: _Columns
 
 
 def by_depth(report: Report, rows: pd.DataFrame) -> HeatMap:
@@ -65,21 +65,17 @@ def by_depth(report: Report, rows: pd.DataFrame) -> HeatMap:
 
 def by_ply(report: Report, rows: pd.DataFrame) -> HeatMap:
     results = report.results
-    plies = sorted(
-        set().union(*(results.positions_of(e)["ply"].unique().tolist() for e in rows.index))
-    )
+    positions = {label: results.positions_of(label) for label in rows.index}
+    plies = sorted(set().union(*(own["ply"].unique().tolist() for own in positions.values())))
     step = math.ceil((plies[-1] - plies[0] + 1) / _MOST_PLIES)
     columns = {}
     for first in range(plies[0], plies[-1] + 1, step):
         if held := [ply for ply in plies if first <= ply < first + step]:
             title = f"Ply {held[0]}" if len(held) == 1 else f"Plies {held[0]}–{held[-1]}"
+            span = slice(first, first + step)
             columns[title] = [
-                _entry(
-                    results.estimator_of(label).share(
-                        results.positions_of(label)["score"], plies=slice(first, first + step)
-                    )
-                )
-                for label in rows.index
+                _entry(results.estimator_of(label).share(own["score"], plies=span))
+                for label, own in positions.items()
             ]
     return _heat_map(report, "ply", list(rows.index), columns, terms_in([report.table("plies")]))
 
@@ -99,11 +95,7 @@ def _entry(value: Qualified | Estimate | float | None) -> _Entry:
 
 
 def _heat_map(
-    report: Report,
-    by: str,
-    labels: list[str],
-    columns: Mapping[str, list[_Entry]],
-    terms: Sequence[Term],
+    report: Report, by: str, labels: list[str], columns: _Columns, terms: Sequence[object]
 ) -> HeatMap:
     """The engines' rows come before any others. Across the axes, the unit is about an inch."""
     engines = [label for label in labels if label in report.results.labels]
@@ -116,17 +108,14 @@ def _heat_map(
     width = max(parts.WIDTH, parts.inches(rows) + 0.2 + sum(widths))
     figure = parts.new_figure(width, 0.5 + height * len(rows))
     axes = figure.subplots()
-    boxes, colours, middles = [], [], []
-    for index, entries in enumerate(columns.values()):
-        left, right = sum(widths[:index]), sum(widths[: index + 1])
-        middles.append((left + right) / 2)
+    edges = np.cumsum([0, *widths])
+    middles, colours = (edges[:-1] + edges[1:]) / 2, np.zeros((len(rows), len(columns), 4))
+    for x, entries in enumerate(columns.values()):
         for y, entry in enumerate(entries):
-            _write(axes, middles[-1], y, entry)
-            if entry.share is not None:
-                boxes.append(_box(left + _GAP * height, right - _GAP * height, y))
-                tint = 1 if entry.share == 1 else _STRONGEST_TINT * entry.share
-                colours.append(to_rgba(_BLUE, tint))
-    axes.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0))
+            _write(axes, middles[x], y, entry)
+            tint = 1 if entry.share == 1 else _STRONGEST_TINT * (entry.share or 0)
+            colours[y, x] = to_rgba(_BLUE, tint)
+    axes.pcolormesh(edges, np.arange(len(rows) + 1) - 0.5, colours, edgecolors=PAPER, linewidth=1)
     axes.set(xlim=(0, sum(widths)), ylim=(len(rows) - 0.5, -0.5), frame_on=False)
     axes.grid(visible=False)
     axes.tick_params(length=0)
@@ -148,14 +137,9 @@ def _width(title: str, entries: Sequence[_Entry]) -> float:
 
 
 def _write(axes: Axes, x: float, y: float, entry: _Entry) -> None:
-    colour = _ON_BLUE if entry.share == 1 else INK
+    colour = PAPER if entry.share == 1 else INK
     lines = [(entry.text, y, _TYPE)]
     if entry.interval:
         lines = [(entry.text, y - 0.17, _TYPE), (entry.interval, y + 0.24, _SMALL_TYPE)]
     for text, middle, size in lines:
         axes.text(x, middle, text, c=colour, size=size, ha="center", va="center", in_layout=False)
-
-
-def _box(left: float, right: float, y: int) -> list[tuple[float, float]]:
-    top, bottom = y - 0.5 + _GAP, y + 0.5 - _GAP
-    return [(left, top), (right, top), (right, bottom), (left, bottom)]

@@ -18,13 +18,13 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from harness.reporting.formats.labels import ShortLabels, key_lines
 from harness.reporting.plots.plot import QUIET, SERIES, Plot
-from harness.reporting.tables.measures import DEEP_TERM, REACH_TERM
+from harness.reporting.tables.measures import DEEP_ACCURACY, REACH
 from harness.reporting.tables.table import Table, footnote_lines
 
 WIDTH, HEIGHT, TWO_PANELS = 5.0, 3.3, 6.5  # inches
 LONGEST_NAME = 30  # characters
 TITLES = {"accuracy": "Accuracy", "deep_accuracy": "Deep accuracy", "reach": "Reach"}  # by key
-TERMS = {"deep_accuracy": DEEP_TERM, "reach": REACH_TERM}
+TERMS = {"accuracy": (), "deep_accuracy": DEEP_ACCURACY.terms, "reach": REACH.terms}
 
 _MARKERS = "osD^v<>ph"
 _DASHES = ("-", "--", ":", "-.")
@@ -88,7 +88,7 @@ def finished(
     """Add the small print, and settle the layout: it is slow, and each file would redo it."""
     notes, height = list(dict.fromkeys([*notes, *names.key])), figure.get_figheight()
     per_line = int(figure.get_figwidth() * 72 / (0.58 * _SMALL_PRINT))
-    texts = [*map(str, filter(None, terms)), *notes, *names.footnotes]
+    texts = [" ".join(map(str, dict.fromkeys(terms))), *notes, *names.footnotes]
     lines = [line for text in texts for line in textwrap.wrap(lettered(text), per_line)]
     if lines:
         figure.set_figheight(height + len(lines) * 1.25 * _SMALL_PRINT / 72)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,8 @@ def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
     neighbours = (gaps < _CROWDED).sum(axis=1) - 1
     frame = axes.bbox.get_points().reshape(1, 4) * per_pixel
     _nest_markers(points, gaps)
-    taken = np.vstack([_around(centres, _MARKER_RADIUS), _bars(axes, points) * per_pixel])
+    strokes = np.vstack([_bars(axes, points), *_along_curves(axes)]) * per_pixel
+    taken = np.vstack([_around(centres, _MARKER_RADIUS), strokes])
     for index in np.argsort(-neighbours, kind="stable"):
         point = points[index]
         colour = point.marker.get_color()
@@ -80,6 +82,14 @@ def _bars(axes: Axes, points: Sequence[LabelledPoint]) -> Boxes:
         ends = axes.transData.transform([(x, y) for y in point.interval])
         boxes.append(np.nan_to_num(ends.ravel() + np.array([-1, 0, 1, 0])))
     return np.array(boxes)
+
+
+def _along_curves(axes: Axes) -> Iterator[Boxes]:
+    """In pixels: a row of small boxes on each stretch of a line."""
+    for line in axes.lines:
+        for start, end in pairwise(line.get_transform().transform(line.get_xydata())):
+            if np.isfinite(length := np.linalg.norm(end - start)):
+                yield _around(np.linspace(start, end, int(length / 5)), 2)
 
 
 def _spots(centre: Vector, size: Vector, distances: Sequence[float]) -> Iterator[_Spot]:

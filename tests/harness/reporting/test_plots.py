@@ -133,7 +133,13 @@ def test_a_word_stands_apart_from_the_numbers_of_a_sweep(made_up):
     plot = plots_of(made_up(players, "graded:2"))["sweep-steps"]
     assert [x for x, _ in curves(plot)["bot"]] == [10, 50, 150, 400]
     axes = plot.figure.axes[0]
-    assert axes.get_xticklabels()[-1].get_text() == "auto"
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == [
+        "10",
+        "50",
+        "150",
+        "400",
+        "auto",
+    ]
     assert 400 < markers(plot)[-1][0] == axes.get_xticks()[-1] < axes.get_xlim()[1]
 
 
@@ -149,23 +155,20 @@ def test_a_value_that_fails_to_start_leaves_a_gap(made_up):
 
 
 def test_reach_against_cost_leads_on_a_ladder(made_up):
-    players = {
-        f"bot,budget={10**n}": seeing(n if n < 3 else 9, cost_nodes=2 * 10**n) for n in (1, 2, 3)
-    }
+    players = {f"bot,budget={10**n}": seeing(n, cost_nodes=2 * 10**n) for n in (1, 2, 3)}
     ms = dict(zip(players, (0.1, 5, 300), strict=True))
     players |= {"plain": any_move, "model": seeing(2, cost_output_tokens=700)}
-    report = made_up(players, "ladder:3", ms=ms)
-    plots, top = plots_of(report), max(report.results.levels_of("plain"))
+    plots = plots_of(made_up(players, "ladder:3", ms=ms))
     assert list(plots)[:3] == ["reach-cost", "accuracy-by-depth", "sweep-budget"]
     plot, sweep = plots["reach-cost"], plots["sweep-budget"]
     line = next(line for line in plot.figure.axes[0].lines if line.get_marker() == "none")
-    assert line.get_xydata() == pytest.approx(np.array([[0.1, 1], [5, 2], [300, top]]))
+    assert line.get_xydata() == pytest.approx(np.array([[0.1, 1], [5, 2], [300, 3]]))
     assert [axes.get_xscale() for axes in plot.figure.axes] == ["log", "log"]
     assert point_names(plot) == ["10", "100", "1000", "plain"]
     assert (point_names(plot, 1), markers(plot, 1)) == (["model"], [[700, pytest.approx(2)]])
-    assert plot.figure.axes[0].get_yticklabels()[-1].get_text() == f"≥ {top}"
-    assert np.round(curves(sweep)["bot"], 6).tolist() == [[10, 1], [100, 2], [1000, top]]
-    assert np.round(curves(sweep, 1)["bot"], 6).tolist() == [[20, 1], [200, 2], [2000, top]]
+    assert plot.figure.axes[0].get_yticklabels()[-1].get_text() == "≥ 3"
+    assert np.round(curves(sweep)["bot"], 6).tolist() == [[10, 1], [100, 2], [1000, 3]]
+    assert np.round(curves(sweep, 1)["bot"], 6).tolist() == [[20, 1], [200, 2], [2000, 3]]
     assert point_names(sweep, 1) == ["10", "100", "1000"]
 
 

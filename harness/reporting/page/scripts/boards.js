@@ -7,65 +7,53 @@ import { stateAt } from "./state.js";
 import { failureText, failuresOf, movesText, percent } from "./verdicts.js";
 import { repeatsText, verdictText } from "./verdicts.js";
 
+const SIGNS = { optimal: "✓", chosen: "◆" };
+const WORDS = {
+  optimal: "optimal",
+  chosen: "engine's candidate",
+  illegal: "engine's illegal move",
+  "in-line": "in the line that ends the game",
+};
+
 export const cellButtons = CELLS.map(() => element("button", { type: "button" }));
 
 const joined = (parts, separator) => parts.filter(Boolean).join(separator);
-const signsOf = (view, weight = "") => [view.isOptimal && "✓", view.isChosen && (weight || "◆")];
 
 export function inLayers(squares) {
-  const layerOf = (cells) =>
-    element("span", { className: "layer" }, ...cells.map((c) => squares[c]));
-  return data.layers.map(layerOf);
+  const layers = data.layers.map((cells) => cells.map((cell) => squares[cell]));
+  return layers.map((own) => element("span", { className: "layer" }, ...own));
 }
 
+const square = (className, text) => element("span", { className }, text);
 const smallBoard = (squares) =>
   element("span", { className: "board", ariaHidden: "true" }, ...inLayers(squares));
 
 // What a cell shows. `truth` and `answer` are null where there are to be no hints.
 function viewOf(cell, board, truth, answer) {
   const chance = answer ? chanceOf(answer, cell) : 0;
-  const failures = answer ? failuresOf(answer) : [];
-  return {
-    mark: board[cell] === "." ? "" : board[cell].toUpperCase(),
-    value: VALUES[truth?.valueAt(cell)],
-    isOptimal: truth?.optimal.includes(cell),
-    isChosen: chance > 0,
-    isIllegal: failures.some((failure) => failure.cells.includes(cell)),
-    isInLine: !truth && heldLines(board).some((line) => line.includes(cell)),
-    weight: chance > 0 && answer.chances ? percent(chance) : "",
-  };
-}
-
-function classesOf(view) {
-  const mark = view.mark && `mark ${view.mark.toLowerCase()}`;
+  const mark = board[cell] === "." ? "" : board[cell].toUpperCase();
   const hints = [
-    view.isOptimal && "optimal",
-    view.isChosen && "chosen",
-    view.isIllegal && "illegal",
-  ];
-  return joined([mark, ...hints, view.isInLine && "in-line"], " ");
+    !truth && heldLines(board).some((line) => line.includes(cell)) && "in-line",
+    truth?.optimal.includes(cell) && "optimal",
+    chance > 0 && "chosen",
+    answer && failuresOf(answer).some((failure) => failure.cells.includes(cell)) && "illegal",
+  ].filter(Boolean);
+  const className = joined([mark && `mark ${board[cell]}`, ...hints], " ");
+  const weight = chance > 0 && answer.chances ? percent(chance) : "";
+  return { mark, hints, className, weight, value: VALUES[truth?.valueAt(cell)] };
 }
 
 // `numbered` holds the moves of a proof that are on the board.
 export function drawBoard(board, truth, answer, numbered) {
   for (const [cell, button] of cellButtons.entries()) {
-    const view = viewOf(cell, board, truth, answer);
+    const { mark, hints, className, weight, value } = viewOf(cell, board, truth, answer);
     const number = numbered.indexOf(cell) + 1;
-    const words = [
-      view.mark || "empty",
-      number && `move ${number} of the proof`,
-      view.isInLine && "in the line that ends the game",
-      view.value,
-      view.isOptimal && "optimal",
-      view.isChosen && "engine's candidate",
-      view.isIllegal && "engine's illegal move",
-      view.weight,
-    ];
     const row = data.gravity ? `, row ${Math.floor(cell / data.columns) + 1} from the top` : "";
-    const signs = joined(signsOf(view, view.weight), "\u2009");
-    button.className = joined([classesOf(view), number && "numbered"], " ");
+    const words = [mark || "empty", value, ...hints.map((hint) => WORDS[hint]), weight];
+    const signs = hints.map((hint) => (hint === "chosen" && weight) || SIGNS[hint]);
+    button.className = joined([className, number && "numbered"], " ");
     button.dataset.number = number;
-    button.textContent = view.mark || joined([view.value, signs], "\n");
+    button.textContent = mark || joined([value, joined(signs, "\u2009")], "\n");
     button.ariaLabel = `${movesText(cell)}${row}: ${joined(words, ", ")}`;
   }
 }
@@ -76,8 +64,8 @@ export function boardCard(engine, board, status = null) {
   const truth = truthOf(board);
   const answer = answerOf(engine, board);
   const squares = CELLS.map((cell) => {
-    const view = viewOf(cell, board, truth, answer);
-    return element("span", { className: classesOf(view) }, view.mark || joined(signsOf(view), ""));
+    const { mark, hints, className } = viewOf(cell, board, truth, answer);
+    return square(className, mark || hints.map((hint) => SIGNS[hint]).join(""));
   });
   const failures = failuresOf(answer).filter((failure) => failure.status === status);
   const lines = [
@@ -86,12 +74,10 @@ export function boardCard(engine, board, status = null) {
     !failures.length && verdictText(answer, truth),
     repeatsText(answer),
   ].filter(Boolean);
-  const link = {
-    href: addressOf(stateAt(board, engine)),
-    ariaLabel: `${board}: ${lines.join(". ")}`,
-  };
-  const captions = lines.map((line) => element("span", { className: "line" }, line));
-  return element("a", link, smallBoard(squares), ...captions);
+  const card = element("a", { href: addressOf(stateAt(board, engine)) }, smallBoard(squares));
+  card.append(...lines.map((line) => element("span", { className: "line" }, line)));
+  card.ariaLabel = `${board}: ${lines.join(". ")}`;
+  return card;
 }
 
 // The boards that the template names: each engine's worst mistakes and failures.
@@ -102,17 +88,12 @@ export function drawGallery(gallery) {
 }
 
 export function drawLinesThrough(chosen) {
-  const cards = data.lines
-    .filter((line) => line.includes(chosen))
-    .map((line) => {
-      const squareOf = (cell) =>
-        element(
-          "span",
-          { className: line.includes(cell) ? "in-line" : "" },
-          cell === chosen ? "●" : "",
-        );
-      return element("div", {}, smallBoard(CELLS.map(squareOf)), line.join(", "));
-    });
+  const cardOf = (line) => {
+    const squareOf = (cell) =>
+      square(line.includes(cell) ? "in-line" : "", cell === chosen ? "●" : "");
+    return element("div", {}, smallBoard(CELLS.map(squareOf)), line.join(", "));
+  };
+  const cards = data.lines.filter((line) => line.includes(chosen)).map(cardOf);
   byId("through").value = chosen;
   byId("line-cards").replaceChildren(...(cards.length ? cards : ["This cell is on no line."]));
 }

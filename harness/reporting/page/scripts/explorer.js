@@ -44,10 +44,10 @@ function positionStatus(board) {
   if (isFinished(board)) return endingText(board);
   const truth = truthOf(board);
   if (!truth) return "The run has no answers.";
-  const depth = [truth.depth, data.depth_names[truth.depth]].filter(Boolean).join(": ");
+  const depth = [`${truth.depth}`, data.depth_names[truth.depth]].filter(Boolean).join(": ");
   const optimal = truth.depth ? ` Optimal: ${movesText(...truth.optimal)}.` : "";
   const turn = `${moverOf(board).toUpperCase()} to move.`;
-  return `${turn} Perfect play gives a ${VALUES[truth.best]}.${optimal} Depth ${depth}.`;
+  return `${turn} Perfect play gives a ${VALUES[truth.best]}.${optimal} Depth\u00a0${depth}.`;
 }
 
 function gameStatus(state, board) {

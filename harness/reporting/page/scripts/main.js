@@ -36,8 +36,8 @@ function setUpBoard() {
     onArrowKey(button, (step) => cellButtons[cell + step]?.focus());
   }
   byId("board").append(...inLayers(cellButtons));
-  byId("through")?.addEventListener("change", ({ target }) =>
-    drawLinesThrough(Number(target.value)),
+  byId("through")?.addEventListener("change", () =>
+    drawLinesThrough(byId("through").selectedIndex),
   );
   if (byId("lines")) drawLinesThrough(0);
 }

@@ -44,7 +44,7 @@ function uncover(frame, focused) {
 
 // A phone shows no scroll bar, so a frame that hides something says so.
 function signScrolling(frame) {
-  const sign = element("p", { className: "scroll-sign" }, "Scroll sideways for more →");
+  const sign = element("p", { className: "caption scroll-sign" }, "Scroll sideways for more →");
   sign.hidden = true;
   frame.before(sign);
   const observer = new ResizeObserver(() =>

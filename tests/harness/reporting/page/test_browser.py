@@ -72,7 +72,7 @@ def scored(cli, tmp_path_factory):
 def test_the_summary_comes_first_and_sorts(reader, whole):
     reader.open(whole)
     assert set(reader.is_on_top("#results tbody th")) == {True}
-    assert reader.text("#finding").startswith("On these boards, perfect and ")
+    assert reader.text("#finding").startswith("The highest share of optimal moves is 100.00%")
     titles = reader.texts("#results thead th")
     assert titles[1:4] == ["Accuracy", "Deep accuracy", "Reach"]
     assert "Horizon" not in titles

@@ -88,7 +88,7 @@ def test_a_large_run_keeps_its_rare_failures_and_every_depth(made_up, monkeypatc
     assert len(data["boards"]) <= 200 + 12
     assert data["depths"].count(7) == 17
     assert set(data["depths"]) == set(range(1, 9))
-    assert f"holds {len(data['boards'])} of the run's 623" in page
+    assert f"holds {len(data['boards'])} boards of the run's 623" in page
 
 
 @pytest.mark.parametrize("game", ["3,3,3", "3,3,3,misere", "3,4,3,gravity"])
@@ -149,3 +149,17 @@ def test_each_definition_and_footnote_stands_once_and_no_flag_is_advised(made_up
     assert "tuned: Plays <any> move." in text.partition("Explore and play Choose")[0]
     assert "Its weights were tuned" in plots[0].figure.get_supxlabel()
     assert " --" not in text
+
+
+def test_weight_on_a_full_column_is_told_by_the_column(made_up):
+    def topmost(board, seed):
+        cells = sorted({0, board.legal_moves[-1]})
+        return {"candidates": cells, "weights": " ".join([f"{1 / len(cells)}"] * len(cells))}
+
+    data = data_in(render(made_up({"bot": topmost}, "graded:10", "3,4,3,gravity"), []))
+    [engine], seen = data["engines"], set()
+    for board, at in zip(data["boards"], engine["answer_indices"], strict=True):
+        for failure in engine["answers"][at].get("failures", []) if at >= 0 else []:
+            seen.add((board[0] == ".", failure["message"]))
+    floating = "a mark in column 1 does not land on cell 0"
+    assert seen == {(False, "column 1 is full"), (True, floating)}

@@ -1,12 +1,24 @@
 """The page of a game other than 3,3,3, and of several games, in Chromium and in Firefox."""
 
+import re
+from functools import reduce
+
 import pytest
 
+from harness.analysis.results import Results
+from harness.reporting.report import Report
 from scenarios import oracle
 from scenarios.board import Board
 from scenarios.game import Game
 
 pytestmark = pytest.mark.slow
+
+OPENINGS = {  # the cells played to reach a position whose every move is quickly settled
+    "3,3,3,misere": [0, 3, 1, 4],
+    "cubes": [0, 11, 1, 8, 3],
+    "8,8,5": [56, 1, 57, 2, 58, 3, 59, 4],
+    "qubic": [60, 0, 61, 1, 62, 2, 22, 4, 39, 8],
+}
 
 
 def last(board, seed):
@@ -14,23 +26,49 @@ def last(board, seed):
 
 
 @pytest.fixture(scope="session")
-def pages(made_up, saved):
-    names = ("3,3,3,misere", "cubes", "8,8,5", "qubic")
-    return {name: saved(made_up({"last": last}, "ladder:1", name)) for name in names}
+def pages(cli, saved, tmp_path_factory):
+    """By game, the page of `last` on that one position."""
+    folder, found = tmp_path_factory.mktemp("games"), {}
+    (folder / "bot.py").write_text("def last(board): return board.legal_moves[-1]")
+    for name, moves in OPENINGS.items():
+        board = reduce(Board.play, moves, Board.empty(Game.parse(name)))
+        (folder / "board.txt").write_text(board.cells)
+        words = ["-e", f"{folder}/bot.py:last", "--label", "last", "--latency-sample", 0]
+        words += ["--game", name, "--positions", folder / "board.txt", "--no-html"]
+        ran = cli("run", *words, "--out", folder / name)
+        assert ran.status == 0, ran.err
+        found[name] = saved(Report(Results.load(folder / name)))
+    return found
 
 
 @pytest.mark.parametrize("game", ["8,8,5", "qubic"])
-def test_a_board_of_64_cells_fits_a_phone_and_has_its_true_values(reader, pages, game):
+def test_a_large_board_fits_a_phone_and_has_its_true_values(reader, pages, game):
     reader.tab.resize(390)
     reader.open(pages[game])
     assert reader.each("html, .pan", "node.scrollWidth <= node.clientWidth + 1") == [True] * 2
     assert min(reader.each("#board button", "node.offsetWidth")) >= 36
-    for place in range(1, 10):
-        reader.tab.click(f"#list a:nth-child({place})")
-        board = Board(reader.board, Game.parse(game))
-        marked = reader.each("#board .optimal", "Number(node.dataset.cell)")
-        assert marked == list(oracle.optimal_moves(board))
-        assert reader.each("#board .chosen", "Number(node.dataset.cell)") == [*last(board, 0)]
+    board = Board(reader.board, Game.parse(game))
+    marked = reader.each("#board .optimal", "Number(node.dataset.cell)")
+    assert marked == list(oracle.optimal_moves(board))
+    assert reader.each("#board .chosen", "Number(node.dataset.cell)") == [*last(board, 0)]
+
+
+def test_a_proof_in_connect_four_speaks_in_columns_and_fits_a_phone(reader, made_up, saved):
+    def wrong(board, seed):
+        return [cell for cell in board.legal_moves if cell not in oracle.optimal_moves(board)]
+
+    reader.tab.resize(390)
+    reader.open(saved(made_up({"wrong": wrong}, "ladder:1", "connect4")))
+    assert reader.each("html, .pan", "node.scrollWidth <= node.clientWidth + 1") == [True] * 2
+    reader.tab.choose("#depth", "3")
+    reader.tab.click("#list a")
+    optimal = oracle.optimal_moves(Board(reader.board, Game.parse("connect4")))
+    columns = ", ".join(sorted(str(cell % 7 + 1) for cell in optimal))
+    assert re.search(f"Optimal: columns? {columns}. Depth 3: a fork", reader.text("#status"))
+    assert re.match(f"The missed win: with column [{columns}], . wins", reader.text("#claim"))
+    reader.tab.press("#step", "End")
+    assert len(reader.texts("#board .numbered")) == 3
+    assert len(reader.texts("#board .in-line")) >= 4
 
 
 def test_a_large_game_shows_recorded_boards_alone(reader, pages):
@@ -39,6 +77,7 @@ def test_a_large_game_shows_recorded_boards_alone(reader, pages):
     assert set(reader.each("#board button", "node.ariaDisabled")) == {"true"}
     reader.each("#board button", "node.click()")
     assert reader.board == board
+    assert not re.search("make a move|Undo|New game|Mode", reader.text("#explorer"))
     reader.open(pages["8,8,5"], f"#x{'.' * 63}/last")
     assert "is not in this page" in reader.text("#notice")
 
@@ -88,14 +127,34 @@ def test_a_link_to_a_floating_mark_is_refused(reader, made_up, saved):
     assert "cannot arise" in reader.text("#notice")
 
 
-def test_several_games_share_a_page(reader, cli, tmp_path):
-    for game in ("3,3,3", "3,3,3,misere"):
-        words = ("--game", game, "--suite", "ladder:5", "--latency-sample", 0, "--no-html")
-        assert cli("run", "-e", "lookahead,plies=2", *words, "--out", tmp_path / game).status == 0
-    page = tmp_path / "games.html"
-    assert cli("report", *sorted(tmp_path.iterdir()), "--format", "html", "-o", page).status == 0
-    reader.open(page)
-    assert reader.texts("#results thead th")[1:3] == ["Reach in 3,3,3", "Reach in 3,3,3,misere"]
-    assert [text.split()[0] for text in reader.texts("#results td")[:2]] == ["2.00", "2.00"]
+@pytest.fixture(scope="session")
+def two_games(cli, tmp_path_factory):
+    """A bot plays one game well, and after an edit it crashes on every board of another."""
+    folder = tmp_path_factory.mktemp("two")
+    for game, body in {"3,3,3": "board.legal_moves", "3,3,3,misere": "1 / 0"}.items():
+        (folder / "bot.py").write_text(f"def choose(board): return {body}")
+        words = ["-e", f"{folder}/bot.py:choose", "--label", "bot", "--game", game]
+        words += ["--suite", "graded:1", "--latency-sample", 0, "--no-html"]
+        cli("run", *words, "--out", folder / ("after" if "misere" in game else "before"))
+    cli("report", folder / "before", folder / "after", "--format", "html", "-o", folder / "p.html")
+    return folder / "p.html"
+
+
+def test_several_games_share_a_page_with_edits_apart_and_failures_in_sight(reader, two_games):
+    reader.open(two_games)
+    assert reader.texts("#results tbody th") == ["bot (before)", "bot (after)"]
+    titles, cells = reader.texts("#results thead th")[1:], reader.texts("#results tr + tr td")
+    place = titles.index("Reach in 3,3,3,misere")
+    assert titles[place + 1].startswith("Failed")
+    assert (cells[place].split()[0], int(cells[place + 1]) > 0) == ("0.00", True)
     assert reader.texts("figcaption") == ["Skill against depth"]
     assert reader.each("figure img", "node.naturalWidth > 0") == [True]
+
+
+def test_layers_stand_apart_with_their_numbers(reader, pages):
+    reader.open(pages["qubic"])
+    boxes = reader.each("#board .layer", "node.getBoundingClientRect().toJSON()")
+    assert reader.each("#board .layer", "node.children.length") == [16] * 4
+    assert boxes[1]["left"] > boxes[0]["right"] + 8
+    assert boxes[2]["top"] > boxes[0]["bottom"] + 8
+    assert "4 layers" in reader.text("#rule")
