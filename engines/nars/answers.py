@@ -6,8 +6,8 @@ from textwrap import indent
 
 from engines.base import Decision
 from engines.nars.names import cell_name
-from engines.nars.reasoner.backward.diagnosis import MAX_CHAINS, Diagnosis, Miss, Obstacle
-from engines.nars.reasoner.beliefs import MIN_CONFIDENCE, Belief
+from engines.nars.reasoner.backward.diagnosis import MAX_CHAINS, Diagnosis, Miss
+from engines.nars.reasoner.beliefs import Belief
 from engines.nars.reasoner.language.terms import IMPLICATION, Term
 from engines.nars.reasoner.language.variables import canonical
 from engines.nars.reasoner.truth import Truth
@@ -17,13 +17,6 @@ from scenarios.board import EMPTY, Board
 from scenarios.game import cells_of
 
 BUILT_IN_MISSES_SHOWN = 3  # for each cell; those of the user's own rules are all shown
-
-_OBSTACLES = {
-    Obstacle.NO_BELIEF: "nothing gives {}",
-    Obstacle.SHARED_EVIDENCE: "{} is known only from facts that it has already used",
-    Obstacle.USELESS: f"its conclusion says nothing, or has a confidence under {MIN_CONFIDENCE}",
-    Obstacle.NOT_REACHED: "the reasoning ended before its turn",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,5 +137,5 @@ class RuleReporter:
 def _why_not(miss: Miss | None) -> str:
     if miss is None:
         return "no chain asked for its conclusion"
-    obstacle = _OBSTACLES[miss.obstacle].format(miss.condition)
+    obstacle = miss.obstacle.value.format(condition=miss.condition)
     return f"stopped after {miss.met} of {miss.met + miss.unmet} conditions; {obstacle}"

@@ -84,8 +84,8 @@ class BuiltIn(Player):
 
     def _load(self, game: Game) -> None:
         super()._load(game)
-        facts, questions = self._describe_all(game)
-        self._parsed = {text: parse_sentence(text) for text in (*facts, *questions)}
+        facts, questions = self._rule_set.describe_all(game)
+        self._parsed = {text: parse_sentence(text) for text in (*self._learned, *facts, *questions)}
         asked = [self._parsed[question].term for question in questions]
         self._open_ended_rule = self._first_open_ended(game, asked)
         self._loaded = Reasoner()
@@ -94,9 +94,6 @@ class BuiltIn(Player):
         self._loaded.prepare(self._parsed.values())
         if self.steps != "auto" or self._open_ended_rule:
             load_table()
-
-    def _describe_all(self, game: Game) -> tuple[list[str], list[str]]:
-        return self._rule_set.describe_all(game)
 
     def _told(self, facts: Sequence[str]) -> Reasoner:
         """A new reasoner that knows the rules and these facts."""

@@ -21,8 +21,6 @@ from engines.nars.reasoner.language.terms import ANYTHING, INHERITANCE, Term, at
 from engines.nars.reasoner.truth import MAX_CONFIDENCE, Truth, negation
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import RuleSet, plain_spelling
-from scenarios.board import Board
-from scenarios.game import Game
 
 GOOD, BAD = atom("good"), atom("bad")
 TRUE, FALSE = Truth(1.0, MAX_CONFIDENCE), Truth(0.0, MAX_CONFIDENCE)
@@ -44,16 +42,17 @@ class NarsLearner(BuiltIn):
 
     def fit(self, examples: Iterable[Example]) -> None:
         """Teach one board at a time: many in one memory would leave most evidence unused."""
-        game = self._game
+        game, self._learned = self._game, ()
         for example in examples:
             self.beliefs = _revised([*self.beliefs, *self._lessons(example)])
+        self._learned = [plain_spelling(belief) for belief in self.beliefs]
         if game := game or self._game:
             self._load(game)
 
     def _lessons(self, example: Example) -> Iterator[Sentence]:
         """What induction makes of each property of each free cell, given the cell's verdict."""
         board = example.board
-        reasoner = self._told(super()._describe(board)[0])
+        reasoner = self._told(self._describe(board)[0])
         asked = {
             cell: reasoner.ask(_is_a(_instance(cell_name(cell, board.game)), ANYTHING))
             for cell in board.legal_moves
@@ -66,14 +65,6 @@ class NarsLearner(BuiltIn):
                 if seen.premises:  # and so is no mere fact of the board
                     yield _induced(seen.term.args[1], seen.truth, GOOD, good)
                     yield _induced(seen.term.args[1], seen.truth, BAD, bad)
-
-    def _describe(self, board: Board) -> tuple[list[str], list[str]]:
-        facts, questions = super()._describe(board)
-        return [*map(plain_spelling, self.beliefs), *facts], questions
-
-    def _describe_all(self, game: Game) -> tuple[list[str], list[str]]:
-        facts, questions = super()._describe_all(game)
-        return [*map(plain_spelling, self.beliefs), *facts], questions
 
     def _truth_of_claim(self, answer: Belief) -> Truth:
         _, verdict = answer.term.args[0].args

@@ -34,6 +34,7 @@ class Player(Engine):
 
     _game: Game | None = None
     _rule_set: RuleSet
+    _learned: Sequence[str] = ()  # judgments that are told with every board
     _placed_rules: tuple[PlacedRule, ...] = ()
 
     def __post_init__(self) -> None:
@@ -87,7 +88,8 @@ class Player(Engine):
         board.require_playable()
         if board.game != self._game:
             self._load(board.game)
-        return self._rule_set.describe(board)
+        facts, questions = self._rule_set.describe(board)
+        return [*self._learned, *facts], questions
 
 
 @dataclass

@@ -21,7 +21,7 @@ from engines.nars.rulefile import RULES, Origin, RuleFile, SourceLine, built_in_
 from engines.nars.templates import expand
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
-from scenarios.game import Game
+from scenarios.game import Game, cells_of
 from scenarios.text import MAX_BYTES
 
 logger = logging.getLogger(__name__)
@@ -82,12 +82,11 @@ class RuleSet:
     def describe(self, board: Board) -> tuple[list[str], list[str]]:
         """The facts of each cell, and one question for each empty cell in ascending order."""
         marks = (board.to_move, board.opponent, EMPTY)
-        cells_held = [[cell for cell, held in enumerate(board) if held == mark] for mark in marks]
-        return self._describe(cells_held, board.game)
+        return self._describe([cells_of(board.mask(mark)) for mark in marks], board.game)
 
     def describe_all(self, game: Game) -> tuple[list[str], list[str]]:
         """Every fact and every question that a board of this game can give."""
-        return self._describe([range(game.size) for _ in _HOLDERS], game)
+        return self._describe([range(game.size)] * len(_HOLDERS), game)
 
     def sources(self) -> list[Path]:
         """The rule files, and those that they include."""
@@ -115,24 +114,20 @@ class RuleSet:
         facts, questions = self.describe_all(game)
         return find_faults(rules, [parse_sentence(text) for text in (*facts, *questions)])
 
-    def _describe(
-        self, cells_held: Sequence[Iterable[int]], game: Game
-    ) -> tuple[list[str], list[str]]:
-        facts: list[str] = []
-        questions: list[str] = []
-        for holder, cells in zip(_HOLDERS, cells_held, strict=True):
-            for cell in cells:
-                name = cell_name(cell, game)
-                for sentence in _describe_cell(self.vocabulary, holder, name, game.gravity):
-                    (questions if sentence.endswith("?") else facts).append(sentence)
-        return facts, questions
+    def _describe(self, held: Sequence[Iterable[int]], game: Game) -> tuple[list[str], list[str]]:
+        sentences = [
+            sentence
+            for holder, cells in zip(_HOLDERS, held, strict=True)
+            for name in [cell_name(cell, game) for cell in cells]
+            for sentence in _describe_cell(self.vocabulary, holder, name, game.gravity)
+        ]
+        return [s for s in sentences if s[-1] != "?"], [s for s in sentences if s[-1] == "?"]
 
 
 @cache
 def _describe_cell(vocabulary: str, holder: str, name: str, gravity: bool) -> list[str]:
-    names = {other: [name] if other == holder else [] for other in _HOLDERS}
-    template = RuleFile.read(RULES / f"{vocabulary}-board.nal")
-    return [text for _, text in expand(template, {**names, "gravity": gravity})]
+    names = dict.fromkeys(_HOLDERS, ()) | {holder: (name,), "gravity": gravity}
+    return [text for _, text in expand(RuleFile.read(RULES / f"{vocabulary}-board.nal"), names)]
 
 
 @lru_cache(maxsize=8)  # by the file's text, not its path

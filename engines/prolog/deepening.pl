@@ -12,21 +12,21 @@
 
 %!  best_move(+Board, +Player, -Cell) is multi.
 best_move(Board, Player, Cell) :-
-    deepest_move(Board, Player, _, Cell).
+    deepest(Board, Player, _, Cell).
 
-%!  deepest_move(+Board, +Player, -Plies, -Cell) is multi.
+%!  deepest(+Board, +Player, -Plies, -Cell) is multi.
 %   Cell is a best move of the deepest search that was finished, which looked Plies ahead.
-deepest_move(Board, Player, Plies, Cell) :-
+deepest(Board, Player, Plies, Cell) :-
     statistics(inferences, Start),
     findall(Move, ( nth0(Move, Board, empty), supported(Board, Move) ), Moves),
     length(Moves, Count),
     budget(Budget),
     statistics(inferences, Now),
     Limit is max(1, Budget - (Now - Start) - 3 * Count - 100),  % which leaves enough to answer
-    Deepest = deepest(0-Moves),
+    Finished = finished(0-Moves),
     call_with_inference_limit(forall(search(Board, Player, Moves, Result),
-                                     nb_setarg(1, Deepest, Result)), Limit, _),
-    Deepest = deepest(Plies-Best),
+                                     nb_setarg(1, Finished, Result)), Limit, _),
+    Finished = finished(Plies-Best),
     member(Cell, Best).
 
 % Gives Plies-Best for 1 ply, for 2, and so on, until no deeper search can improve on the moves.

@@ -10,7 +10,7 @@ from engines.base import Decision, Engine, EngineError, Explanation, Traits
 from engines.counters import CostCounter
 from engines.deepening import PLIES, explain_depth
 from engines.prolog import install, runtime
-from engines.prolog.program import UNLIMITED, Program, Solutions
+from engines.prolog.program import UNLIMITED, Program
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, Game
@@ -51,19 +51,18 @@ class _PrologEngine(Engine):
 
     def decide(self, board: Board) -> Decision:
         board.require_playable()
-        found = self._solve(self.entry, ["Cell"], board)
-        for answer in found.answers:
+        answers, spent = self._solve(self.entry, ["Cell"], board)
+        for answer in answers:
             if not _INTEGER.fullmatch(answer):
                 raise EngineError(
                     f'{self.path}: {self.entry}/3 gave {answer[:40]} for "{board}", '
                     "which is not a cell number."
                 )
-        cells = tuple(sorted(set(map(int, found.answers))))
-        costs = {"inferences": found.inferences}
+        cells = tuple(sorted(set(map(int, answers))))
         if cells:
-            return Decision(cells, costs)
-        ending = "ran out of its budget" if found.inferences == self.inferences else "found no move"
-        return Decision((), costs, message=f"the search {ending}")
+            return Decision(cells, {"inferences": spent})
+        ending = "ran out of its budget" if spent == self.inferences else "found no move"
+        return Decision((), {"inferences": spent}, message=f"the search {ending}")
 
     def explain(self, board: Board) -> Explanation:
         decision = self.decide(board)
@@ -105,7 +104,7 @@ class _PrologEngine(Engine):
             raise EngineError("The program is not loaded: call setup first.")
         return self._program
 
-    def _solve(self, predicate: str, outputs: list[str], board: Board) -> Solutions:
+    def _solve(self, predicate: str, outputs: list[str], board: Board) -> tuple[list[str], int]:
         budget = self.inferences or UNLIMITED
         return self._loaded.solve(predicate, outputs, board, self._random_seed(board), budget)
 
@@ -116,9 +115,9 @@ class _PrologEngine(Engine):
     def _scores(self, board: Board) -> dict[int, float]:
         if not self._loaded.defines("move_score", 4):
             return {}
-        found = self._solve("move_score", ["Cell", "Score"], board)
+        answers, _ = self._solve("move_score", ["Cell", "Score"], board)
         try:
-            pairs = [answer.split(":") for answer in found.answers]
+            pairs = [answer.split(":") for answer in answers]
             return {int(cell): float(score) for cell, score in pairs}
         except ValueError:
             raise EngineError(
@@ -181,9 +180,9 @@ class PrologDeepening(_PrologEngine):
 
     def decide(self, board: Board) -> Decision:
         board.require_playable()
-        found = self._loaded.solve("deepest_move", ["Plies", "Cell"], board, None, UNLIMITED)
-        plies, cells = zip(*(map(int, answer.split(":")) for answer in found.answers), strict=True)
-        return Decision(cells, {"inferences": found.inferences, "plies": plies[0]})
+        answers, spent = self._loaded.solve("deepest", ["Plies", "Cell"], board, None, UNLIMITED)
+        plies, cells = zip(*(map(int, answer.split(":")) for answer in answers), strict=True)
+        return Decision(cells, {"inferences": spent, "plies": plies[0]})
 
     def explain(self, board: Board) -> Explanation:
         return explain_depth(self.decide(board))

@@ -10,6 +10,10 @@ from engines.base import Unavailable
 
 SERIES = "9.2"  # of the SWI-Prolog that is installed
 MACOS_APP = Path("/Applications/SWI-Prolog.app")
+_ADVICE = (
+    "Install SWI-Prolog with `brew install swi-prolog` or `sudo apt-get install swi-prolog-nox`, "
+    "or from https://www.swi-prolog.org/download/stable"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +32,9 @@ def check() -> None:
     if find():
         return
     if os.environ.get("NOUGHTS_NO_INSTALL", "") not in ("", "0"):
-        raise Unavailable(f"There is no swipl on PATH, and NOUGHTS_NO_INSTALL is set. {_advice()}")
+        raise Unavailable(f"There is no swipl on PATH, and NOUGHTS_NO_INSTALL is set. {_ADVICE}")
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        raise Unavailable(f"There is no swipl on PATH. {_advice()}")
+        raise Unavailable(f"There is no swipl on PATH. {_ADVICE}")
 
 
 def obtain() -> Path:
@@ -47,7 +51,7 @@ def obtain() -> Path:
                 _install(folder)
     except Exception as error:  # rattler's exceptions share no narrower base
         raise Unavailable(
-            f"Could not install SWI-Prolog into {folder}: {error}\n{_advice()}"
+            f"Could not install SWI-Prolog into {folder}: {error}\n{_ADVICE}"
         ) from error
     return folder / "env/bin/swipl"
 
@@ -86,17 +90,3 @@ def _folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("noughts") / f"swi-prolog-{SERIES}"
-
-
-def _advice() -> str:
-    commands = {
-        "brew": "brew install swi-prolog",
-        "apt-get": "sudo apt-get install swi-prolog-nox",
-        "dnf": "sudo dnf install pl",
-        "pacman": "sudo pacman -S swi-prolog",
-        "zypper": "sudo zypper install swipl",
-    }
-    usual = {"Darwin": "brew", "Linux": "apt-get"}.get(platform.system())
-    if manager := next(filter(shutil.which, commands), usual):
-        return f"Install SWI-Prolog with: {commands[manager]}"
-    return "Install SWI-Prolog from https://www.swi-prolog.org/download/stable"

@@ -2,7 +2,6 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -18,14 +17,6 @@ MAX_MESSAGES = 5  # errors, or warnings, that are shown for one program
 
 logger = logging.getLogger(__name__)
 _module_numbers = count(1)
-
-
-@dataclass(frozen=True, slots=True)
-class Solutions:
-    """All that a goal gave on one board."""
-
-    answers: list[str]  # as Prolog writes them; none if the budget ran out
-    inferences: int
 
 
 class Program:
@@ -52,8 +43,11 @@ class Program:
 
     def solve(
         self, predicate: str, outputs: list[str], board: Board, seed: int | None, budget: int
-    ) -> Solutions:
-        """Call `predicate(Board, Player, *outputs)`. An answer is the outputs, joined by colons."""
+    ) -> tuple[list[str], int]:
+        """The answers to `predicate(Board, Player, *outputs)`, and the inferences that they took.
+
+        An answer is the outputs, joined by colons. There are none if the budget runs out.
+        """
         result = query(self._solve_goal(predicate, outputs, board, seed, budget))
         if result["Error"]:
             raise EngineError(f'{self.path} failed on "{board}": {self._text(result["Error"])}')
@@ -61,7 +55,7 @@ class Program:
             from_codes(answer) if isinstance(answer, list) else str(answer)
             for answer in result["Answers"]
         ]
-        return Solutions(answers, result["Inferences"])
+        return answers, result["Inferences"]
 
     def files(self) -> list[Path]:
         """The files that it read while loading and warming up, apart from SWI-Prolog's own."""

@@ -4,11 +4,11 @@ import atexit
 import locale
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from engines.base import EngineError, Unavailable
 from engines.prolog import install
@@ -55,16 +55,13 @@ def from_codes(codes: list[int]) -> str:
 def _start() -> Any:
     """pyswip starts Prolog as it is imported and takes no arguments, so the environment steers."""
     swipl = install.obtain()
-    settings: dict[str, str | None] = {
-        "PATH": os.pathsep.join([str(swipl.parent), os.environ.get("PATH", os.defpath)]),
-        "SWI_HOME_DIR": None,
-        "LIBSWIPL_PATH": None,
-        **dict.fromkeys(_PERSONAL_FOLDERS, str(BRIDGE)),  # a folder that holds none of them
-    }
-    # Prolog encodes file names by the locale. Under LC_ALL=C, Python uses UTF-8 all the same.
-    if sys.getfilesystemencoding() == "utf-8" and (name := _utf8_locale()):
-        settings["LC_ALL"] = name
-    with _environment(settings):
+    with patch.dict(os.environ, dict.fromkeys(_PERSONAL_FOLDERS, str(BRIDGE))):  # it holds none
+        os.environ["PATH"] = os.pathsep.join([str(swipl.parent), *os.get_exec_path()])
+        os.environ.pop("SWI_HOME_DIR", None)
+        os.environ.pop("LIBSWIPL_PATH", None)
+        # Prolog encodes file names by the locale. Under LC_ALL=C, Python uses UTF-8 all the same.
+        if sys.getfilesystemencoding() == "utf-8" and (name := _utf8_locale()):
+            os.environ["LC_ALL"] = name
         try:
             from pyswip import Prolog, cleanupProlog
         except Exception as error:  # pyswip's own exception classes cannot be imported either
@@ -80,22 +77,3 @@ def _utf8_locale() -> str | None:
         with suppress(locale.Error):
             return locale.setlocale(locale.LC_CTYPE, name)
     return None
-
-
-@contextmanager
-def _environment(settings: Mapping[str, str | None]) -> Iterator[None]:
-    """Set environment variables for a while. None unsets one."""
-
-    def apply(values: Mapping[str, str | None]) -> None:
-        for name, value in values.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
-
-    saved = {name: os.environ.get(name) for name in settings}
-    apply(settings)
-    try:
-        yield
-    finally:
-        apply(saved)

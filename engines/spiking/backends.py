@@ -47,7 +47,7 @@ class Backend(ABC):
 
     def record(self, stimulus: Floats) -> tuple[Decision, Recording]:
         trials = Trials.allocate(1, self._cells)
-        recording = self._simulate_recording(stimulus, trials)
+        recording = self._record(stimulus, trials)
         return self._decisions(stimulus[None], trials)[0], recording
 
     def close(self) -> None:  # noqa: B027
@@ -58,7 +58,7 @@ class Backend(ABC):
         """Fill in a trial for each stimulus."""
 
     @abstractmethod
-    def _simulate_recording(self, stimulus: Floats, trials: Trials) -> Recording:
+    def _record(self, stimulus: Floats, trials: Trials) -> Recording:
         """Fill in the one trial, and return each of its steps."""
 
     def _decisions(self, stimuli: Floats, trials: Trials) -> list[Decision]:
@@ -92,7 +92,7 @@ class BatchExecutor(Backend):
         no_rows = np.zeros((0, 0))
         kernel.run(self._circuit, self._others, stimuli, trials, no_rows, no_rows)
 
-    def _simulate_recording(self, stimulus: Floats, trials: Trials) -> Recording:
+    def _record(self, stimulus: Floats, trials: Trials) -> Recording:
         probe_ends = np.cumsum([probe.size_in for probe in self._rig.probes])
         activity = np.zeros((self.limit, self._rig.neurons))
         probed = np.zeros((self.limit, probe_ends[-1]))
@@ -137,12 +137,9 @@ class StockSimulator(Backend):
 
     def _simulate(self, stimuli: Floats, trials: Trials) -> None:
         for trial, stimulus in enumerate(stimuli):
-            self._run_trial(stimulus, trials, trial)
+            self._record(stimulus, trials, trial)
 
-    def _simulate_recording(self, stimulus: Floats, trials: Trials) -> Recording:
-        return self._run_trial(stimulus, trials, 0)
-
-    def _run_trial(self, stimulus: Floats, trials: Trials, trial: int) -> Recording:
+    def _record(self, stimulus: Floats, trials: Trials, trial: int = 0) -> Recording:
         try:
             cells, activity = self._step_until_settled(stimulus)
         except FloatingPointError as error:

@@ -57,7 +57,11 @@ def explain(
         lines.append(f"{panel.title}, last {levels.steps} ms: {', '.join(means)}")
     lines += ["", *_table(populations)]
 
-    figure = _draw_trial(title, decision, recording, populations, rig.panels, levels, winner)
+    figure, (raster, *middle, motor) = _make_figure(title, len(populations), len(recording.probed))
+    _draw_raster(raster, populations, winner)
+    for plot, panel, values in zip(middle, rig.panels, recording.probed[1:], strict=True):
+        _draw_panel(plot, panel, values)
+    _draw_output(motor, recording.probed[0], decision.candidates, levels)
     return Explanation(decision, dict(enumerate(scores.tolist())), "\n".join(lines), figure)
 
 
@@ -98,41 +102,25 @@ def _names(network: nengo.Network, outer_name: str) -> Iterator[tuple[nengo.Ense
         yield from _names(part, name)
 
 
-def _draw_trial(
-    title: str,
-    decision: Decision,
-    recording: Recording,
-    populations: Sequence[Population],
-    panels: Sequence[Panel],
-    levels: Levels,
-    winner: str | None,
-) -> Figure:
-    raster_inches = min(max(PLOT_INCHES, BAND_INCHES * len(populations)), MAX_RASTER_INCHES)
-    heights = [raster_inches, *(PLOT_INCHES for _ in panels), PLOT_INCHES]
+def _make_figure(title: str, populations: int, plots: int) -> tuple[Figure, list[Axes]]:
+    """A raster with a band for each population, and so many plots below it."""
+    raster_inches = min(max(PLOT_INCHES, BAND_INCHES * populations), MAX_RASTER_INCHES)
+    heights = [raster_inches, *[PLOT_INCHES] * plots]
     figure = Figure(figsize=(7, sum(heights) + 1), dpi=150, layout="constrained")
-    axes = figure.subplots(len(heights), sharex=True, height_ratios=heights)
-    raster, *middle, motor = axes
     lines = [part for line in title.splitlines() for part in textwrap.wrap(line, TITLE_COLUMNS)]
     figure.suptitle("\n".join(lines), fontsize=10, family="monospace")
-    output, *watched = recording.probed
-
-    _draw_raster(raster, populations, winner)
-    for plot, panel, values in zip(middle, panels, watched, strict=True):
-        _draw_panel(plot, panel, values)
-    _draw_output(motor, output, decision.candidates, levels)
-
+    axes = figure.subplots(len(heights), sharex=True, height_ratios=heights)
     for plot in axes:
         plot.spines[["top", "right"]].set_visible(False)
         plot.tick_params(labelsize=8)
-    for plot in [*middle, motor]:
-        _, labels = plot.get_legend_handles_labels()
-        columns = math.ceil(len(labels) / LEGEND_ROWS)
-        plot.legend(
-            loc="center left", bbox_to_anchor=(1, 0.5), ncols=columns, frameon=False, fontsize=8
-        )
-    motor.set_xlim(0, len(output) + 0.5)
-    motor.set_xlabel("Simulated time (ms)", fontsize=9)
-    return figure
+    axes[-1].set_xlabel("Simulated time (ms)", fontsize=9)
+    return figure, list(axes)
+
+
+def _label(plot: Axes, title: str) -> None:
+    plot.set_title(title, loc="left", fontsize=9)
+    ncols = math.ceil(len(plot.get_legend_handles_labels()[1]) / LEGEND_ROWS)
+    plot.legend(loc="center left", bbox_to_anchor=(1, 0.5), ncols=ncols, frameon=False, fontsize=8)
 
 
 def _draw_raster(plot: Axes, populations: Sequence[Population], winner: str | None) -> None:
@@ -171,9 +159,9 @@ def _drawn_neurons(activity: Floats) -> list[int]:
 
 def _draw_panel(plot: Axes, panel: Panel, values: Floats) -> None:
     time = np.arange(1, len(values) + 1)
-    plot.set_title(panel.title, loc="left", fontsize=9)
     for n, (label, trace) in enumerate(zip(panel.labels, values.T, strict=True)):
         plot.plot(time, trace, label=label, linewidth=1.2, **_style(n))
+    _label(plot, panel.title)
 
 
 def _draw_output(plot: Axes, output: Floats, chosen: Sequence[int], levels: Levels) -> None:
@@ -192,7 +180,8 @@ def _draw_output(plot: Axes, output: Floats, chosen: Sequence[int], levels: Leve
     if chosen:
         start, stop = time[-levels.steps] - 0.5, time[-1] + 0.5
         plot.axvspan(start, stop, color="0.9", linewidth=0, label="read out")
-    plot.set_title("Motor output", loc="left", fontsize=9)
+    plot.set_xlim(0, len(output) + 0.5)
+    _label(plot, "Motor output")
 
 
 def _style(line: int) -> dict[str, Any]:

@@ -68,9 +68,11 @@ def priorities(game: Game, plies: int | None = None) -> list[Priority]:
     found = [Priority("win", tuple(_nearly_held(game, by_mover=True)))]
     if depth > 1:
         found.append(Priority("block", tuple(_nearly_held(game, by_mover=False))))
-    if depth > 2:
-        forks = _forks_under_gravity(game) if game.gravity else _forks(game)
-        found.append(Priority("fork", tuple(forks), vetoes[:1]))
+    if depth > 2 and game.gravity:
+        forks = tuple(_one_move_from(game, *threats) for threats in _double_threats(game))
+        found += [Priority("fork", forks, ("block",)), Priority("trap", (*_traps(game),), vetoes)]
+    elif depth > 2:
+        found.append(Priority("fork", tuple(_forks(game))))
     if plies is not None:
         found.append(Priority("any cell", anywhere, vetoes))
     elif game == STANDARD:
@@ -91,7 +93,7 @@ def priorities(game: Game, plies: int | None = None) -> list[Priority]:
 def count_tactics(game: Game, plies: int | None) -> int:
     """How many patterns the tactics have, without making them."""
     if game.gravity:
-        forks = sum(1 for _ in _double_threats(game))
+        forks = len([*_double_threats(game), *_traps(game)])
     else:
         crossings = Counter(cell for line in game.lines for cell in line)
         forks = sum(comb(lines, 2) for lines in crossings.values())
@@ -132,31 +134,37 @@ def _forks(game: Game) -> Iterator[Pattern]:
             yield Pattern((*mine, *theirs), sum(mine) - 2, frozenset({move}))
 
 
-def _forks_under_gravity(game: Game) -> Iterator[Pattern]:
-    """A double threat that lacks one mark. Of its cells, only that one can be played."""
-    for gaps, marks, supports in _double_threats(game):
-        allowed = dict.fromkeys(supports, "xo") | dict.fromkeys(marks, "x")
-        whole = matching(game, allowed | dict.fromkeys(gaps, "."), allowed)
-        yield replace(whole, threshold=whole.threshold - 1)
+def _threats(game: Game) -> list[tuple[int, set[int]]]:
+    """Under gravity: each cell on which a line can be completed, with the line's other cells."""
+    ends = [(gap, line) for line in game.lines for gap in line if gap - game.columns not in line]
+    return [(gap, set(line) - {gap}) for gap, line in ends]
 
 
-def _double_threats(game: Game) -> Iterator[tuple[set[int], set[int], set[int]]]:
-    """Under gravity: two gaps, the marks that make them win, and the cells that hold them up.
-
-    Either one gap lies on the other, or both can be played and one move could bring that about.
-    """
-    threats = [
-        (gap, set(line) - {gap}, {gap + game.columns} & set(range(game.size)))
-        for line in game.lines
-        for gap in line
-        if gap - game.columns not in line
-    ]
-    for (a, marks_a, below_a), (b, marks_b, below_b) in combinations(threats, 2):
-        gaps, marks = {a, b}, marks_a | marks_b
+def _double_threats(game: Game) -> Iterator[tuple[set[int], set[int]]]:
+    """Two gaps and their lines' marks, where one gap lies on the other or one move may arm both."""
+    for (a, marks_a), (b, marks_b) in combinations(_threats(game), 2):
         is_stacked = abs(a - b) == game.columns
-        is_linked = (a - b) % game.columns and (marks_a | below_a) & (marks_b | below_b)
-        if (is_stacked or is_linked) and not gaps & marks:
-            yield gaps, marks, (below_a | below_b) - gaps
+        common = (marks_a | {a + game.columns}) & (marks_b | {b + game.columns})
+        if (is_stacked or ((a - b) % game.columns and common)) and not {a, b} & (marks_a | marks_b):
+            yield {a, b}, marks_a | marks_b
+
+
+def _traps(game: Game) -> Iterator[Pattern]:
+    """A mark would make a winning cell just above one that can be played."""
+    for gap, marks in _threats(game):
+        if (below := gap + game.columns) < game.size and below not in marks:
+            yield replace(_one_move_from(game, {gap, below}, marks), moves=frozenset(marks))
+
+
+def _one_move_from(game: Game, empty: set[int], marks: set[int]) -> Pattern:
+    """Under gravity: with one more mark, the mover holds `marks`, and `empty` rest on taken cells.
+
+    The pattern proposes every cell that this needs. All but the missing one are taken.
+    """
+    supports = {cell + game.columns for cell in empty if cell + game.columns < game.size} - empty
+    needed = dict.fromkeys(supports, "xo") | dict.fromkeys(marks, "x")
+    whole = matching(game, needed | dict.fromkeys(empty, "."), needed)
+    return replace(whole, threshold=whole.threshold - 1)
 
 
 def _images(game: Game, grid: list[str]) -> tuple[Pattern, ...]:

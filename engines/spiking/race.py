@@ -6,13 +6,8 @@ from typing import NamedTuple
 import nengo
 import numpy as np
 
-from engines.spiking.parts import (
-    current_to_fire_in,
-    detectors,
-    membership,
-    single_spike_neurons,
-    wire,
-)
+from engines.spiking import parts
+from engines.spiking.parts import detectors, membership, wire
 from engines.spiking.patterns import Pattern, Priority, matching, priorities
 from engines.spiking.rig import DT, Floats
 from scenarios.game import STANDARD, Game
@@ -133,8 +128,8 @@ class RaceNetwork(nengo.Network):  # type: ignore[misc]
         self, label: str, cells: Floats, unprompted_ms: Floats, excite: nengo.Node, bar: nengo.Node
     ) -> nengo.Ensemble:
         """Add neurons for cells. Unless barred, each fires once excited, or else at its time."""
-        bias = current_to_fire_in(unprompted_ms[cells.argmax(axis=1)])
-        ensemble = single_spike_neurons(label, np.ones(len(bias)), bias)
+        bias = parts.current_to_fire_in(unprompted_ms[cells.argmax(axis=1)])
+        ensemble = parts.single_spike_neurons(label, np.ones(len(bias)), bias)
         nengo.Connection(excite, ensemble.neurons, transform=KICK * cells, synapse=0)
         # One spike of inhibition outweighs all proposers together, even once faded to a quarter.
         rivals = sum(layer.ensemble.n_neurons for layer in self._proposers.values())

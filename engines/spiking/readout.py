@@ -1,9 +1,7 @@
 """What is read from a network: its move, and signals to draw. No readout sees the board."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -27,18 +25,11 @@ class Levels(NamedTuple):
     steps: int  # how long; also the span over which an output is averaged into a score
 
 
-class Readout(ABC):
+class Readout:
     """When a trial ends, and with which cells."""
 
-    @property
-    @abstractmethod
-    def levels(self) -> Levels:
-        """What ends a trial before its time limit."""
-
-    @property
-    @abstractmethod
-    def requirement(self) -> str:
-        """What a move needs, in words."""
+    levels: Levels  # what ends a trial before its time limit
+    requirement: str  # what a move needs, in words
 
     def at_time_limit(self, means: Sequence[float]) -> tuple[int, ...]:
         """The candidates of a trial that ran to its end, given its outputs' last means."""
@@ -57,64 +48,37 @@ class Readout(ABC):
         return f"in {ms} ms {seen}, but a move needs {self.requirement}"
 
 
-@dataclass(frozen=True)
 class ThresholdReadout(Readout):
     """The cells above `on`, once they have been for `hold_ms` with all others below `off`."""
 
-    on: float = 0.5
-    off: float | None = None  # half of `on`, unless given
-    hold_ms: int = 10
-
-    def __post_init__(self) -> None:
-        require_whole_ms("hold_ms", self.hold_ms)
-        on, off, _ = self.levels
+    def __init__(self, on: float = 0.5, off: float | None = None, hold_ms: int = 10) -> None:
+        require_whole_ms("hold_ms", hold_ms)
+        on, off = float(on), float(on / 2 if off is None else off)
         if not -math.inf < off <= on < math.inf:
             raise ValueError(f"on and off must be finite, with off at most on, not {on} and {off}.")
-
-    @property
-    def levels(self) -> Levels:
-        off = self.on / 2 if self.off is None else self.off
-        return Levels(float(self.on), float(off), int(self.hold_ms))
-
-    @property
-    def requirement(self) -> str:
-        on, off, steps = self.levels
-        return f"{steps} ms above {on:g} with the rest below {off:g} (see make_readout)"
+        self.levels = Levels(on, off, int(hold_ms))
+        needs = f"{hold_ms} ms above {on:g} with the rest below {off:g}"
+        self.requirement = f"{needs} (see make_readout)"
 
 
-@dataclass(frozen=True)
 class GreatestReadout(Readout):
     """At the time limit, the cells with the greatest mean output over the last `window_ms`."""
 
-    window_ms: int = 10
-
-    def __post_init__(self) -> None:
-        require_whole_ms("window_ms", self.window_ms)
-
-    @property
-    def levels(self) -> Levels:
-        return Levels(math.inf, math.inf, int(self.window_ms))
-
-    @property
-    def requirement(self) -> str:
-        return f"an output other than 0 over the last {self.window_ms} ms"
+    def __init__(self, window_ms: int = 10) -> None:
+        require_whole_ms("window_ms", window_ms)
+        self.levels = Levels(math.inf, math.inf, int(window_ms))
+        self.requirement = f"an output other than 0 over the last {window_ms} ms"
 
     def at_time_limit(self, means: Sequence[float]) -> tuple[int, ...]:
         is_silent = all(abs(mean) < NEGLIGIBLE for mean in means)
         return () if is_silent else _greatest(means)
 
 
-@dataclass(frozen=True)
 class FirstSpikeReadout(Readout):
     """The cells whose outputs are above 0, in the first step in which any is."""
 
-    @property
-    def levels(self) -> Levels:
-        return Levels(NEGLIGIBLE, NEGLIGIBLE, 1)
-
-    @property
-    def requirement(self) -> str:
-        return "a spike at the output"
+    levels = Levels(NEGLIGIBLE, NEGLIGIBLE, 1)
+    requirement = "a spike at the output"
 
 
 def require_whole_ms(name: str, ms: object) -> None:

@@ -25,6 +25,13 @@ def ready(engine, game):
     return closing(engine)
 
 
+def threatens(board, cell):
+    """Whether the move wins, or leaves a win that could be played at once."""
+    after = board.play(cell)
+    gaps = {line & ~after.mask(board.to_move) for line in board.game.line_masks}
+    return after.is_finished or any(1 << move in gaps for move in after.legal_moves)
+
+
 @both
 @pytest.mark.parametrize(
     ("name", "games", "plies"),
@@ -46,7 +53,20 @@ def test_every_candidate_is_a_best_move_of_a_search_as_deep(
     with ready(kind(plies=plies), game) as engine:
         for board in careful_games(game, games):
             best = lookahead(board, depth).decision.candidates
+            if depth == 3 and not any(threatens(board, cell) for cell in best):
+                best = lookahead(board, 2).decision.candidates  # a quiet win may be missed
             assert set() < set(engine.decide(board).candidates) <= set(best), board
+
+
+@both
+def test_they_find_quiet_wins_that_leave_the_opponent_only_losing_moves(kind, lookahead):
+    game = Game(4, 4, 4, gravity=True)
+    with ready(kind(), game) as engine:
+        for cells in ("..ooo.xox.xoxxox", "ox..xx.oox.xxooo", ".o.oxo.xox.xxx.o"):
+            board = Board(cells, game)
+            best = lookahead(board, 3).decision.candidates
+            assert engine.decide(board).candidates == best != board.legal_moves
+            assert not any(threatens(board, cell) for cell in best)
 
 
 def test_the_rules_are_asked_about_every_empty_cell_and_answer_for_the_playable_ones():

@@ -8,7 +8,7 @@ from pathlib import Path
 from engines.base import Unavailable
 from engines.counters import CostCounter
 from engines.nars.answers import Answers
-from engines.nars.opennars.installation import find_jars, find_java, jpype_version
+from engines.nars.opennars.installation import find_jars, find_java, require_jpype
 from engines.nars.player import ANSWER_COUNTERS, FilePlayer, PaperPlayer, Player
 from scenarios.board import Board
 from scenarios.game import Game
@@ -34,7 +34,7 @@ class OpenNars(Player):
         super().check(game)
         find_jars(self.classpath)
         find_java()
-        jpype_version()
+        require_jpype()
 
     def setup(self, game: Game, seed: int) -> None:
         self.check(game)

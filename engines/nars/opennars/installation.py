@@ -7,7 +7,6 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -64,10 +63,9 @@ def _expand(entry: str) -> list[Path]:
     raise Unavailable(f"The OpenNARS classpath names {path}, {fault}. {HOW_TO_BUILD}")
 
 
-def jpype_version() -> str:
+def require_jpype() -> None:
     if not find_spec("jpype"):
         raise Unavailable('JPype is not installed. In the checkout, run: pip install ".[opennars]"')
-    return metadata.version("jpype1")
 
 
 def find_java() -> Java:

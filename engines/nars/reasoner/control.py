@@ -7,9 +7,8 @@ from typing import Literal
 
 from engines.nars.reasoner import attention
 from engines.nars.reasoner.attention import CONCLUSION_FACTOR, URGENT, Agenda, Task, interest
-from engines.nars.reasoner.backward.attempts import Attempt, rule_attempts
 from engines.nars.reasoner.backward.compiled import LawCompiler
-from engines.nars.reasoner.backward.questions import Question
+from engines.nars.reasoner.backward.questions import Attempt, Question, rule_attempts
 from engines.nars.reasoner.beliefs import MAX_SIZE, Belief, keys
 from engines.nars.reasoner.index import Index
 from engines.nars.reasoner.language.narsese import Sentence

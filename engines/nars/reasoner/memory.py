@@ -6,14 +6,8 @@ from collections.abc import Iterator
 
 from engines.nars.reasoner.beliefs import Belief, keys, pooled
 from engines.nars.reasoner.index import Index
-from engines.nars.reasoner.language.terms import (
-    ANYTHING,
-    CONJUNCTION,
-    DEPENDENT,
-    IMPLICATION,
-    Term,
-    compound,
-)
+from engines.nars.reasoner.language import terms
+from engines.nars.reasoner.language.terms import ANYTHING, CONJUNCTION, IMPLICATION, Term, compound
 
 BELIEFS_PER_TERM = 12
 BELIEFS_PER_BASE = 2  # the best from one body of evidence, and its runner-up
@@ -97,7 +91,7 @@ class Memory:
         for old in self._by_term.get(belief.term, ()):
             if not old.stamp & belief.stamp:
                 # Two claims that something exists need not be about the same thing.
-                if any(v.op == DEPENDENT for v in belief.term.variables):
+                if any(v.op == terms.DEPENDENT for v in belief.term.variables):
                     return None
                 return pooled(old, belief)
         return None

@@ -17,12 +17,7 @@ from engines.spiking.executor.packing import (
     pack_rows,
     run_starts,
 )
-from engines.spiking.executor.support import (
-    LOOP,
-    UnsupportedModel,
-    UnsupportedPart,
-    require_supported,
-)
+from engines.spiking.executor.support import LOOP, UnsupportedModel, require_supported
 from engines.spiking.readout import Levels
 from engines.spiking.rig import DT, Floats, Ints, Rig, spike_height
 
@@ -59,14 +54,10 @@ def compile_model(
     switched, schedule = _switched_rows(graph, rows, steps)
 
     if np.isin(probed, filters).any():
-        raise UnsupportedModel(
-            UnsupportedPart("a panel", "shows a connection", "give it a synapse")
-        )
+        raise UnsupportedModel(("a panel", "shows a connection", "give it a synapse"))
     if switched[:, first_switched:first_filter].nnz or switched[:, first_decoded:].nnz:
         fault = "reads neurons or a multiplexer directly"
-        raise UnsupportedModel(
-            UnsupportedPart("a multiplexer", fault, "put a synapse between them")
-        )
+        raise UnsupportedModel(("a multiplexer", fault, "put a synapse between them"))
 
     decoders = sparse.hstack([sparse.csr_array((rig.neurons, first_decoded)), decoders])
     heights = by_neuron(ensembles, [spike_height(ensemble) or 1.0 for ensemble in ensembles])

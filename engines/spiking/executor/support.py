@@ -1,7 +1,7 @@
 """Which models the batch executor can run, and what to change in the others."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import nengo
 import numpy as np
@@ -29,18 +29,13 @@ NEURON_KINDS = {
 TRANSFORMS = (NoTransform, nengo.Dense, nengo.Sparse)
 
 
-class UnsupportedPart(NamedTuple):
-    """Something that keeps a model off the batch executor."""
-
-    part: str
-    fault: str  # goes on from the part's name
-    remedy: str
+Obstacle = tuple[str, str, str]  # a part of the model, its fault, and the remedy
 
 
 class UnsupportedModel(Exception):
     """The batch executor cannot run this model. The message names each part and its remedy."""
 
-    def __init__(self, *obstacles: UnsupportedPart) -> None:
+    def __init__(self, *obstacles: Obstacle) -> None:
         parts: dict[tuple[str, str], list[str]] = {}
         for part, fault, remedy in obstacles:
             parts.setdefault((fault, remedy), []).append(part)
@@ -51,7 +46,7 @@ class UnsupportedModel(Exception):
         super().__init__(" ".join(sentences))
 
 
-LOOP = UnsupportedPart("a loop of connections", "has no synapse", "give one of them a synapse")
+LOOP = ("a loop of connections", "has no synapse", "give one of them a synapse")
 
 
 def require_supported(rig: Rig, graph: Graph) -> None:
@@ -62,22 +57,18 @@ def require_supported(rig: Rig, graph: Graph) -> None:
     for op in graph.others:
         if not _is_known(op, rig):
             fault = f"needs the operator {type(op).__name__}"
-            raise UnsupportedModel(
-                UnsupportedPart("the model", fault, "build it from Nengo's own parts")
-            )
+            raise UnsupportedModel(("the model", fault, "build it from Nengo's own parts"))
     components, _ = csgraph.connected_components(graph.links, connection="strong")
     if components < graph.size or graph.links.diagonal().any():
         raise UnsupportedModel(LOOP)
 
 
-def _obstacles(rig: Rig) -> Iterator[UnsupportedPart]:
+def _obstacles(rig: Rig) -> Iterator[Obstacle]:
     if nengo.rc.float_dtype != np.float64:
-        yield UnsupportedPart(
-            "Nengo", f"is set to {nengo.rc.float_dtype}", "set its precision to 64 bits"
-        )
+        yield ("Nengo", f"is set to {nengo.rc.float_dtype}", "set its precision to 64 bits")
     for part in rig.network.all_objects:
         for fault, remedy in _faults(part):
-            yield UnsupportedPart(_name(part), fault, remedy)
+            yield (_name(part), fault, remedy)
 
 
 def _faults(part: Any) -> Iterator[tuple[str, str]]:

@@ -131,11 +131,10 @@ def test_the_set_up_check_passes_on_a_build_and_runs_the_java_on_path(ready, tmp
     assert (tmp_path / "java.ran").exists()
 
 
-def test_the_set_up_check_lists_all_that_is_missing(bare):
+def test_the_set_up_check_says_what_is_missing(bare):
     done = check_set_up()
-    assert (done.returncode, done.stderr) == (1, "")
-    assert done.stdout.startswith("FAILED  Classpath: OpenNARS is missing. Build it from source")
-    assert "FAILED  Java: Java is missing" in done.stdout
+    assert done.returncode == 1
+    assert done.stderr.startswith("OpenNARS is missing. Build it from source")
 
 
 def test_check_says_what_is_missing(bare, monkeypatch):

@@ -7,14 +7,8 @@ from dataclasses import dataclass
 from functools import reduce
 
 from engines.nars.reasoner.beliefs import Belief, derive, keys
-from engines.nars.reasoner.language.terms import (
-    CONJUNCTION,
-    IMPLICATION,
-    QUERY,
-    Term,
-    components,
-    compound,
-)
+from engines.nars.reasoner.language import terms
+from engines.nars.reasoner.language.terms import Term, components, compound
 from engines.nars.reasoner.language.variables import (
     Pairing,
     Substitution,
@@ -55,7 +49,7 @@ class Chain:
     def extensions(self, belief: Belief) -> Iterator[Chain]:
         """This chain with its next condition met by `belief`, in each way that it can be."""
         term = apart(belief.term, len(self.premises))
-        if term.op == CONJUNCTION:  # its parts share their evidence, so they go together
+        if term.op == terms.CONJUNCTION:  # its parts share their evidence, so they go together
             ways = pair_off(term.args, self.conditions, self.known, term.variables)
         else:
             unifiers = unify(self.conditions[0], term, self.known)
@@ -88,7 +82,7 @@ def chains(question: Term, law: Belief, priority: float) -> Iterator[Chain]:
 
     If the question is itself an implication, its conditions are supposed, not asked about.
     """
-    question_variables = [v for v in question.variables if v.op != QUERY]
+    question_variables = [v for v in question.variables if v.op != terms.QUERY]
     term = apart(law.term) if question_variables else law.term
     fixed = question_variables + existential(term)
     conditions, consequent = components(term.args[0]), term.args[1]
@@ -115,14 +109,14 @@ def _finished(started: Iterable[Chain]) -> Iterator[Chain | Belief]:
 def _goals(question: Term) -> Iterator[tuple[tuple[Term, ...], Term]]:
     """What may be supposed, and what is then left to conclude."""
     yield (), question
-    if question.op == IMPLICATION:
+    if question.op == terms.IMPLICATION:
         yield components(question.args[0]), question.args[1]
 
 
 def _supposing(conditions: list[Term], consequent: Term) -> Term:
     if not conditions:
         return consequent
-    return compound(IMPLICATION, compound(CONJUNCTION, *conditions), consequent)
+    return compound(terms.IMPLICATION, compound(terms.CONJUNCTION, *conditions), consequent)
 
 
 def _distinct(ways: list[Pairing], law: Term) -> Iterable[Pairing]:

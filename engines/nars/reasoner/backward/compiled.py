@@ -12,8 +12,8 @@ from copy import copy
 from dataclasses import dataclass
 from operator import itemgetter
 
-from engines.nars.reasoner.backward.attempts import Attempt
 from engines.nars.reasoner.backward.chains import Chain, apply_law, chains, deduce
+from engines.nars.reasoner.backward.questions import Attempt
 from engines.nars.reasoner.beliefs import Belief
 from engines.nars.reasoner.language import terms
 from engines.nars.reasoner.language.terms import QUERY, Term, atom, compound, subterms, variable

@@ -5,11 +5,11 @@ This goes over the final memory again, as a chain would, and changes nothing in 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from itertools import islice
 
 from engines.nars.reasoner.backward.chains import Chain, chains
-from engines.nars.reasoner.beliefs import MAX_SIZE, Belief
+from engines.nars.reasoner.beliefs import MAX_SIZE, MIN_CONFIDENCE, Belief
 from engines.nars.reasoner.language.terms import Term, components
 from engines.nars.reasoner.memory import Memory
 
@@ -19,10 +19,10 @@ MAX_CHAINS = 20_000  # looked at for one question, with those that it leads to
 class Obstacle(Enum):
     """Why a law drew no conclusion."""
 
-    NO_BELIEF = auto()  # nothing fits a condition
-    SHARED_EVIDENCE = auto()  # all that fits rests on evidence that other conditions have used
-    USELESS = auto()  # the conclusion would be too weak or too large, or would say nothing
-    NOT_REACHED = auto()  # every condition holds, but the run ended first
+    NO_BELIEF = "nothing gives {condition}"
+    SHARED_EVIDENCE = "{condition} is known only from facts that it has already used"
+    USELESS = f"its conclusion says nothing, or has a confidence under {MIN_CONFIDENCE}"
+    NOT_REACHED = "the reasoning ended before its turn"
 
 
 @dataclass(frozen=True, slots=True)

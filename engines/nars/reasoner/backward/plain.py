@@ -5,17 +5,9 @@ Chains are urgent work, and come to an end. The work of the inference rules seld
 
 from collections.abc import Iterable
 
+from engines.nars.reasoner.language import terms
 from engines.nars.reasoner.language.narsese import Sentence
-from engines.nars.reasoner.language.terms import (
-    CONJUNCTION,
-    EQUIVALENCE,
-    IMPLICATION,
-    INHERITANCE,
-    NEGATION,
-    PRODUCT,
-    Term,
-    components,
-)
+from engines.nars.reasoner.language.terms import Term, components
 from engines.nars.reasoner.language.variables import apart, unify
 
 _INSTANCE, _PROPERTY = "{", "["
@@ -26,7 +18,7 @@ class Plainness:
 
     def __init__(self, told: Iterable[Term], asked: Iterable[Term]) -> None:
         self._conjuncts = {part for term in told for part in _concluded_together(term)}
-        hypothetical = [question for question in asked if question.op == IMPLICATION]
+        hypothetical = [question for question in asked if question.op == terms.IMPLICATION]
         self._suppositions = {part for term in hypothetical for part in components(term.args[0])}
         self._goals = {term.args[1] for term in hypothetical}
 
@@ -35,7 +27,7 @@ class Plainness:
         term, truth = judgment
         if truth and truth.frequency < 0.5:
             return False
-        if term.op != IMPLICATION:
+        if term.op != terms.IMPLICATION:
             return _is_fact(term)
         conditions, conclusion = components(term.args[0]), term.args[1]
         if not all(map(_is_fact, (*conditions, conclusion))):
@@ -48,11 +40,11 @@ class Plainness:
 
 def _concluded_together(term: Term) -> list[Term]:
     """The parts of each conjunction that `term` may give."""
-    if term.op == IMPLICATION:
+    if term.op == terms.IMPLICATION:
         given = term.args[1:]
     else:
-        given = term.args if term.op == EQUIVALENCE else (term,)
-    return [part for whole in given if whole.op == CONJUNCTION for part in whole.args]
+        given = term.args if term.op == terms.EQUIVALENCE else (term,)
+    return [part for whole in given if whole.op == terms.CONJUNCTION for part in whole.args]
 
 
 def _meet(patterns: Iterable[Term], others: set[Term]) -> bool:
@@ -61,12 +53,12 @@ def _meet(patterns: Iterable[Term], others: set[Term]) -> bool:
 
 def _is_fact(statement: Term) -> bool:
     """Whether it puts an individual, or a tuple, in one named class. It may be negated."""
-    if statement.op == NEGATION:
+    if statement.op == terms.NEGATION:
         statement = statement.args[0]
-    if statement.op != INHERITANCE:
+    if statement.op != terms.INHERITANCE:
         return False
     subject, predicate = statement.args
-    if subject.op == PRODUCT:
+    if subject.op == terms.PRODUCT:
         is_individual = all(_is_name(part, _INSTANCE, _PROPERTY) for part in subject.args)
     else:  # a bare word on the left is a class, from which others may inherit
         is_individual = bool(subject.op) and _is_name(subject, _INSTANCE)

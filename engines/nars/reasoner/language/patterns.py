@@ -3,16 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from engines.nars.reasoner.language.terms import (
-    ASSOCIATIVE,
-    COMMUTATIVE,
-    PLACEHOLDER,
-    QUERY,
-    Term,
-    compound,
-    subterms,
-    variable,
-)
+from engines.nars.reasoner.language import terms
+from engines.nars.reasoner.language.terms import Term, compound, subterms, variable
 
 Value = Term | tuple[Term, ...]
 Bindings = Mapping[Term, Value]
@@ -24,7 +16,7 @@ _REMAINDERS = frozenset({"Rest", "More"})  # letters for all the other component
 
 def letters(pattern: Term) -> tuple[Term, ...]:
     """The atoms of `pattern` that stand for something."""
-    return tuple(dict.fromkeys(t for t in subterms(pattern) if not t.op and t != PLACEHOLDER))
+    return tuple(dict.fromkeys(t for t in subterms(pattern) if not t.op and t != terms.PLACEHOLDER))
 
 
 def match(pattern: Term, term: Term) -> list[Bindings]:
@@ -33,15 +25,15 @@ def match(pattern: Term, term: Term) -> list[Bindings]:
 
 
 def _match(pattern: Term, term: Term, known: Bindings) -> Iterator[Bindings]:
-    if PLACEHOLDER in (pattern, term):
+    if terms.PLACEHOLDER in (pattern, term):
         if pattern == term:
             yield known
     elif not pattern.op:
         yield from _assign(pattern, term, known)
-    elif term.op == QUERY or (term.op == pattern.op and not pattern.args):
+    elif term.op == terms.QUERY or (term.op == pattern.op and not pattern.args):
         yield known
     elif term.op == pattern.op:
-        if pattern.op in COMMUTATIVE:
+        if pattern.op in terms.COMMUTATIVE:
             parts = sorted(pattern.args, key=lambda part: part in _RUNS or part in _REMAINDERS)
             yield from _match_unordered(pattern.op, parts, term.args, known)
         else:
@@ -51,9 +43,9 @@ def _match(pattern: Term, term: Term, known: Bindings) -> Iterator[Bindings]:
 def _assign(letter: Term, value: Value, known: Bindings) -> Iterator[Bindings]:
     """`known` with this value for the letter, unless it has another. A query variable gives way."""
     old = known.get(letter)
-    if old is None or (isinstance(old, Term) and old.op == QUERY):
+    if old is None or (isinstance(old, Term) and old.op == terms.QUERY):
         yield {**known, letter: value}
-    elif old == value or (isinstance(value, Term) and value.op == QUERY):
+    elif old == value or (isinstance(value, Term) and value.op == terms.QUERY):
         yield known
 
 
@@ -81,7 +73,7 @@ def _match_unordered(
             yield known
     elif parts[0] in _RUNS:
         yield from _assign(parts[0], args, known)
-    elif parts[0] in _REMAINDERS and op in ASSOCIATIVE:
+    elif parts[0] in _REMAINDERS and op in terms.ASSOCIATIVE:
         if args:
             yield from _assign(parts[0], compound(op, *args), known)
     else:
@@ -93,10 +85,10 @@ def _match_unordered(
 def fill(pattern: Term, known: Bindings) -> Term:
     """`pattern` with its letters replaced. What is not known becomes a query variable."""
     if not pattern.args:
-        if pattern.op or pattern == PLACEHOLDER:
+        if pattern.op or pattern == terms.PLACEHOLDER:
             return pattern
         value = known.get(pattern)
-        return value if isinstance(value, Term) else variable(QUERY, pattern)
+        return value if isinstance(value, Term) else variable(terms.QUERY, pattern)
     args: list[Term] = []
     for part in pattern.args:
         if part not in _RUNS:
@@ -104,5 +96,5 @@ def fill(pattern: Term, known: Bindings) -> Term:
         elif isinstance(run := known.get(part), tuple):
             args += run
         else:
-            return variable(QUERY, part)
+            return variable(terms.QUERY, part)
     return compound(pattern.op, *args)

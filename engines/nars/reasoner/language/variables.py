@@ -3,19 +3,12 @@
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 
+from engines.nars.reasoner.language import terms
 from engines.nars.reasoner.language.terms import (
     COMMUTATIVE,
-    CONJUNCTION,
     DEPENDENT,
-    EQUIVALENCE,
-    IMAGES,
-    IMPLICATION,
     INDEPENDENT,
-    INHERITANCE,
-    PLACEHOLDER,
-    PRODUCT,
     QUERY,
-    VARIABLES,
     Term,
     compound,
     variable,
@@ -26,7 +19,7 @@ Pairing = tuple[Substitution, tuple[Term, ...]]  # a unifier, and the terms left
 
 MAX_PAIRINGS = 128  # of unordered components, kept at once; their number can grow factorially
 MAX_COMPARED = 64  # variables of one term, by `canonical`, whose time grows as their cube
-_SCOPE = re.compile(f"{IMPLICATION}|{EQUIVALENCE}|{CONJUNCTION}")
+_SCOPE = re.compile(f"{terms.IMPLICATION}|{terms.EQUIVALENCE}|{terms.CONJUNCTION}")
 _NAME = re.compile(r"(?<=[$#?])[\w']+")
 
 
@@ -37,7 +30,7 @@ def unify(a: Term, b: Term, known: Substitution, fixed: Container[Term] = ()) ->
             a = known[a]
         while b in known:
             b = known[b]
-        if a != b and (a.op in VARIABLES or b.op in VARIABLES):
+        if a != b and (a.op in terms.VARIABLES or b.op in terms.VARIABLES):
             return _bind(a, b, known, fixed)
     if a == b:
         return [known]
@@ -69,12 +62,12 @@ def _unify_in_order(
 
 def _bind(a: Term, b: Term, known: Substitution, fixed: Container[Term]) -> list[Substitution]:
     """Give one of the two, which is a variable, the other as its value. A query variable first."""
-    b_is_free = b.op in VARIABLES and b not in fixed
-    if a.op not in VARIABLES or (b_is_free and (b.op == QUERY or a in fixed)):
+    b_is_free = b.op in terms.VARIABLES and b not in fixed
+    if a.op not in terms.VARIABLES or (b_is_free and (b.op == QUERY or a in fixed)):
         a, b = b, a
     if a in fixed and not a.op == b.op == DEPENDENT:  # one anonymous term may stand for another
         return []
-    if b == PLACEHOLDER or (b.variables and a in substitute(b, known).variables):
+    if b == terms.PLACEHOLDER or (b.variables and a in substitute(b, known).variables):
         return []
     return [{**known, a: b}]
 
@@ -190,12 +183,12 @@ def free_variables(term: Term) -> set[Term]:
     if not term.args:
         return set(term.variables)
     free = {v for arg in term.args if arg.variables for v in free_variables(arg)}
-    if term.op == IMPLICATION:
+    if term.op == terms.IMPLICATION:
         return free - {v for v in term.args[0].variables if v.op != QUERY}
-    if term.op == EQUIVALENCE:
+    if term.op == terms.EQUIVALENCE:
         left, right = term.args
         return free - {v for v in left.variables if v.op == INDEPENDENT and v in right.variables}
-    if term.op == CONJUNCTION:
+    if term.op == terms.CONJUNCTION:
         return {v for v in free if v.op != DEPENDENT}
     return free
 
@@ -226,11 +219,11 @@ def generalised(term: Term) -> Term | None:
 
 def _arguments(term: Term) -> Iterator[Term]:
     """The atoms of `term`, but for those that name a relation."""
-    if not term.op and term != PLACEHOLDER:
+    if not term.op and term != terms.PLACEHOLDER:
         yield term
-    relational = term.op == INHERITANCE and any(arg.op == PRODUCT for arg in term.args)
+    relational = term.op == terms.INHERITANCE and any(arg.op == terms.PRODUCT for arg in term.args)
     for n, arg in enumerate(term.args):
-        if arg.args or not (relational or (term.op in IMAGES and n == 0)):
+        if arg.args or not (relational or (term.op in terms.IMAGES and n == 0)):
             yield from _arguments(arg)
 
 
