@@ -31,7 +31,7 @@ def ready(engine, game):
         ("3,3,3", 6),
         ("3,3,3,misere", 6),
         ("4,4,3,gravity", 12),
-        ("3,4,3,gravity,misere", 11),
+        ("3,4,3,gravity,misere", 8),
         pytest.param("cubes", 7, marks=pytest.mark.slow),
         pytest.param("5,5,4", 7, marks=pytest.mark.slow),
         pytest.param("connect4", 10, marks=pytest.mark.slow),

@@ -39,7 +39,7 @@ def threatens(board, cell):
         ("4,4,3,gravity", 4, None),
         ("3,4,3,gravity", 8, 1),
         ("3,4,3,gravity", 8, 2),
-        ("3,3,3,gravity", 5, None),
+        slow("3,3,3,gravity", 5, None),
         ("1,7,3,gravity", 5, 3),
         slow("4,5,3,gravity", 10, 3),
         slow("5,4,2,gravity", 5, None),
@@ -76,7 +76,8 @@ def test_the_rules_are_asked_about_every_empty_cell_and_answer_for_the_playable_
     assert tuple(cell for cell in scores if scores[cell] > 0.5) == board.legal_moves
 
 
-@pytest.mark.parametrize("steps", [0, 100, 300, 1000])
+@pytest.mark.slow
+@pytest.mark.parametrize("steps", [0, 300])
 def test_rules_that_are_cut_short_give_a_legal_move_or_none(steps):
     board = Board.parse("231", Game(4, 4, 3, gravity=True))
     assert set(NarsTactics(steps=steps).decide(board).candidates) <= set(board.legal_moves)

@@ -284,6 +284,7 @@ def test_lines_with_the_same_ends_or_in_one_row_keep_apart():
     assert NarsV2().decide(Board("x..x.o..o.", game)).candidates == (4,)
 
 
+@pytest.mark.slow
 @every_engine
 @pytest.mark.parametrize("seed", range(3))
 def test_equal_rules_cost_the_same_however_their_variables_are_named(kind, seed, tmp_path):

@@ -99,6 +99,7 @@ def test_what_it_learned_in_one_game_serves_in_another(cells, game, candidates):
     assert engine.decide(Board(cells, Game.parse(game))).candidates == candidates
 
 
+@pytest.mark.slow
 def test_explain_shows_the_beliefs_and_which_decided():
     board = Board("xx.oo....")
     for game, verdict in ((STANDARD, "good"), (MISERE, "bad")):

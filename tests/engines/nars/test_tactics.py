@@ -42,6 +42,7 @@ def forks(board):
     return {cell for cell, cells in after.items() if len(gaps(cells, board.game, mark)) > 1}
 
 
+@pytest.mark.slow
 def test_every_candidate_is_optimal_in_every_class_of_position():
     assert mistakes(NarsTactics(), list(Suite.named("canonical"))) == []
 

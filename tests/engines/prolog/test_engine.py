@@ -77,6 +77,7 @@ def test_pruning_keeps_the_candidates_of_every_position_and_costs_less(ready):
         assert total_cost(decisions) < 0.8 * total_cost(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["3,3,3", "3,4,3", "4,4,4", "3,3,3,misere", "4,4,4,gravity"])
 def test_pruning_gives_the_exact_score_of_every_move(name, ready):
     game = Game.parse(name)
@@ -151,6 +152,7 @@ def test_a_late_board_of_64_cells_is_solved(kind, ready):
         assert engine.explain(board).scores[60] == (0 if kind is PrologSafe else 4)
 
 
+@pytest.mark.slow
 def test_tables_are_emptied_as_they_fill_on_a_large_board(ready, tmp_path):
     for name in ("minimax.pl", "board.pl", "gravity.pl", "tables.pl"):
         (tmp_path / name).write_text((HERE / name).read_text().replace("100000", "50"))

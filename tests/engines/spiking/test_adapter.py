@@ -159,6 +159,7 @@ def test_what_its_own_init_fixes_stands_unless_given_even_after_pickling():
         assert (kind().noise, kind(silenced=0.5).noise, kind(noise=0).noise) == (0.2, 0.2, 0)
 
 
+@pytest.mark.slow
 def test_explain_has_a_row_for_each_label(custom):
     def labelled(network):
         nengo.Ensemble(3, 1, label="first")

@@ -164,6 +164,7 @@ def test_the_built_in_networks_spike_and_cost_the_same_on_both_back_ends(engine,
     reference.close()
 
 
+@pytest.mark.slow
 def test_the_backend_option_changes_nothing_but_the_back_end(ready):
     batch, reference = (
         ready(NengoPE(backend=name, noise=0.3, silenced=0.1), seed=3)
@@ -328,6 +329,7 @@ def test_single_precision_is_refused(custom, caplog):
     assert "float32" in caplog.text
 
 
+@pytest.mark.slow
 def test_unseeded_noise_processes_follow_the_seed_of_the_run(custom):
     def noisy(network):
         for _ in range(4):
@@ -337,6 +339,7 @@ def test_unseeded_noise_processes_follow_the_seed_of_the_run(custom):
     assert others == [first] * 3
 
 
+@pytest.mark.slow
 def test_working_memory_does_not_grow_with_the_number_of_boards(ready):
     engine, boards = ready(NengoPE(noise=0.1)), list(Suite.named("sample:384"))
 

@@ -97,6 +97,7 @@ def test_keeps_to_the_free_cells_whatever_it_has_learned(
         assert set() < set(decision.candidates) <= set(board.legal_moves)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["3,3,3", "3,3,2", "squares"])
 def test_its_neurons_count_the_open_lines_through_each_cell(ready, from_random_games, game):
     game = Game.parse(game)
@@ -124,6 +125,7 @@ def test_decides_and_costs_the_same_on_the_stock_simulator(taught, examples, opt
     assert batch.decide(BLOCK).costs["synaptic_ops"] > batch.decide(BLOCK).costs["spikes"] > 100
 
 
+@pytest.mark.slow
 def test_what_it_has_learned_runs_in_plain_nengo(taught, examples):
     engine = taught(examples(STANDARD, 100))
     with nengo.Network() as model:

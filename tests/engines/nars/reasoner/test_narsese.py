@@ -51,6 +51,7 @@ def structure(term):
     return (term.op, *map(structure, term.args)) if term.args else (term.op, str(term))
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(terms)
 def test_a_printed_term_parses_to_the_same_term(term):
