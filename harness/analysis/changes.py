@@ -1,7 +1,7 @@
 """How one engine's figures differ between two runs, on the decisions that both have made."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from engines.counters import describe_counters
 from harness.analysis.depths import horizon, reach, reach_p_value
 from harness.analysis.estimates import Estimator, latency_quantiles
 from harness.analysis.pairs import Difference, Scores, difference
-from harness.analysis.results import Results
+from harness.analysis.results import Results, decision_keys
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import FACTS, ROUNDING
 from harness.model.outcome import FAULTS, Status
@@ -38,8 +38,7 @@ class Shift(NamedTuple):
         return share if np.isfinite(share) else None
 
 
-@dataclass(frozen=True)
-class CostShift:
+class CostShift(NamedTuple):
     """One of the baseline's counters."""
 
     name: str
@@ -50,14 +49,12 @@ class CostShift:
     lost: int  # answers that had the counter in the baseline, and no longer do
 
 
-@dataclass(frozen=True)
-class LatencyShift:
+class LatencyShift(NamedTuple):
     """The latencies of the boards that both runs timed."""
 
     median_ms: Shift
     timed: int
-    machines: list[str]  # what measured them, before and after
-    are_alike: bool  # both of one board alone, or both of the run's own requests
+    warnings: list[str]  # why they may not compare
 
 
 class PositionChange(NamedTuple):
@@ -86,10 +83,6 @@ class _Side:
     def failures(self) -> int:
         return int((self.figures["failed"] > 0).sum())
 
-    def keys(self) -> NDArray[np.int64]:
-        seeds = self.figures["seed"].to_numpy(np.int64)
-        return np.asarray(seeds << 31 | self.figures["id"].to_numpy())
-
     def pool_seeds(self) -> None:
         """Leave one row for each position, with its means and the number of its `seeds`."""
         groups = self.figures.groupby(["id", *FACTS])
@@ -104,7 +97,7 @@ class _Side:
         rows = rows.assign(is_ok=rows["status"] == Status.OK).sort_values(["score", "is_ok"])
         worst = rows.drop_duplicates("id").set_index("id").loc[ids]
         answers = zip(worst["status"], answers_of(worst, self._game), strict=True)
-        return [_written(*answer) if status == Status.OK else status for status, answer in answers]
+        return [_written(status, *answer) for status, answer in answers]
 
 
 class Change:
@@ -116,8 +109,10 @@ class Change:
 
     def __init__(self, base: Results, base_label: str, new: Results, label: str) -> None:
         self.base_label, self.label = base_label, label
+        self.name = label if label == base_label else f"{base_label} → {label}"
         self._oracle = base.oracle
         self._sides = self._before, self._after = _Side(base, base_label), _Side(new, label)
+        self.is_noisy = not all(side.engine.is_deterministic for side in self._sides)
         self.sizes = self._before.positions, self._after.positions
         self.base_decisions = len(self._before.figures)
         self.shares_seeds = bool(
@@ -128,6 +123,7 @@ class Change:
         self.compared = len(before)  # of the baseline's decisions
         if not self.shares_seeds:
             self.compared = int(np.minimum(before["seeds"], after["seeds"]).sum())
+        self.coverage = self.compared / self.base_decisions
         self._ids, self._position = np.unique(before["id"], return_inverse=True)
         self.shared = len(self._ids)
 
@@ -137,31 +133,25 @@ class Change:
             Shift(*(estimator.share(side["score"], depths=depths).mean for side in (before, after)))
             for depths in (slice(None), slice(DEEP, None))
         )
-        self.horizons = [horizon(side.figures, self._sampling_of(side)) for side in self._sides]
-        self.reaches = [reach(side.figures, self._sampling_of(side)) for side in self._sides]
+        self.horizons = [
+            horizon(
+                side.figures, replace(self._sampling, is_noisy=not side.engine.is_deterministic)
+            )
+            for side in self._sides
+        ]
+        self.reaches = [reach(side.figures, self._sampling) for side in self._sides]
         self.costs = list(self._costs(estimator))
         self.latency = self._latency()
 
         self._scores_before = self._by_position(before["score"])
         self._scores_after = self._by_position(after["score"])
         self._gains = self._scores_after - self._scores_before
-        self.worse = self._largest_first(self._gains < -ROUNDING)
-        self.better = self._largest_first(self._gains > ROUNDING)
         has_new_failure = self._by_position(after["failed"] > before["failed"]) > 0
-        self.newly_failed = self._largest_first(has_new_failure)
-
-    @property
-    def name(self) -> str:
-        is_renamed = self.label != self.base_label
-        return f"{self.base_label} → {self.label}" if is_renamed else self.label
-
-    @property
-    def is_noisy(self) -> bool:
-        return not (self._before.engine.is_deterministic and self._after.engine.is_deterministic)
-
-    @property
-    def coverage(self) -> float:
-        return self.compared / self.base_decisions
+        self.listed = {  # the positions that changed in each way
+            "worse": self._largest_first(self._gains < -ROUNDING),
+            "better": self._largest_first(self._gains > ROUNDING),
+            "newly_failed": self._largest_first(has_new_failure),
+        }
 
     @property
     def lost_timings(self) -> int:
@@ -187,7 +177,7 @@ class Change:
         return reach_p_value(self._before.figures, self._after.figures, self._sampling)
 
     def describe(self, ids: Ids) -> list[PositionChange]:
-        """Some of the positions in `worse`, `better` or `newly_failed`."""
+        """Some of the `listed` positions."""
         at = np.searchsorted(self._ids, ids)
         columns = (
             self._oracle.boards(ids),
@@ -205,7 +195,8 @@ class Change:
             before.pool_seeds()
             after.pool_seeds()
         failures = after.failures
-        _, *rows = np.intersect1d(before.keys(), after.keys(), True, return_indices=True)
+        keys = decision_keys(before.figures), decision_keys(after.figures)
+        _, *rows = np.intersect1d(*keys, assume_unique=True, return_indices=True)
         for side, matched in zip(self._sides, rows, strict=True):
             side.figures = side.figures.take(matched).reset_index(drop=True)
         return failures - after.failures
@@ -216,9 +207,6 @@ class Change:
             if side.positions == self.shared:
                 return Sampling.of(side.header, self._oracle)
         return Sampling(self._oracle, is_estimate=False)
-
-    def _sampling_of(self, side: _Side) -> Sampling:
-        return replace(self._sampling, is_noisy=not side.engine.is_deterministic)
 
     def _by_position(self, values: "pd.Series[Any]") -> NDArray[np.float64]:
         return np.asarray(np.bincount(self._position, values) / np.bincount(self._position))
@@ -261,15 +249,20 @@ class Change:
         for side in (before, after):
             seconds = {board: side[board].seconds or 0 for board in boards}
             medians += latency_quantiles(seconds, self._ids, self._sampling, [0.5])
-            machines.append(
-                ", ".join(sorted({side[board].machine or "" for board in boards} - {""}))
+            named = sorted({side[board].machine or "" for board in boards} - {""})
+            machines.append(", ".join(named) or "unknown")
+        warnings = []
+        if machines[0] != machines[1]:
+            warnings.append(
+                "latency was measured on different machines: {}, then {}.".format(*machines)
             )
-        ways = {side[board].is_alone for side in (before, after) for board in boards}
-        return LatencyShift(Shift(*medians), len(boards), machines, len(ways) == 1)
+        if len({side[board].is_alone for side in (before, after) for board in boards}) > 1:
+            warnings.append("one run timed boards alone, and the other its own requests.")
+        return LatencyShift(Shift(*medians), len(boards), warnings)
 
 
-def _written(cells: tuple[int, ...], weights: tuple[float, ...] | None) -> str:
-    """`2 6` for tied cells, and `2:0.75 6:0.25` for weights."""
-    if weights is None:
-        return " ".join(map(str, cells))
+def _written(status: str, cells: tuple[int, ...], weights: tuple[float, ...] | None) -> str:
+    """`2 6` for tied cells, `2:0.75 6:0.25` for weights, and for a failure its status."""
+    if weights is None or status != Status.OK:
+        return " ".join(map(str, cells)) if status == Status.OK else status
     return " ".join(f"{cell}:{weight:.3g}" for cell, weight in zip(cells, weights, strict=True))

@@ -31,12 +31,9 @@ class Estimate(NamedTuple):
 
 def over_seeds(means: Collection[float], is_share: bool = True) -> Estimate:
     """The mean of one exact figure for each seed, with Student's interval."""
-    if len(means) == 0:
-        return Estimate(math.nan)
-    if len(means) == 1:
-        return Estimate(*map(float, means))
-    mean = _mean(np.array(list(means)))
-    return _bounded(mean, _student(means), _student(means), is_share)
+    if len(means) < 2:
+        return Estimate(float(next(iter(means), math.nan)))
+    return with_seeds(_mean(np.array(list(means))), 0, 0, means, is_share)
 
 
 def latency_quantiles(
@@ -203,13 +200,12 @@ def with_seeds(
     mean: float, below: float, above: float, by_seed: Collection[float], is_share: bool
 ) -> Estimate:
     """Doubt from sampling and from seeds adds in quadrature."""
-    seeds = _student(by_seed) if len(by_seed) > 1 else 0.0
-    return _bounded(mean, math.hypot(below, seeds), math.hypot(above, seeds), is_share)
-
-
-def _student(values: Collection[float]) -> float:
-    spread = np.std(list(values), ddof=1)
-    return float(stdtrit(len(values) - 1, _UPPER) * spread / math.sqrt(len(values)))
+    if (count := len(by_seed)) > 1:
+        margin = stdtrit(count - 1, _UPPER) * np.std(list(by_seed), ddof=1) / math.sqrt(count)
+        below, above = math.hypot(below, margin), math.hypot(above, margin)
+    floor = 0.0 if mean >= 0 else -math.inf
+    low, high = np.clip([mean - below, mean + above], floor, 1.0 if is_share else math.inf)
+    return Estimate(mean, float(low), float(high))
 
 
 def _wilson(share: float, count: float) -> tuple[float, float]:
@@ -217,9 +213,3 @@ def _wilson(share: float, count: float) -> tuple[float, float]:
     centre = (share + weight / 2) / (1 + weight)
     margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
     return centre - margin, centre + margin
-
-
-def _bounded(mean: float, below: float, above: float, is_share: bool) -> Estimate:
-    floor = 0.0 if mean >= 0 else -math.inf
-    low, high = np.clip([mean - below, mean + above], floor, 1.0 if is_share else math.inf)
-    return Estimate(mean, float(low), float(high))

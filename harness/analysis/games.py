@@ -4,11 +4,9 @@ policy  a function that gives, for some positions, the chance of each move. What
         chance of a failed decision, which forfeits the game.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +18,6 @@ from scenarios.oracle import Ids, Oracle
 
 Policy = Callable[[Ids], Shares]
 Indices = NDArray[np.intp]
-Integer = TypeVar("Integer", np.int32, np.intp)
 
 _WIN, _DRAW, _LOSS = range(3)  # as in `Chances`
 _UNREACHED = 127  # in place of a cell
@@ -193,5 +190,5 @@ def _forfeits(chances: Shares) -> Shares:
     return np.where(rest < ROUNDING, 0.0, rest)
 
 
-def _in_chunks(numbers: NDArray[Integer]) -> Iterator[NDArray[Integer]]:
+def _in_chunks(numbers: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (numbers[start : start + CHUNK] for start in range(0, len(numbers), CHUNK))

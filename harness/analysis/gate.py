@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -39,61 +39,33 @@ class Comparison:
     def __init__(
         self, base: Source, new: Source, tolerances: Tolerances, pairs: Sequence[Pair] = ()
     ) -> None:
-        self._tolerances, self._new_source = tolerances, new
+        self._tolerances = tolerances
         before, after = base.run.oracle.game, new.run.oracle.game
         if before != after:
             raise InputError(f"The runs are of different games: {before} and {after}.")
         runs = [with_composed_labels(source.run) for source in with_one_oracle([base, new])]
         self._base = Results(runs[0])
         self._new = self._base if new is base else Results(runs[1])
-        _require_comparable(self._base, self._new)
-        pairs = [
-            (self._base.label_for(old, base.path), self._new.label_for(label, new.path))
-            for old, label in pairs
-        ]
-        # Within one run, every engine but the pairs would only be compared with itself.
-        self._is_only_pairs = bool(pairs) and new is base
-        self._pairs = self._all_pairs(pairs)
+        if not len(self._base.ids):
+            raise InputError("The base has no decisions to compare with.")
+        if len(self._new.ids) and not np.isin(self._base.ids, self._new.ids).any():
+            raise InputError("The runs have no position in common.")
+        self._pairs = self._all_pairs(pairs, base, new)
+        paired = list(dict.fromkeys(label for _, label in self._pairs))
+        self._missing = [label for label in paired if label not in self._new.labels]
+        self._gated = paired if pairs and new is base else self._new.labels  # of the new run
         self.changes = [
             Change(self._base, old, self._new, label)
             for old, label in self._pairs
             if label in self._new.labels and len(self._new.engine(label).decisions)
         ]
-
-    @property
-    def is_tested(self) -> bool:
-        """Whether a drop must be significant to fail."""
-        return self._tolerances.significance is not None
-
-    @property
-    def passes(self) -> bool:
-        return not self.breaches
-
-    @cached_property
-    def base_decisions(self) -> int:
-        """How many the baseline has, with those of engines that the new run lacks."""
-        return sum(len(self._base.positions_of(old)) for old, _ in self._pairs)
-
-    @property
-    def compared(self) -> int:
-        return sum(change.compared for change in self.changes)
-
-    @property
-    def coverage(self) -> float:
-        return self.compared / self.base_decisions
-
-    @cached_property
-    def breaches(self) -> list[str]:
-        """Why the gate fails, if it does."""
-        tolerances = self._tolerances
-        breaches = [*self._unfinished()]
-        for change in self.changes:
-            breaches += [f"{change.name}: {why}" for why in _regressions(change, tolerances)]
-        if not tolerances.allows_missing:
-            breaches += [f"{label}: it is missing from the new run" for label in self._missing()]
-        elif len(self._missing()) == len(self._pairs):
-            breaches.append("the runs share no engine")
-        return [*breaches, *self._too_little_covered()]
+        # The baseline's decisions include those of engines that the new run lacks.
+        self.base_decisions = sum(len(self._base.positions_of(old)) for old, _ in self._pairs)
+        self.compared = sum(change.compared for change in self.changes)
+        self.coverage = self.compared / self.base_decisions
+        self.is_tested = tolerances.significance is not None
+        self.breaches = [*new.gaps, *self._breaches(), *self._too_little_covered()]
+        self.passes = not self.breaches
 
     @property
     def notes(self) -> list[str]:
@@ -101,10 +73,9 @@ class Comparison:
         base, new = self._base, self._new
         notes = [f"In the baseline, {text}" for text in map(base.shortfall, base.labels) if text]
         if self._tolerances.allows_missing:
-            notes += [f"{label} is missing from the new run." for label in self._missing()]
-        paired = {label for _, label in self._pairs}
-        for label in self._new_labels():
-            if label not in paired:
+            notes += [f"{label} is missing from the new run." for label in self._missing]
+        for label in self._gated:
+            if all(label != paired for _, paired in self._pairs):
                 notes.append(f"{label} of the new run has nothing to be compared with.")
         costs = [cost for change in self.changes for cost in change.costs]
         if self._tolerances.cost_increase is not None and all(c.higher_is_better for c in costs):
@@ -119,45 +90,34 @@ class Comparison:
     @property
     def warnings(self) -> list[str]:
         """Why latencies may not compare."""
-        warnings = []
-        for latency in filter(None, (change.latency for change in self.changes)):
-            before, after = latency.machines
-            if before != after:
-                warnings.append(
-                    f"latency was measured on different machines: {before or 'unknown'}, "
-                    f"then {after or 'unknown'}."
-                )
-            if not latency.are_alike:
-                warnings.append("one run timed boards alone, and the other its own requests.")
-        return list(dict.fromkeys(warnings))
+        latencies = filter(None, (change.latency for change in self.changes))
+        return list(dict.fromkeys(text for latency in latencies for text in latency.warnings))
 
-    def _all_pairs(self, given: Sequence[Pair]) -> list[Pair]:
+    def _all_pairs(self, given: Sequence[Pair], base: Source, new: Source) -> list[Pair]:
         """Each engine of the baseline that has a decision, and the label to compare it with."""
-        pairs = list(dict.fromkeys(given))
+        pairs = [
+            (self._base.label_for(old, base.path), self._new.label_for(label, new.path))
+            for old, label in dict.fromkeys(given)
+        ]
         for old, _ in pairs:
             if self._base.engine(old).decisions.empty:
                 raise InputError(f"The baseline has no decision of {old} to compare with.")
-        if not self._is_only_pairs:
-            paired = {old for old, _ in pairs}
-            engines = (e for e in self._base.run.engines if len(e.decisions))
-            pairs += [(e.label, e.label) for e in engines if e.label not in paired]
-        return pairs
+        if pairs and new is base:  # every other engine would only be compared with itself
+            return pairs
+        answered = (engine.label for engine in self._base.run.engines if len(engine.decisions))
+        return pairs + [(label, label) for label in answered if label not in dict(pairs)]
 
-    def _new_labels(self) -> list[str]:
-        """The engines of the new run that the gate is about."""
-        if self._is_only_pairs:
-            return list(dict.fromkeys(label for _, label in self._pairs))
-        return self._new.labels
-
-    def _missing(self) -> list[str]:
-        return [label for _, label in self._pairs if label not in self._new.labels]
-
-    def _unfinished(self) -> Iterator[str]:
-        """No tolerance excuses these, since the decisions that are lacking may be the bad ones."""
-        yield from self._new_source.gaps
-        for label in self._new_labels():
+    def _breaches(self) -> Iterator[str]:
+        # No tolerance excuses a shortfall, since the lacking decisions may be the bad ones.
+        for label in self._gated:
             if shortfall := self._new.shortfall(label):
                 yield f"{label}: in the new run it {shortfall.removeprefix(label).lstrip()}"
+        for change in self.changes:
+            yield from (f"{change.name}: {why}" for why in _regressions(change, self._tolerances))
+        if not self._tolerances.allows_missing:
+            yield from (f"{label}: it is missing from the new run" for label in self._missing)
+        elif len(self._missing) == len(self._pairs):
+            yield "the runs share no engine"
 
     def _too_little_covered(self) -> Iterator[str]:
         least = self._tolerances.coverage
@@ -184,12 +144,12 @@ def _regressions(change: Change, tolerances: Tolerances) -> Iterator[str]:
     if not drop <= tolerances.accuracy_drop + ROUNDING:
         test = partial(_p_of_harm, change, "score", -1)
         yield from _if_significant(f"accuracy fell by {100 * drop:.3g} points", test, tolerances)
-    if (count := len(change.newly_failed)) > tolerances.new_failures:
+    if (count := len(change.listed["newly_failed"])) > tolerances.new_failures:
         breach = f"it newly fails on {count:,} of the positions"
         yield from _if_significant(breach, partial(_p_of_harm, change, "failed", 1), tolerances)
     yield from _shallower(change, tolerances)
-    if tolerances.worse is not None and len(change.worse) > tolerances.worse:
-        yield f"it is worse on {len(change.worse):,} of the positions"
+    if tolerances.worse is not None and (count := len(change.listed["worse"])) > tolerances.worse:
+        yield f"it is worse on {count:,} of the positions"
     if tolerances.cost_increase is not None:
         yield from _dearer(change, tolerances.cost_increase)
     if tolerances.latency_increase is not None:
@@ -248,10 +208,3 @@ def _by(shift: Shift) -> str:
         return ""
     percent = 100 * shift.relative
     return f" by {percent:,.0f}%" if 100 <= percent < 1e9 else f" by {percent:.3g}%"
-
-
-def _require_comparable(base: Results, new: Results) -> None:
-    if not len(base.ids):
-        raise InputError("The base has no decisions to compare with.")
-    if len(new.ids) and not np.isin(base.ids, new.ids, assume_unique=True).any():
-        raise InputError("The runs have no position in common.")

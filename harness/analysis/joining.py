@@ -10,12 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import product
 from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
 
-from harness.analysis.results import Results, with_composed_labels
+from harness.analysis.results import Results, no_such_engine, with_composed_labels
 from harness.analysis.sampling import Sampling, outdated
 from harness.analysis.sweeps import BEFORE_OPTION, have_same_code, options_of
 from harness.model.run import Header
@@ -23,7 +24,7 @@ from harness.storage.exports.reader import UNKNOWN_DIGEST
 from harness.storage.sources import Source, read_sources, with_one_oracle
 from harness.storage.stored import StoredEngine, StoredRun
 from scenarios.drawing import FILE, Drawing
-from scenarios.errors import InputError, suggestion
+from scenarios.errors import InputError
 from scenarios.game import Game
 from scenarios.oracle import Ids, Oracle
 from scenarios.suites import Suite
@@ -60,11 +61,6 @@ class Entry:
         own = self.engine.label
         return {self.label, self.stem, own, self._qualified(own), f"{own} ({self.source.name})"}
 
-    def moved_to(self, source: Source) -> Entry:
-        """The same entry, in a copy of its run."""
-        engine = source.run.engines[self.source.run.engines.index(self.engine)]
-        return replace(self, source=source, engine=engine)
-
     def _qualified(self, stem: str) -> str:
         qualifiers = ", ".join(filter(None, (self.origin, self.split)))
         return f"{stem} ({qualifiers})" if qualifiers else stem
@@ -77,49 +73,42 @@ def join(
 
     `engines` chooses and orders them, by their old or new labels. The notes say what was left out.
     """
-    sources = [replace(each, run=with_composed_labels(each.run)) for each in read_sources(paths)]
-    if not sources:
-        raise InputError("There is no run to report.")
     by_game: dict[Game, list[Source]] = {}
-    for source in sources:
-        by_game.setdefault(source.run.oracle.game, []).append(source)
-    entries = _kept_apart([entry for own in by_game.values() for entry in _entries(own)], sources)
+    for source in read_sources(paths):
+        composed = replace(source, run=with_composed_labels(source.run))
+        by_game.setdefault(source.run.oracle.game, []).append(composed)
+    if not by_game:
+        raise InputError("There is no run to report.")
+    games = [with_one_oracle(own) if len(own) > 1 else own for own in by_game.values()]
+    sources = [source for own in games for source in own]
+    entries = _kept_apart([entry for own in games for entry in _entries(own)], sources)
     entries = _chosen(entries, engines, renames)
-    used = list(dict.fromkeys(entry.source for entry in entries)) or sources[:1]
-    notes = [
-        f"{source.name} is left out, since none of its engines was chosen."
-        for source in sources
-        if source not in used
-    ]
+    used = [entry.source for entry in entries] or sources[:1]
+    unused = (source.name for source in sources if source not in used)
+    notes = [f"{name} is left out, since none of its engines was chosen." for name in unused]
     notes += _why_apart(entries)
-    return [
-        _joined([entry for entry in entries if entry.game == game], own, notes)
-        for game, own in by_game.items()
-        if set(own) & set(used)
-    ]
+    return [_joined(entries, own, notes) for own in games if set(own) & set(used)]
 
 
 def _joined(entries: list[Entry], sources: list[Source], notes: list[str]) -> Results:
-    """The entries of one game. `sources` are all its runs, even those with no entry."""
+    """The entries that come from these runs, which are all those of one game."""
+    entries = [entry for entry in entries if entry.source in sources]
     used = list(dict.fromkeys(entry.source for entry in entries)) or sources[:1]
     notes = [note for source in used for note in (*source.gaps, *source.run.notes)] + notes
     if len(used) == 1 and not any(entry.split for entry in entries):
         members = tuple(replace(entry.engine, label=entry.label) for entry in entries)
         return Results(replace(used[0].run, engines=members, notes=tuple(notes)))
-    renumbered = dict(zip(used, with_one_oracle(used), strict=True))
-    oracle = renumbered[used[0]].run.oracle
+    oracle = used[0].run.oracle
     notes += outdated([entry.header for entry in entries], oracle)  # which a cut would hide
-    entries = [entry.moved_to(renumbered[entry.source]) for entry in entries]
     entries, cuts = _side_by_side(entries, sources) if entries[0].split else _aligned(entries)
-    notes += [*cuts, *_unlike_latencies(entries)]
     commands = sorted((c for source in used for c in source.run.commands), key=lambda c: c.started)
-    members = tuple(map(_member, entries))
-    return Results(StoredRun(entries[0].header, oracle, members, tuple(commands), tuple(notes)))
-
-
-def _member(entry: Entry) -> StoredEngine:
-    commands = entry.source.run.commands
-    return replace(entry.engine, label=entry.label, header=entry.header, commands=commands)
+    members = tuple(
+        replace(
+            each.engine, label=each.label, header=each.header, commands=each.source.run.commands
+        )
+        for each in entries
+    )
+    return Results(StoredRun(entries[0].header, oracle, members, tuple(commands), (*notes, *cuts)))
 
 
 def _why_apart(entries: list[Entry]) -> Iterator[str]:
@@ -129,19 +118,6 @@ def _why_apart(entries: list[Entry]) -> Iterator[str]:
         yield f"The code or settings of {'; '.join(edited)} differ between runs. {apart}"
     if clashing := dict.fromkeys(entry.engine.label for entry in named if not entry.is_edited):
         yield f"More than one run has {'; '.join(clashing)}. {apart}"
-
-
-def _unlike_latencies(entries: list[Entry]) -> Iterator[str]:
-    timed = [entry.engine.latencies for entry in entries]
-    machines = dict.fromkeys(each.machine for own in timed for each in own if each.machine)
-    if len(machines) > 1:
-        yield (
-            f"Latencies were measured on different machines, and do not compare: "
-            f"{'; '.join(machines)}."
-        )
-    samples = {frozenset(each.board for each in own if each.is_alone) for own in timed}
-    if len(samples - {frozenset()}) > 1:
-        yield "Latencies were measured on different positions: each is of its own run's sample."
 
 
 def _entries(sources: Sequence[Source]) -> Iterator[Entry]:
@@ -181,7 +157,8 @@ def _name(engine: StoredEngine) -> str:
 
 def _agree(first: list[StoredEngine], second: list[StoredEngine]) -> bool:
     """Whether two runs mean the same engine by a name. Recorded moves have no code to differ in."""
-    pairs = [(a, b) for a in first for b in second if a.limits and b.limits]
+    known = ([each for each in own if each.limits and each.fingerprint] for own in (first, second))
+    pairs = list(product(*known))
     if namesakes := [(a, b) for a, b in pairs if a.label == b.label]:
         return all(have_same_code(a, b) and options_of(a) == options_of(b) for a, b in namesakes)
     return not pairs or any(have_same_code(a, b) for a, b in pairs)
@@ -195,8 +172,17 @@ def _chosen(
     entries: list[Entry], labels: Sequence[str], renames: Iterable[tuple[str, str]]
 ) -> list[Entry]:
     """The entries renamed, and then those with the given labels, in that order."""
-    new_names = _new_names(entries, renames)
-    entries = [_renamed(entry, new_names) for entry in entries]
+    new_names: dict[str, str] = {}
+    for old, new in ([normalize("NFC", name) for name in pair] for pair in renames):
+        _called(old, entries)
+        if not new.strip():
+            raise InputError(f'The new name of "{old}" cannot be blank.')
+        if new_names.setdefault(old, new) != new:
+            raise InputError(f'"{old}" is given two new names: "{new_names[old]}" and "{new}".')
+    entries = [
+        replace(each, stem=new_names.get(each.stem, each.stem), new_label=new_names.get(each.label))
+        for each in entries
+    ]
     if labels:
         entries = list(dict.fromkeys(e for label in labels for e in _called(label, entries)))
     for (label, _), count in Counter((entry.label, entry.game) for entry in entries).items():
@@ -205,34 +191,12 @@ def _chosen(
     return entries
 
 
-def _new_names(entries: list[Entry], renames: Iterable[tuple[str, str]]) -> dict[str, str]:
-    new_names: dict[str, str] = {}
-    for old, new in renames:
-        old, new = normalize("NFC", old), normalize("NFC", new)
-        _called(old, entries)
-        if not new.strip():
-            raise InputError(f'The new name of "{old}" cannot be blank.')
-        if new_names.setdefault(old, new) != new:
-            raise InputError(f'"{old}" is given two new names: "{new_names[old]}" and "{new}".')
-    return new_names
-
-
-def _renamed(entry: Entry, new_names: dict[str, str]) -> Entry:
-    if entry.label in new_names:
-        return replace(entry, new_label=new_names[entry.label])
-    return replace(entry, stem=new_names.get(entry.stem, entry.stem))
-
-
 def _called(name: str, entries: list[Entry]) -> list[Entry]:
     """The entry with that label, or else all that have or had the name."""
     forms = {name, normalize("NFC", name)}
     found = [e for e in entries if e.label in forms] or [e for e in entries if forms & e.names]
     if not found:
-        labels = [entry.label for entry in entries]
-        raise InputError(
-            f'There is no engine "{name}".{suggestion(name, labels)} '
-            f"The engines are {'; '.join(labels)}."
-        )
+        raise no_such_engine(name, [entry.label for entry in entries], "The report")
     return found
 
 

@@ -1,7 +1,5 @@
 """Two engines side by side, on the positions that both have answered."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import cached_property
@@ -26,7 +24,7 @@ class Scores:
         self.ids, self._position = np.unique(rows["id"].to_numpy(), return_inverse=True)
         self.means = np.bincount(self._position, rows["score"]) / np.bincount(self._position)
 
-    def among(self, ids: Ids) -> Scores:
+    def among(self, ids: Ids) -> "Scores":
         """On some of its positions."""
         if len(ids) == len(self.ids):
             return self

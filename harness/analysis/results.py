@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from engines.counters import CostCounter, describe_counters
 from harness.analysis.depths import Level, Reach, levels, reach
@@ -16,7 +17,6 @@ from harness.analysis.estimates import Estimator
 from harness.analysis.sampling import Sampling
 from harness.analysis.scoring import FACTS, scored
 from harness.model.outcome import FAULTS
-from harness.model.provenance import Machine
 from harness.model.run import Header
 from harness.storage.decisions import COST, cost_columns
 from harness.storage.frames import distinct
@@ -35,6 +35,17 @@ class Results:
         self.oracle, self.game = run.oracle, run.oracle.game
         self.labels = [engine.label for engine in run.engines]
         self._engines = {engine.label: engine for engine in run.engines}
+        self.footnotes = {
+            engine.label: engine.footnote for engine in run.engines if engine.footnote
+        }
+        # How many pairs of seed and position each engine has answered, and was to answer.
+        self._made = {e.label: len(distinct(decision_keys(e.decisions))) for e in run.engines}
+        self._wanted = {e.label: self.header_of(e.label).positions * e.seeds for e in run.engines}
+        self.incomplete = frozenset(e for e in self.labels if self._made[e] < self._wanted[e])
+        # A file of recorded moves may hold a board many times.
+        self._with_repeats = {
+            e.label for e in run.engines if self._made[e.label] < len(e.decisions)
+        }
         self._scored: dict[str, pd.DataFrame] = {}
         self._positions: dict[str, pd.DataFrame] = {}
         self._levels: dict[str, dict[int, Level]] = {}
@@ -53,10 +64,7 @@ class Results:
         for label in (name, normalize("NFC", name)):
             if label in self.labels:
                 return label
-        raise InputError(
-            f'{owner} has no engine "{name}".{suggestion(name, self.labels)} '
-            f"It has {'; '.join(self.labels)}."
-        )
+        raise no_such_engine(name, self.labels, owner)
 
     def header_of(self, label: str) -> Header:
         return self.engine(label).header or self.header
@@ -136,22 +144,6 @@ class Results:
         return all(header.drawing.kind == "ladder" for header in self.headers)
 
     @cached_property
-    def footnotes(self) -> dict[str, str]:
-        """What engines have declared must go with their figures, by label."""
-        return {engine.label: engine.footnote for engine in self.run.engines if engine.footnote}
-
-    @cached_property
-    def setups(self) -> pd.DataFrame:
-        """A row for each way in which an engine was set up, with the machine's columns."""
-        rows = [
-            (engine.label, setup.runs_on, setup.versions, setup.seconds, *setup.machine)
-            for engine in self.run.engines
-            for setup in engine.setups
-        ]
-        columns = ["engine", "runs_on", "versions", "seconds", *Machine._fields]
-        return pd.DataFrame(rows, columns=columns).astype({"seconds": float})
-
-    @cached_property
     def latencies(self) -> pd.DataFrame:
         """`engine`, and the fields of `Latency`."""
         rows = [
@@ -162,9 +154,11 @@ class Results:
         frame = pd.DataFrame(rows, columns=["engine", *Latency._fields])
         return frame.astype({"engine": str, "board": str, "seconds": float, "is_alone": bool})
 
-    @cached_property
-    def incomplete(self) -> frozenset[str]:
-        return frozenset(label for label in self.labels if self._made(label) < self._wanted(label))
+    @property
+    def latency_samples(self) -> set[frozenset[str]]:
+        """The different sets of boards that engines were timed on, one at a time."""
+        alone = self.latencies[self.latencies["is_alone"]]
+        return {frozenset(boards) for _, boards in alone.groupby("engine")["board"]}
 
     def shortfall(self, label: str) -> str | None:
         """What an engine left undone, and why."""
@@ -172,7 +166,7 @@ class Results:
         if label not in self.incomplete:
             return None if note is None else f"{label} {note}"
         reason = "" if note is None else f" It {note}"
-        progress = f"{self._made(label):,} of {self._wanted(label):,} decisions"
+        progress = f"{self._made[label]:,} of {self._wanted[label]:,} decisions"
         return f"{label} is incomplete, with {progress}.{reason}"
 
     @property
@@ -184,28 +178,15 @@ class Results:
             or bool(self.latencies["status"].isin(FAULTS).any())
         )
 
-    def _made(self, label: str) -> int:
-        return self._distinct_decisions[label]
 
-    def _wanted(self, label: str) -> int:
-        return self.header_of(label).positions * self.engine(label).seeds
+def decision_keys(rows: pd.DataFrame) -> NDArray[np.int64]:
+    """One number for each pair of seed and position."""
+    return np.asarray(rows["seed"].to_numpy(np.int64) << 31 | rows["id"].to_numpy())
 
-    @cached_property
-    def _distinct_decisions(self) -> dict[str, int]:
-        """How many pairs of seed and position each engine has answered."""
-        counts = {}
-        for engine in self.run.engines:
-            keys = engine.decisions["seed"].to_numpy(np.int64) << 31
-            keys |= engine.decisions["id"].to_numpy()
-            counts[engine.label] = len(distinct(keys))
-        return counts
 
-    @cached_property
-    def _with_repeats(self) -> frozenset[str]:
-        """A file of recorded moves may hold a board many times."""
-        return frozenset(
-            label for label in self.labels if self._made(label) < len(self.engine(label).decisions)
-        )
+def no_such_engine(name: str, labels: list[str], owner: object) -> InputError:
+    hint = suggestion(name, labels)
+    return InputError(f'{owner} has no engine "{name}".{hint} It has {"; ".join(labels)}.')
 
 
 def with_composed_labels(run: StoredRun) -> StoredRun:

@@ -16,8 +16,7 @@ from harness.reporting import scope
 from harness.reporting.formats import latex, text
 from harness.reporting.report import Report
 from harness.reporting.tables import pairs, provenance
-from harness.reporting.tables.columns import with_columns
-from harness.reporting.tables.summary import GAMES, across_games, of_one_game, summary
+from harness.reporting.tables.summary import GAMES, across_games, of_one_game, summary, with_columns
 from harness.reporting.tables.table import Table
 from harness.storage.csv_text import to_csv
 from harness.storage.saving import save
@@ -47,13 +46,9 @@ class Choices:
         if self.format not in (None, *FORMATS):
             raise InputError(f'There is no format "{self.format}". Use {", ".join(FORMATS)}.')
         if self.format == "html" and (self.tables or self.versus or self.columns):
-            raise InputError(
-                "The HTML page is made whole: leave out --table, --columns and --versus."
-            )
+            raise InputError("The page is made whole: leave out --table, --columns and --versus.")
         if self.format in _FOR_PROGRAMS and len(self.tables) > 1 and not self.columns:
-            raise InputError(
-                f"{self.format.upper()} holds one table: give --table once or not at all."
-            )
+            raise InputError(f"{self.format.upper()} holds one table: give --table at most once.")
         if self.versus is not None and (isinstance(self.versus, str) or len(self.versus) != 2):
             raise InputError("--versus takes two engines.")
         if self.versus and (self.tables or self.columns):
@@ -75,14 +70,11 @@ class Document:
     @property
     def frame(self) -> pd.DataFrame:
         """The figures. With several games, each row has its `game`."""
-        frames = {
-            game: _frame(report, self._chosen[game]) for game, report in self._reports.items()
-        }
-        if self._is_one_game:
-            return frames.popitem()[1]
-        return pd.concat(
-            [each.assign(game=game) for game, each in frames.items()], ignore_index=True
-        )
+        frames = [
+            _frame(report, self._chosen[game]).assign(**self._tag(game))
+            for game, report in self._reports.items()
+        ]
+        return pd.concat(frames, ignore_index=True)
 
     @cached_property
     def text(self) -> str:
@@ -97,7 +89,10 @@ class Document:
         if form == "csv":
             return to_csv(self.frame)
         if form == "json":
-            return json.dumps(self._records(), indent=2, allow_nan=False) + "\n"
+            rows = [
+                r | self._tag(g) for g in reports for r in _records(reports[g], self._chosen[g])
+            ]
+            return json.dumps(rows, indent=2, allow_nan=False) + "\n"
         tables = self._tables_for_reading()
         games = [report.results for report in reports.values()]
         remarks = " ".join(dict.fromkeys(line for each in games for line in scope.remarks(each)))
@@ -105,7 +100,8 @@ class Document:
         if form is None:
             advice = dict.fromkeys(line for each in games for line in scope.advice(each))
             return text.terminal(f"{covered} {remarks}", tables, [*self._notes, *advice])
-        covered = " ".join([covered, *dict.fromkeys(each.hardware for each in reports.values())])
+        if machines := provenance.hardware(engine for each in games for engine in each.run.engines):
+            covered += f" Run on {'; '.join(machines)}."
         if form == "markdown":
             return text.markdown(f"{covered} {remarks}".strip(), tables, self._notes)
         if self._choices.bare:
@@ -146,12 +142,8 @@ class Document:
         )
         return list(dict.fromkeys(notes))
 
-    def _records(self) -> list[dict[str, Any]]:
-        return [
-            row if self._is_one_game else row | {"game": game}
-            for game, report in self._reports.items()
-            for row in _records(report, self._chosen[game])
-        ]
+    def _tag(self, game: str) -> dict[str, str]:
+        return {} if self._is_one_game else {"game": game}
 
     def _tables_for_reading(self) -> list[Table]:
         shown = [across_games(self._reports)] if self._has_overview else []

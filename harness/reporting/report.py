@@ -36,8 +36,8 @@ class Report:
             "plies": partial(measures.by_ply, results),
             "demands": partial(measures.by_demand, results),
             "mistakes": partial(measures.by_mistake, results),
-            "vs_random": matches.against_random,
-            "vs_perfect": matches.against_perfect,
+            "vs_random": partial(matches.against, "random"),
+            "vs_perfect": partial(matches.against, "perfect"),
             "head_to_head": matches.head_to_head,
             "defeats": matches.defeats,
             "symmetry": matches.symmetry,
@@ -45,18 +45,12 @@ class Report:
         }
         if results.game.line_value != 1:  # no position demands a win, a block or a fork
             del self._makers["demands"]
-        if results.setups.empty and results.latencies.empty:  # recorded moves have no timings
+        if not any(each.setups or each.latencies for each in results.run.engines):  # recorded moves
             del self._makers["latency"]
 
     @cached_property
     def scope(self) -> str:
         return " ".join([scope.coverage(self.results), *scope.remarks(self.results)])
-
-    @property
-    def hardware(self) -> str:
-        machines = self.results.setups[["cpu", "cores", "system"]].drop_duplicates().to_numpy()
-        found = "; ".join(f"{cpu}, {cores} cores, {system}" for cpu, cores, system in machines)
-        return f"Run on {found}." if found else ""
 
     @property
     def headlines(self) -> list[Table]:

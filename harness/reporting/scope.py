@@ -34,14 +34,14 @@ def remarks(results: Results) -> Iterator[str]:
     kinds = {header.drawing.kind for header in results.headers}
     samplings = list(map(results.sampling_of, results.labels))
     if "graded" in kinds:
-        yield "A graded suite is even over depths on purpose, and the game is not."
+        yield "The positions are even over depths on purpose, and the game's are not."
     if "ladder" in kinds:
         yield (
-            "Figures on a ladder describe the ladder, and not the game: its deep positions were "
-            "chosen to defeat rules of thumb."
+            "A ladder has positions of each depth, with the deep ones chosen to defeat rules of "
+            "thumb. So its figures do not describe the whole game."
         )
     elif _has_reach(results):
-        yield "Unless the positions are a ladder's, a rule of thumb can earn a high reach."
+        yield "Unless positions are chosen to defeat it, a rule of thumb can earn a high reach."
     if any(sampling.strata and sampling.strata.by == "ply" for sampling in samplings):
         yield "Each ply of a sample is weighted by its size, to estimate the whole."
     by_class = [sampling.by_class for sampling in samplings if sampling.is_estimate]
@@ -66,6 +66,10 @@ def shortfalls(results: Results, sweeps: Sequence[Sweep]) -> list[str]:
     found = [*map(results.shortfall, results.labels), *(each.note for each in results.headers)]
     found += [*outdated(results.headers, results.oracle), *_on_reach(results)]
     found += [*_unsampled(results), *_retries(results), *results.run.notes]
+    if len(machines := results.latencies["machine"].dropna().unique()) > 1:
+        found.append(f"Latencies from different machines do not compare: {'; '.join(machines)}.")
+    if len(results.latency_samples) > 1:
+        found.append("Latencies were measured on different positions for different engines.")
     if edited := "; ".join(name for sweep in sweeps for name in sweep.edited):
         found.append(f"The code differs within a sweep, so it has several curves: {edited}.")
     return list(dict.fromkeys(filter(None, found)))

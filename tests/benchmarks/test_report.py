@@ -1,17 +1,23 @@
-"""The memory that a report takes on very large runs."""
+"""The memory and time that a report takes on very large runs."""
 
 import os
+from random import Random
+from time import process_time
 
 import pytest
 
 from engines import Traits
+from harness.analysis.results import Results
 from harness.model.limits import Limits
 from harness.model.outcome import Outcome, Status
 from harness.model.run import Header, Identity
+from harness.reporting.report import Report
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
 from scenarios.game import Game
+from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
+from tests.harness.stored_runs import answer, store
 
 pytestmark = pytest.mark.benchmark(group="report")
 
@@ -27,11 +33,11 @@ def store_random_play(suite, folder):
             yield DecisionRow(turn, turn, cells, outcome)
 
     with database.writing(folder) as connection:
-        store = Store(connection, folder)
-        store.begin(Header.of(suite, 0, 0), suite, "benchmark")
-        engine = store.enrol("random", Identity("random", "", limits=Limits()), 1, Traits())
-        store.add_decisions(engine, 0, rows())
-        store.commit()
+        writer = Store(connection, folder)
+        writer.begin(Header.of(suite, 0, 0), suite, "benchmark")
+        engine = writer.enrol("random", Identity("random", "", limits=Limits()), 1, Traits())
+        writer.add_decisions(engine, 0, rows())
+        writer.commit()
 
 
 def test_a_report_on_a_million_decisions(benchmark, ratio, measure, tmp_path):
@@ -49,3 +55,24 @@ def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, measure
     peak = benchmark.pedantic(measure, run).megabytes
     ratio("MB at the peak, running random on all of 4,4,4, with its page", peak, target="< 2000")
     assert peak < 2000
+
+
+def test_the_share_of_reach_in_a_report_of_100_engines(benchmark, ratio, tmp_path):
+    def slipping(salt):
+        def decide(board, seed):
+            slips = Random(f"{salt} {board}").random() < 0.3
+            return answer(board.legal_moves[:1] if slips else optimal_moves(board))
+
+        return decide
+
+    store(tmp_path, {f"bot{n}": slipping(n) for n in range(100)}, "graded:25")
+    started = process_time()
+    results = Results.load(tmp_path)
+    for label in results.labels:
+        results.positions_of(label)
+    before = process_time()
+    benchmark.pedantic(lambda: list(map(results.reach_of, results.labels)))
+    spent = process_time() - before
+    assert len(Report(results).records) == 100
+    share = spent / (process_time() - started - spent)
+    ratio("reach with its intervals, over the rest of a report of 100 engines", share, "≤ 0.2")

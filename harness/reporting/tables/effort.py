@@ -43,11 +43,9 @@ _LEAST_SPAN = 2  # the dearest point's cost over the cheapest's; less may be noi
 def latency(results: Results) -> Table:
     timed = results.latencies
     has_timeouts = (timed["status"] == Status.TIMEOUT).any()
-    is_mixed = timed["machine"].nunique() > 1
     applies = {
         _IN_RUN: not timed["is_alone"].all(),
         "A timeout counts as the time limit, so times beside one are lower bounds.": has_timeouts,
-        "The times come from more than one machine, so they do not compare.": is_mixed,
     }
     caveats = tuple(filter(applies.get, applies))
     titles = {"median": "Median ms", "p95": "95th ms", "worst": "Worst ms"}
@@ -56,9 +54,11 @@ def latency(results: Results) -> Table:
         columns.append(Column("latency_timeouts", "Timeouts", "count"))
     columns.append(Column("setup_seconds", "Set-up s"))
     columns += [Column("boards_per_second", "Boards/s", terms=(_THROUGHPUT,)), RUNS_ON]
-    if is_mixed:
+    if timed["machine"].nunique() > 1:
         columns.append(Column("latency_machine", "Machine", "text"))
-    about = f"Wall time for one board alone{_on_which_boards(timed[timed['is_alone']])}."
+    samples = results.latency_samples
+    boards = f", on the same {len(min(samples)):,} positions" if len(samples) == 1 else ""
+    about = f"Wall time for one board alone{boards}."
     return per_engine(results, "latency", "Latency", about, columns, lambda e: _timings(results, e))
 
 
@@ -196,10 +196,3 @@ def _timings(results: Results, label: str) -> Row:
         marked = Qualified(ms, f"{number(ms)} in run", "in_run")
         row[f"latency_{name}_ms"] = ms if is_alone or np.isnan(ms) else marked
     return row
-
-
-def _on_which_boards(timed: pd.DataFrame) -> str:
-    samples = {frozenset(boards) for _, boards in timed.groupby("engine")["board"]}
-    if len(samples) > 1:
-        return ", but not on the same positions for every engine"
-    return f", on the same {len(samples.pop()):,} positions" if samples else ""

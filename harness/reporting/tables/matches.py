@@ -1,13 +1,12 @@
 """The tables that need an answer to every position: whole games, defeats and symmetry."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal
 
 from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
-from harness.analysis.scoring import Shares
 from harness.reporting.tables.table import (
     ENGINE,
     OTHER,
@@ -18,7 +17,6 @@ from harness.reporting.tables.table import (
     column,
     per_engine,
 )
-from scenarios.oracle import Ids
 
 _NEVER_LOSE = Term("Never lose", "counts the seeds under which nothing beats an engine, as x or o.")
 
@@ -30,6 +28,7 @@ class Matches:
         self._results = results
         self._size = results.oracle.count if results.oracle.whole else 0
         self._labels = [label for label in results.labels if self._has_policy(label)]
+        self._noisy = [each for each in self._labels if not results.engine(each).is_deterministic]
 
     @property
     def notes(self) -> list[str]:
@@ -54,11 +53,23 @@ class Matches:
             for label in self._labels
         }
 
-    def against_random(self) -> Table:
-        return self._against("random", GameGraph.random, "any legal move")
-
-    def against_perfect(self) -> Table:
-        return self._against("perfect", GameGraph.perfect, "any optimal move")
+    def against(self, name: Literal["random", "perfect"]) -> Table:
+        rows = []
+        for label, policies in self._policies.items():
+            row: dict[str, Any] = {"engine": label}
+            opponent = self._graph.random if name == "random" else self._graph.perfect
+            for side in "xo":
+                games = [self._graph.chances(own, side, [opponent])[0] for own in policies.values()]
+                row |= _endings(games, f"_as_{side}_vs_{name}")
+            rows.append(row)
+        columns = [
+            Column(f"{end}_as_{side}_vs_{name}", f"{end.capitalize()} as {side}", "share")
+            for side in "xo"
+            for end in Chances._fields
+        ]
+        picks = "any legal move" if name == "random" else "any optimal move"
+        caption = f"Exact chances from the empty board. The opponent picks {picks} at random."
+        return self._table(f"vs_{name}", f"Against {name} play", caption, columns, rows)
 
     def head_to_head(self) -> Table:
         rows = []
@@ -114,15 +125,12 @@ class Matches:
     def _table(
         self, name: str, title: str, caption: str, columns: Sequence[Column], rows: Sequence[Row]
     ) -> Table:
-        if noisy := [label for label in self._labels if self._is_noisy(label)]:
+        if self._noisy:
             caption += (
-                f" The answers of {'; '.join(noisy)} do not repeat: these figures hold for the "
-                "recorded answers alone, and another run would give others."
+                f" The answers of {'; '.join(self._noisy)} do not repeat: these figures hold for "
+                "the recorded answers alone, and another run would give others."
             )
         return Table(name, title, caption, [ENGINE, *columns], rows).about(self._results)
-
-    def _is_noisy(self, label: str) -> bool:
-        return not self._results.engine(label).is_deterministic
 
     def _seeds_row(self, label: str) -> Row:
         results = self._results
@@ -156,27 +164,6 @@ class Matches:
             for label in self._labels
         }
 
-    def _against(
-        self, name: str, opponent: Callable[[GameGraph, Ids], Shares], picks: str
-    ) -> Table:
-        rows = []
-        for label, policies in self._policies.items():
-            row: dict[str, Any] = {"engine": label}
-            for side in "xo":
-                games = [
-                    self._graph.chances(p, side, [partial(opponent, self._graph)])[0]
-                    for p in policies.values()
-                ]
-                row |= _endings(games, f"_as_{side}_vs_{name}")
-            rows.append(row)
-        columns = [
-            Column(f"{end}_as_{side}_vs_{name}", f"{end.capitalize()} as {side}", "share")
-            for side in "xo"
-            for end in Chances._fields
-        ]
-        caption = f"Exact chances from the empty board. The opponent picks {picks} at random."
-        return self._table(f"vs_{name}", f"Against {name} play", caption, columns, rows)
-
     @cached_property
     def _defeats(self) -> dict[tuple[str, str], list[Defeat | None]]:
         """By label and side, a shortest one under each seed."""
@@ -192,7 +179,7 @@ class Matches:
 
     def _written(self, label: str, side: str) -> str:
         if not (defeat := self._shortest(label, side)):
-            return "no loss seen" if self._is_noisy(label) else "never loses"
+            return "no loss seen" if label in self._noisy else "never loses"
         words = list(map(self._results.game.move_name, defeat.moves))
         return " ".join([*words, "forfeits"] if defeat.is_forfeit else words)
 

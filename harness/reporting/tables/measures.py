@@ -53,7 +53,6 @@ _FAILED = Term(
 )
 _MASS = Term("Mass", "is the mean probability that an engine's weights give to such an answer.")
 _RETRIED = Term("Retried decisions", "were asked for more than once, and the last attempt counts.")
-DEEP_MEANS, REACH_MEANS, HORIZON_MEANS = map(str, (DEEP_TERM, REACH_TERM, _HORIZON))
 
 REACH = column("reach", "number", _PLY, REACH_TERM)
 DEEP_ACCURACY = column("deep_accuracy", "share", _ACCURACY, _PLY, DEEP_TERM)

@@ -6,6 +6,7 @@ from typing import Any
 
 from harness.analysis.results import Results
 from harness.reporting.tables.table import ENGINE, Column, Table
+from harness.storage.stored import StoredEngine
 
 NAME = "provenance"
 _COLUMNS = [
@@ -56,11 +57,17 @@ def for_reading(wide: Table) -> Table:
     return Table(wide.name, wide.title, wide.description, columns, rows)
 
 
+def hardware(engines: Iterable[StoredEngine]) -> list[str]:
+    machines = (setup.machine for engine in engines for setup in engine.setups)
+    return list(
+        dict.fromkeys(f"{each.cpu}, {each.cores} cores, {each.system}" for each in machines)
+    )
+
+
 def _facts(results: Results, label: str) -> dict[str, Any]:
     engine, header = results.engine(label), results.header_of(label)
     game = results.game
     commands = engine.commands or results.run.commands
-    machines = [setup.machine for setup in engine.setups]
     versions = [{**setup.versions, "Python": setup.machine.python} for setup in engine.setups]
     return {
         "engine": label,
@@ -69,7 +76,7 @@ def _facts(results: Results, label: str) -> dict[str, Any]:
         "noughts_version": _lines(command.version for command in commands),
         "noughts_commit": _lines(command.revision for command in commands),
         "command": _lines(command.command for command in commands),
-        "hardware": _lines(f"{m.cpu}, {m.cores} cores, {m.system}" for m in machines),
+        "hardware": _lines(hardware([engine])),
         "lines": None if game.has_straight_lines else str(list(map(list, game.lines))),
         "positions": f"{header.positions:,} of game {header.game} ({header.suite})",
         "positions_hash": header.digest,

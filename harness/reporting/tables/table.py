@@ -116,10 +116,6 @@ class Table:
         return " ".join([self.description, *caveats])
 
     @property
-    def legend(self) -> str:
-        return next(legends([self]))
-
-    @property
     def keys(self) -> Sequence[Column]:
         """The columns that identify a row."""
         engines = takewhile(lambda column: column.kind == "engine", self.columns)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engines import Decision
-from engines.counters import CostCounter
+from engines.counters import JOULES_PER_NEURON_UPDATE, JOULES_PER_SYNAPTIC_OP, CostCounter
 from harness.analysis.estimates import latency_quantiles
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
@@ -16,13 +16,19 @@ from scenarios.board import Board
 from scenarios.game import STANDARD
 from scenarios.suites import Suite
 
+ENERGIES = (
+    CostCounter("synaptic_ops", "Synaptic ops", joules=JOULES_PER_SYNAPTIC_OP),
+    CostCounter("neuron_updates", "Neuron updates", joules=JOULES_PER_NEURON_UPDATE),
+)
+
 
 def costing(**costs):
     return lambda board: Decision(board.legal_moves, costs)
 
 
 def test_energy_is_operations_times_the_published_figures(report_on):
-    [row] = report_on(costing(synaptic_ops=1e6, neuron_updates=2e6), "sample:9").records
+    player = costing(synaptic_ops=1e6, neuron_updates=2e6)
+    [row] = report_on(player, "sample:9", counters=ENERGIES).records
     assert row["estimated_loihi_uj"] == pytest.approx(23.6 + 2 * 81)
     assert row["estimated_spinnaker_uj"] == pytest.approx(13_300 + 2 * 26_000)
     assert row["estimated_spinnaker2_uj"] == pytest.approx(450 + 2 * 2_190)
@@ -45,7 +51,9 @@ def test_titles_shares_and_energies_come_from_the_engine(report_on):
 @pytest.mark.parametrize("suite", ["deep", "sample:30"])
 @pytest.mark.parametrize("other", [1.7e308, -1.7e308])
 def test_the_largest_costs_give_a_table_and_valid_json(report_on, suite, other):
-    report = report_on([costing(synaptic_ops=1.7e308), costing(synaptic_ops=other)], suite)
+    report = report_on(
+        [costing(synaptic_ops=1.7e308), costing(synaptic_ops=other)], suite, counters=ENERGIES
+    )
     [row] = json.loads(json.dumps(report.records, allow_nan=False))
     assert row["cost_synaptic_ops"] == 0.85e308 + other / 2
     assert all(table.blocks() for table in report.tables)
@@ -85,6 +93,7 @@ def test_throughput_leaves_out_a_decision_whose_time_is_unknown(report_on):
     assert report.table("latency").records[0]["boards_per_second"] == 2
 
 
+@pytest.mark.slow
 def test_a_join_says_where_latencies_and_suites_differ(report_on):
     runs = [
         report_on({name: costing()}, name, latencies=timed([board], machine=name)).results.run
@@ -94,9 +103,11 @@ def test_a_join_says_where_latencies_and_suites_differ(report_on):
     report = Report(Results(replace(runs[0], engines=engines, notes=("Joined.",))))
     table = report.table("latency")
     assert [row["latency_machine"] for row in table.records] == ["test", "train"]
-    assert "not on the same positions" in table.caption
+    assert "same" not in table.caption
     assert "902 positions (test) and 3,618 positions (train)" in report.scope
-    assert (report.shortfalls, report.find("pairs")) == (["Joined."], None)
+    joined, machines, positions = report.shortfalls
+    assert (joined, report.find("pairs")) == ("Joined.", None)
+    assert ("different machines" in machines, "different positions" in positions) == (True, True)
 
 
 def test_attempts_above_one_are_said(report_on):

@@ -64,6 +64,7 @@ def test_one_bad_seed_sets_the_horizon(report_on):
     assert horizon_of(report_on([perfect, rules], "graded:20"))[0] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", ["graded:20", "decisive", "canonical", "test"])
 def test_on_part_of_the_game_a_horizon_is_only_a_bound(report_on, suite):
     assert horizon_of(report_on(rules, suite)) == (2, "at_most", "≤ 2")
@@ -98,6 +99,7 @@ def test_a_depth_that_the_game_lacks_is_no_column(report_on):
     ]
 
 
+@pytest.mark.slow
 def test_several_seeds_give_the_worst_and_those_that_never_lose(report_on):
     report = report_on([perfect, rules, perfect])
     [row] = report.table("seeds").records

@@ -9,6 +9,8 @@ from engines.counters import CostCounter
 from engines.lookahead import Lookahead
 from harness.model.outcome import Outcome, Status
 from scenarios.game import STANDARD
+from scenarios.oracle import depth, optimal_moves
+from scenarios.suites import Suite
 from tests.harness.stored_runs import MACHINE, alter, answer, any_move, rules, store
 
 BOARDS = ["o...x.x..", "xx.oo....", "x...o...x", "........."]  # `rules` errs on the third
@@ -87,6 +89,7 @@ def test_failures_that_the_baseline_has_no_word_on_are_mentioned(cli):
     assert (ran.status, "not gated: 4 failures" in ran.out) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_missing_engine_fails_unless_that_is_allowed(cli):
     store("one", {"bot": rules}, BOARDS)
     store("two", {"bot": rules, "other": any_move}, BOARDS)
@@ -104,6 +107,7 @@ def test_runs_that_share_no_engine_never_pass(cli):
     assert cli("compare", "base", "new", "--allow-missing").status == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("new", ["new", *(f"new.{form}" for form in FORMATS)])
 @pytest.mark.parametrize("label", ["other", "added"])
 def test_an_engine_that_could_not_start_is_not_merely_missing(cli, new, label):
@@ -121,6 +125,7 @@ def test_old_decisions_do_not_pass_an_engine_that_no_longer_starts(gate):
     assert compare().status == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize("lost", ["turn > 1", "seed = 1"])
 def test_an_unfinished_run_fails_even_once_exported(cli, gate, lost, form):
@@ -132,6 +137,7 @@ def test_an_unfinished_run_fails_even_once_exported(cli, gate, lost, form):
     assert (ran.status, "incomplete, with 4 of 8 decisions" in ran.out) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
 def test_an_export_that_has_lost_rows_fails_as_new_but_serves_as_base(cli, form):
     store("run", {"bot": rules, "other": any_move}, BOARDS)
@@ -143,6 +149,7 @@ def test_an_export_that_has_lost_rows_fails_as_new_but_serves_as_base(cli, form)
         assert cli("compare", "part", "run", "--min-coverage", 1).status == 0
 
 
+@pytest.mark.slow
 def test_a_lost_repeat_of_a_board_is_noticed(cli, write):
     write("moves.csv", "board,move\nx........,4\nx........,1\n")
     cli("score", "moves.csv", "--move-base", 0, "--no-html", "--out", "run")
@@ -151,6 +158,7 @@ def test_a_lost_repeat_of_a_board_is_noticed(cli, write):
     assert cli("compare", "run", "part.csv").status == 1
 
 
+@pytest.mark.slow
 def test_the_verdict_says_how_much_was_compared(cli):
     store("base", {"bot": rules}, BOARDS)
     store("new", {"bot": rules}, ["o...x.x..", "x........"])
@@ -164,6 +172,7 @@ def test_the_verdict_says_how_much_was_compared(cli):
     assert cli("compare", "base", "new", "--min-coverage", 0.26).status == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_seed", [0, 9])
 def test_fewer_seeds_cover_less(cli, first_seed):
     store("base", {"bot": rules}, BOARDS, seeds=4)
@@ -206,6 +215,7 @@ def test_costs_gate_only_on_request(gate):
     assert [compare(*words).status for words in flags] == [0, 1, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "status"),
     [
@@ -225,6 +235,7 @@ def test_a_cost_of_any_sign_and_size_may_rise_by_the_given_share(gate, before, a
     assert json.loads(compare("--format", "json").out)["engines"][0]["costs"][0]["after"] == after
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "costs",
     [
@@ -247,6 +258,7 @@ def test_a_cost_is_compared_where_both_runs_counted_it(gate):
     assert gate(before, after)("--max-cost-increase", 0.5).status == 1
 
 
+@pytest.mark.slow
 def test_a_cost_that_is_not_a_number_does_not_pass(cli):
     store("run", {"bot": rules}, BOARDS)
     cli("export", "run", "-o", "run.csv")
@@ -257,8 +269,8 @@ def test_a_cost_that_is_not_a_number_does_not_pass(cli):
 
 def test_a_counter_of_which_more_is_better_never_gates(cli):
     hits = [CostCounter("hits", "Hits", higher_is_better=True)]
-    store("base", {"bot": costing(lambda _: {"hits": 1, "answered": 1})}, BOARDS, counters=hits)
-    store("new", {"bot": costing(lambda _: {"hits": 9, "answered": 9})}, BOARDS, counters=hits)
+    store("base", {"bot": costing(lambda _: {"hits": 1})}, BOARDS, counters=hits)
+    store("new", {"bot": costing(lambda _: {"hits": 9})}, BOARDS, counters=hits)
     for side in ("base", "new"):
         cli("export", side, "-o", f"{side}.csv")
     ran = cli("compare", "base.csv", "new.csv", "--max-cost-increase", 0)
@@ -279,6 +291,7 @@ def test_latency_gates_only_on_request_and_warns_of_another_machine(cli):
     assert "different machines" in ran.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "loss",
     [
@@ -297,6 +310,7 @@ def test_a_latency_that_has_gone_fails_a_latency_gate(cli, gate, loss):
     assert cli("compare", "base", "new.csv", "--max-latency-increase", 1).status == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", ["all", "sample:40", "decisive:40", "graded:5", "test"])
 def test_its_figures_are_those_of_the_report(cli, suite):
     store("whole", {"bot": rules}, "all")
@@ -308,6 +322,7 @@ def test_its_figures_are_those_of_the_report(cli, suite):
         assert found["costs"][0]["before"] == pytest.approx(reported["cost_steps"])
 
 
+@pytest.mark.slow
 def test_a_pair_compares_engines_of_different_names(cli):
     store("base", {"v1": rules, "other": rules}, BOARDS)
     store("new", {"v2": any_move, "v3": rules, "other": rules}, BOARDS)
@@ -353,6 +368,7 @@ def test_every_format_gives_the_verdict_and_keeps_a_label_as_text(cli):
     }
 
 
+@pytest.mark.slow
 def test_a_changed_bot_fails_against_its_committed_export(cli, run, write):
     write("bot.py", "def choose(board): return board.legal_moves")
     run("-e", "bot.py:choose", "--suite", "sample:30", "--out", "base")
@@ -369,6 +385,7 @@ def searching(plies):
     return lambda board, seed: answer(engine.decide(board).candidates)
 
 
+@pytest.mark.slow
 def test_a_lost_horizon_fails_though_accuracy_rose(gate):
     def careless(board, seed):
         return answer([8]) if board.cells == "xx.oo...." else searching(4)(board, seed)
@@ -396,6 +413,7 @@ def slipping(rate, salt):
     return decide
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rate", "status"), [(0.1, 0), (0.4, 1)])
 def test_with_a_significance_only_a_real_drop_fails(gate, rate, status):
     compare = gate(slipping(0.1, "a"), slipping(rate, "b"), "graded:40", deterministic=False)
@@ -403,3 +421,52 @@ def test_with_a_significance_only_a_real_drop_fails(gate, rate, status):
     assert "--significance" in compare().out
     assert compare("--significance", 0.05).status == status
     assert "paired test" in compare("--significance", 0.05).out
+
+
+def blind_at(depths):
+    """Perfect, but for a wrong move at these depths."""
+
+    def decide(board, seed):
+        right = optimal_moves(board)
+        wrong = [cell for cell in board.legal_moves if cell not in right]
+        return answer(wrong if depth(board) in depths else right)
+
+    return decide
+
+
+def test_a_fall_in_reach_fails_though_accuracy_holds(gate):
+    compare = gate(blind_at([5, 6]), blind_at([2, 3]), "graded:25", deterministic=False)
+    for words in ([], ["--significance", 0.05]):
+        ran = compare(*words)
+        assert (ran.status, "bot: reach fell from 4.00 to 1.00" in ran.out) == (1, True)
+    assert [compare("--max-reach-drop", plies).status for plies in (2.9, 3)] == [1, 0]
+
+
+def test_a_horizon_gates_only_an_engine_that_repeats(gate):
+    def careless(board, seed):
+        return blind_at([1] if board.cells == slip else [])(board, seed)
+
+    slip = next(iter(Suite.named("graded:25"))).cells
+    compare = gate(blind_at([6]), careless, "graded:25")
+    assert [compare(*words).status for words in ([], ["--significance", 0.05])] == [1, 1]
+    alter("new", "UPDATE engines SET is_deterministic = 0")
+    assert compare().status == 0
+
+
+def test_an_engine_that_never_moves_under_its_second_seed_fails(gate):
+    def mute(board, seed):
+        return Outcome(Status.NO_MOVE) if seed else rules(board, seed)
+
+    ran = gate(rules, mute, "graded:10", seeds=2, deterministic=False)("--significance", 0.05)
+    assert (ran.status, "accuracy fell" in ran.out, "newly fails" in ran.out) == (1, True, True)
+
+
+def test_a_name_in_two_unicode_forms_is_one_engine(cli):
+    composed, decomposed = "Zo\u00eb", "Zoe\u0308"
+    store("base", {composed: rules}, BOARDS)
+    store("new", {decomposed: rules, "other": rules}, BOARDS)
+    assert cli("compare", "base", "new", "--min-coverage", 1).status == 0
+    assert cli("compare", "base", "new", "--pair", decomposed, "other").status == 0
+    assert cli("report", "new", "--versus", decomposed, "other").status == 0
+    rows = cli("report", "base", "new", "--engine", decomposed, "--format=json").by_engine
+    assert list(rows) == [f"{composed} (base)", f"{composed} (new)"]

@@ -44,6 +44,7 @@ def test_a_run_and_an_export_join_as_if_they_had_run_together(cli):
         ]
 
 
+@pytest.mark.slow
 def test_a_whole_suite_is_cut_down_to_a_sample_with_its_weights_and_intervals():
     store("whole", {"a": rules}, "all")
     store("sample", {"b": rules}, "sample:40", seed=3)
@@ -90,6 +91,7 @@ def test_runs_with_other_seeds_are_each_complete():
     ]
 
 
+@pytest.mark.slow
 def test_train_and_test_stand_side_by_side():
     for suite in ("train", "test"):
         store(suite, {"bot": rules}, suite)

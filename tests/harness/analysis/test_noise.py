@@ -20,6 +20,8 @@ from scenarios.game import STANDARD
 from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 
+pytestmark = pytest.mark.slow
+
 DRAWS = 200
 LEAST_COVERAGE = 0.92  # 95%, less twice its error
 
@@ -153,7 +155,18 @@ def test_the_paired_test_is_students():
     )
 
 
-def test_a_few_equal_differences_prove_little():
+@pytest.mark.parametrize(
+    ("gains", "p_value"), [([1] * 3, 0.25), ([1] * 5 + [0] * 95, 0.0625), ([0] * 20, 1)]
+)
+def test_a_few_differences_prove_little_and_their_interval_holds_0(gains, p_value):
     sampling = design("ladder:1", 0, is_noisy=False)[1]
-    frames = (pd.DataFrame({"id": range(3), "seed": 0, "score": score}) for score in (1.0, 0.0))
-    assert difference(*(Scores(frame, sampling) for frame in frames)).p_value == 0.25
+    frames = (pd.DataFrame({"id": range(len(gains)), "seed": 0, "score": s}) for s in (gains, 0))
+    gain, found = difference(*(Scores(frame, sampling) for frame in frames))
+    assert found == p_value
+    assert gain.low <= 0 < gain.high
+
+
+def test_seeds_that_agree_on_a_whole_suite_leave_a_difference_exact(report_on):
+    report = report_on({"a": [Rules().decide] * 2, "b": [Random().decide] * 2}, "deep")
+    [row] = report.table("pairs").records
+    assert (row["difference"] > 0, "difference_low" in row) == (True, False)

@@ -92,5 +92,6 @@ def test_pairs_finds_a_difference_and_seldom_invents_one(seeds):
     assert np.mean(pairs_of(0.96, 0.56, seeds, draws=200)[2] < 0.05) >= 0.98
 
 
+@pytest.mark.slow
 def test_pairs_allows_for_engines_whose_quality_varies_by_seed():
     assert np.mean(pairs_of(0.7, 0.7, 5, draws=200, spread=0.1)[2] < 0.05) <= 0.11

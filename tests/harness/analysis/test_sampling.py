@@ -51,6 +51,7 @@ def simulated(game, name, figure):
     return np.array([estimate for estimate in found if not np.isnan(estimate.mean)]).T
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "least_depth"),
     [("sample:20", 0), ("sample:200", 0), ("decisive:100", 1), ("deep:40", 3)],
@@ -65,6 +66,7 @@ def test_a_sample_is_unbiased_and_its_interval_covers(game, name, least_depth, k
     assert np.mean(high - low) / 2 < (4 * mean.std() if kind == "share" else truth)
 
 
+@pytest.mark.slow
 def test_a_breakdown_of_a_sample_is_covered(game):
     truth = game["score"][game["depth"] >= 3].mean()
     _, low, high = simulated(
@@ -73,6 +75,7 @@ def test_a_breakdown_of_a_sample_is_covered(game):
     assert np.mean((low <= truth) & (truth <= high)) >= 0.92
 
 
+@pytest.mark.slow
 def test_a_graded_suite_estimates_the_mean_over_depths(game):
     truth = game[game["depth"] > 0].groupby("depth")["score"].mean().mean()
     mean, low, high = simulated(game, "graded:10", lambda e, rows: e.share(rows["score"]))

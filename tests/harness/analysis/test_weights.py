@@ -40,6 +40,7 @@ def test_any_weight_elsewhere_ends_the_horizon(report_on, stray):
     assert (horizon({2: 1}), horizon({2: 1, stray: 1e-6})) == (1, 0)
 
 
+@pytest.mark.slow
 def test_equal_weights_give_the_figures_of_ties(report_on):
     def weighted(board):
         return dict.fromkeys(Rules().decide(board).candidates, 0.1)
@@ -52,6 +53,7 @@ def test_equal_weights_give_the_figures_of_ties(report_on):
     assert tied["pairs"][0]["only_engine_right"] == 0
 
 
+@pytest.mark.slow
 class TestWholeGames:
     @staticmethod
     def biased(board):
@@ -84,6 +86,7 @@ class TestWholeGames:
         assert "failures" in [table.name for table in report.headlines]
 
 
+@pytest.mark.slow
 def test_symmetry_follows_the_weights_and_not_only_the_cells(report_on):
     def by_kind(board):
         return {cell: 1 + cell % 2 for cell in board.legal_moves}

@@ -41,6 +41,7 @@ def test_the_headline_cost_is_the_first_declared_counter(made_up):
     assert " 1.70e+308 c " in Document([report], Choices(tables=["summary"])).text
 
 
+@pytest.mark.slow
 def test_columns_come_from_any_table(cli, whole_game):
     keys = "win_as_x_vs_perfect,accuracy_depth_2,win_as_x_vs_random"
     rows = cli("report", whole_game, "--columns", keys, "--format", "json").by_engine
@@ -57,6 +58,7 @@ def test_csv_has_whole_labels_intervals_and_no_formula(made_up):
     assert float(row["accuracy_low"]) < float(row["accuracy"]) < float(row["accuracy_high"])
 
 
+@pytest.mark.slow
 def test_provenance_is_a_table_and_a_part_of_each_record(cli, whole_game):
     row = cli("report", whole_game, "--table=provenance", "--format=json").by_engine["rules"]
     assert row["command"].startswith("noughts run -e random -e rules")
@@ -69,6 +71,7 @@ def test_provenance_is_a_table_and_a_part_of_each_record(cli, whole_game):
     assert text.count(row["date"]) == text.count(row["hardware"]) == 1
 
 
+@pytest.mark.slow
 def test_a_run_and_an_export_are_joined_chosen_from_and_renamed(cli, whole_game, write):
     assert cli("export", whole_game, "-o", "old.csv").status == 0
     choice = ("--engine", "rules (old.csv)", "--engine", "random (run)")

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.analysis.estimates import Estimate
+from harness.reporting.formats import escaping
 from harness.reporting.formats import text as formats
 from harness.reporting.formats.labels import ShortLabels, line_pieces
 from harness.reporting.tables.table import ENGINE, Column, Table, write_figure
@@ -100,3 +101,11 @@ def test_a_label_does_not_break_a_markdown_table():
 def test_a_short_label_keeps_the_first_option_longest():
     label = "llm,model=SmolLM2-135M-Instruct,temperature=0,max_tokens=200"
     assert ShortLabels([label], 45)(label) == "llm,model=SmolLM2-135M-Instruct,… (1)"
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [("# a #", r"\# a \#"), ("- a", r"\- a"), ("12. a", r"12\. a"), ("-1.5 c#", "-1.5 c#")],
+)
+def test_text_starts_no_heading_or_list_in_markdown(text, escaped):
+    assert escaping.markdown(text) == escaped

@@ -9,6 +9,8 @@ import pytest
 
 from harness.reporting.document import Choices, Document
 
+pytestmark = pytest.mark.slow
+
 LABEL = r"=[a]|<b>_&_%$#{}~^\input{x}--é中"
 SPEC = "llm.py:choose,url=http://localhost:8080/v1/chat/completions,model=" + "W" * 60 + ",t={}"
 
