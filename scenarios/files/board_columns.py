@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations, permutations
 
 from scenarios.board import EMPTY
@@ -260,5 +259,5 @@ def _with_sides_settled(sheet: Sheet, fit: Fit) -> Fit:
     else:  # OpenSpiel's planes are empty, o, x
         is_empty_first = marks.empty == "1" and not planes.interleaved
         later_is_x = is_empty_first and all(lead(board) <= 0 for board in fit.boards)
-    swapped = replace(fit.notation, marks=Marks(marks.o, marks.x, marks.empty))
+    swapped = Notation(fit.notation.game, Marks(marks.o, marks.x, marks.empty), planes)
     return Fit(fit.sample, fit.columns, swapped) if later_is_x else fit

@@ -8,15 +8,7 @@ from scenarios.errors import InputError
 from scenarios.files import names
 from scenarios.files.board_columns import Fit, named_sides
 from scenarios.files.flags import FileFlags
-from scenarios.files.notation import (
-    Notation,
-    lead,
-    numbering,
-    played_board,
-    reachable,
-    started_by,
-    swapped,
-)
+from scenarios.files.notation import Notation, lead, numbering, reachable, started_by, swapped
 from scenarios.files.rows import Columns, FileError, Row, Sheet, counted, quoted
 from scenarios.files.signs import EMPTY_SIGNS, Signs, plain, sign
 from scenarios.game import Game
@@ -60,11 +52,13 @@ class Boards:
         self.base = None if self._notation.marks else _numbered_from(distinct)
         leads = {lead(cells) for signs in distinct if (cells := self._notation.cells(signs))}
         is_relative = self._has_unnamed_planes() and 1 not in leads  # the mover's plane is first
-        self.mover_column = None
-        if flags.mover is None and not is_relative:
+        self.mover_column = self._given_mover = None
+        if flags.mover is not None:
+            self._given_mover = self._side_named(flags.mover)
+        elif not is_relative:
             self.mover_column = self._find_mover_column([row for row, _ in rows], moves)
         written = [(row, self._written(row, signs)) for row, signs in rows]
-        self.mover = self._usual_mover(flags.mover, {board for _, board in written})
+        self.mover = self._given_mover or self._usual_mover({board for _, board in written})
         self.positions = [
             Position(row, board, row.player(*player) if player else None)
             for row, board in self._playable(written, flags.skip_impossible)
@@ -138,31 +132,30 @@ class Boards:
                 "no cell is missing, or give --marks X,O,EMPTY or --board-column.",
                 row,
             )
-        if notation.is_played:
-            return WrittenBoard(cells, "x", notation.game)
         mover = None if column is None else notation.sides.get(sign(row[column]))
-        leader = None if not lead(cells) else "x" if lead(cells) > 0 else "o"
-        if mover and (board := reachable(cells, notation.game)):
-            if board.is_finished:
-                mover = None
-            elif mover == leader:
-                raise FileError(
-                    f'{mover} is said to be the side to move, but has more marks in "{cells}". '
-                    "Either the boards already show their moves, and must be saved as they were "
-                    "before them, or that column means something else, and --mover overrides it.",
-                    row,
-                )
-        return WrittenBoard(cells, leader or mover, notation.game)
+        leader = "x" if lead(cells) > 0 or notation.is_played else "o" if lead(cells) else None
+        board = reachable(cells, notation.game)
+        if board and board.is_finished:
+            return WrittenBoard(cells, leader, notation.game)
+        if board and lead(cells) and mover == leader:
+            raise FileError(
+                f'{mover} is said to be the side to move, but has more marks in "{cells}". Either '
+                "the boards already show their moves, and must be saved as they were before them, "
+                "or that column means something else, and --mover overrides it.",
+                row,
+            )
+        return WrittenBoard(cells, leader or mover or self._given_mover, notation.game)
 
-    def _usual_mover(self, given: str | None, boards: set[WrittenBoard]) -> str | None:
-        """The side to move on level boards: as given, or the one that started the other boards."""
-        if given is not None:
-            sides = {"x": "x", "o": "o"} | {mark: side for side, mark in self.signs.items()}
-            if sign(given) not in sides:
-                marks = " and ".join(self.signs.values())
-                raise FileError(f"--mover is {quoted(given)}, but the file's marks are {marks}.")
-            return sides[sign(given)]
-        starters = {board.starter for board in boards if board.read("x")}
+    def _side_named(self, text: str) -> str:
+        sides = {"x": "x", "o": "o"} | {mark: side for side, mark in self.signs.items()}
+        if sign(text) not in sides:
+            marks = " and ".join(self.signs.values())
+            raise FileError(f"--mover is {quoted(text)}, but the file's marks are {marks}.")
+        return sides[sign(text)]
+
+    def _usual_mover(self, boards: set[WrittenBoard]) -> str | None:
+        """The side that started the other boards, which is taken to move on the level ones."""
+        starters = {board.starter for board in boards if board.read()}
         if "o" not in starters or ("x" not in starters and self._has_unnamed_planes()):
             return "x"
         # A number that never leads may be the second player, or always the side to move.
@@ -229,7 +222,7 @@ def _not_a_board(fields: tuple[str, ...], notation: Notation) -> str:
     game, text = notation.game, ",".join(fields)
     if notation.is_played:
         try:
-            played_board(text, game)
+            notation.played(text)
         except InputError as error:
             return str(error)
     cause = f"{quoted(text)} is not a board of game {game}"

@@ -6,21 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 
-from scenarios.files import names
+from scenarios.board import EMPTY
+from scenarios.files import moves, names
 from scenarios.files.boards import Boards, Position, WrittenBoard
-from scenarios.files.moves import (
-    Move,
-    changed_cell,
-    could_be_place,
-    list_units,
-    listed_move,
-    real_number,
-    single_move,
-    valued_move,
-    whole_numbers,
-    with_values,
-)
-from scenarios.files.notation import Notation, reachable
+from scenarios.files.moves import Move, list_units, listed_move, single_move, valued_move
+from scenarios.files.notation import Notation, lead, reachable, swapped
 from scenarios.files.readings import Entry, Trial
 from scenarios.files.rows import Columns, FileError, Sheet, runs, sampled
 from scenarios.files.signs import BITS, plain, sign
@@ -35,7 +25,7 @@ def find_moves(
     sheet: Sheet, boards: Boards, given: Columns, player: Columns
 ) -> tuple[Columns, Played, str]:
     """The moves' columns, the move on each board, and an account of their form."""
-    positions, notation, game = boards.positions, boards.fit.notation, boards.fit.notation.game
+    positions, game = boards.positions, boards.fit.notation.game
     taken = {*boards.fit.columns, boards.mover_column, *player, *names.own_columns(sheet.header)}
     spare = [column for column in range(sheet.width) if column not in taken]
     columns = given or _search(sheet, boards, spare)
@@ -46,12 +36,7 @@ def find_moves(
         return [(position, parse(position.row.at(columns))) for position in positions]
 
     if boards.fit.leads_to(columns):
-        played = []
-        for position in positions:
-            fields = position.row.at(columns)
-            after = notation.board_in(fields)
-            played.append((position, changed_cell(position.board.cells, after, " ".join(fields))))
-        return columns, played, "the next board"
+        return columns, [_to_next(each, columns, boards) for each in positions], "the next board"
     if len(columns) in (1, *list_units(game)) and _holds_values(positions, columns, game):
         return columns, parsed(columns, lambda fields: valued_move(fields, game)), _HIGHEST
     _require_form(sheet, columns, game)
@@ -69,10 +54,23 @@ def find_moves(
     for position, action in parsed(columns[:-1], single_move):
         states[position.board, position.player].append((position, action))
     played = [
-        (rows[0][0], with_values([(action, each.row[columns[-1]]) for each, action in rows]))
+        (rows[0][0], moves.with_values([(action, each.row[columns[-1]]) for each, action in rows]))
         for rows in states.values()
     ]
     return columns, played, f"a row for each action; {_HIGHEST}"
+
+
+def _to_next(position: Position, columns: Columns, boards: Boards) -> tuple[Position, Move]:
+    """The one cell that has gained a mark. On a level board, that mark shows whose turn it was."""
+    (before, starter, _), fields = position.board, position.row.at(columns)
+    after, text = boards.fit.notation.board_in(fields) or "", " ".join(fields).strip()
+    changed = [cell for cell, mark in enumerate(after) if mark != before[cell]]
+    if len(changed) == 1 and (mark := after[changed[0]]) != EMPTY:
+        starter = starter or mark
+        if mark == (swapped(starter) if lead(before) else starter):
+            board = position.board._replace(starter=starter)
+            return position._replace(board=board), Move((changed[0],), unit="cells")
+    return position, Move() if after == before or not sign(text) else Move(unreadable=text)
 
 
 def _require_form(sheet: Sheet, columns: Columns, game: Game) -> None:
@@ -184,8 +182,8 @@ def _trials(sample: Sequence[Position], columns: Columns, game: Game) -> list[Tr
 def _holds_values(positions: Sequence[Position], columns: Columns, game: Game) -> bool:
     """Whether the columns give values by cell, and not a mask, tied cells or another board."""
     sample = {row.at(columns) for row, *_ in sampled(positions)}
-    moves = [valued_move(fields, game) for fields in sample]
-    if sum(bool(move.values) - bool(move.unreadable) for move in moves) <= 0:
+    parsed = [valued_move(fields, game) for fields in sample]
+    if sum(bool(move.values) - bool(move.unreadable) for move in parsed) <= 0:
         return False
     usual = Notation(game)
     for row, *_ in positions:  # every row, since most of a table may be untrained zeros
@@ -214,7 +212,7 @@ def _value_column(
     value, name = choices[0], names.key(sheet.name(choices[0]))
     tables = defaultdict[tuple[WrittenBoard, str | None], dict[Move, float | None]](dict)
     for row, board, player in positions:
-        tables[board, player][single_move(row.at(action))] = real_number(row[value])
+        tables[board, player][single_move(row.at(action))] = moves.real_number(row[value])
     values = [set(table.values()) - {None} for table in tables.values()]
     if sum(map(len, tables.values())) < len(positions) or not any(values):
         return ()
@@ -242,9 +240,10 @@ def _is_row_and_column(
     if second in {"col", "column"} | names.VALUE:
         return second in ("col", "column")
     pairs = [
-        whole_numbers(" ".join(map(sign, r.at(columns)))) or [] for r, *_ in sampled(positions)
+        moves.whole_numbers(" ".join(map(sign, r.at(columns)))) or []
+        for r, *_ in sampled(positions)
     ]
-    return sum(could_be_place(p, game) and min(p) >= 0 for p in pairs) > 0.75 * len(pairs)
+    return sum(moves.could_be_place(p, game) and min(p) >= 0 for p in pairs) > 0.75 * len(pairs)
 
 
 def _has_decimal_commas(
@@ -255,9 +254,12 @@ def _has_decimal_commas(
     with_commas = [text for text in texts if "," in text]
     if len(with_commas) > 1 and all(re.fullmatch(r"-?\d+,0+", text) for text in with_commas):
         return True
-    lists = [numbers for text in texts if (numbers := whole_numbers(text))]
+    lists = [numbers for text in texts if (numbers := moves.whole_numbers(text))]
     is_ours = names.is_export(sheet.header) or names.key(sheet.name(columns[0])) in names.OWN_KEY
-    if sum(could_be_place(numbers, game) for numbers in lists) > 0.75 * len(lists) and not is_ours:
+    if (
+        sum(moves.could_be_place(numbers, game) for numbers in lists) > 0.75 * len(lists)
+        and not is_ours
+    ):
         raise FileError(
             f"every move in {sheet.label(columns)} is a few small numbers, which could "
             'be tied cells or a row and a column. Use columns "row" and "col", or a mask.'

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from scenarios.board import EMPTY
 from scenarios.files.signs import BITS, NOTHING, list_items, plain, sign
 from scenarios.game import Game
 
@@ -23,7 +22,6 @@ class Move(NamedTuple):
     actions: tuple[int | tuple[int, int], ...] = ()  # each a number, or a row and a column
     values: tuple[float, ...] | None = None  # in a Q-table, one for each action
     unit: str | None = None  # "cells" or "columns", if its form shows that, and counts from 0
-    mark: str | None = None  # the one that it adds, if it is written as the next board
     unreadable: str | None = None  # the text, if that is no move
 
     def numbers(self, base: int, game: Game) -> list[int]:
@@ -95,16 +93,6 @@ def with_values(entries: Sequence[tuple[Move, str]]) -> Move:
                 return Move(unreadable=text.strip())
             values[action.actions[0]] = value
     return Move(tuple(values), tuple(values.values()))
-
-
-def changed_cell(before: str, after: str | None, text: str) -> Move:
-    """The one cell that has gained a mark. `after` is the board in `text`, if it holds one."""
-    if after == before or not sign(text):
-        return Move()
-    changed = [cell for cell, mark in enumerate(after or "") if mark != before[cell]]
-    if after and len(changed) == 1 and after[changed[0]] != EMPTY:
-        return Move((changed[0],), unit="cells", mark=after[changed[0]])
-    return Move(unreadable=text.strip())
 
 
 def game_moves(fields: Sequence[str], game: Game) -> tuple[Move, ...]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from scenarios.board import EMPTY, Board
@@ -60,28 +60,24 @@ class Planes:
         return tuple(str(cell.find("1") + 1) for cell in by_cell)
 
 
-@dataclass(frozen=True, slots=True)
 class Notation:
     """The way in which a file writes its boards."""
 
-    game: Game
-    marks: Marks | None = None  # None for the usual signs, which each board makes plain
-    planes: Planes | None = None
-    is_played: bool = False  # a board is the columns played, as in 4453
-    _known: dict[tuple[str, ...], Signs | None] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
+    def __init__(
+        self,
+        game: Game,
+        marks: Marks | None = None,  # None for the usual signs, which each board makes plain
+        planes: Planes | None = None,
+        is_played: bool = False,  # a board is the columns played, as in 4453
+    ) -> None:
+        self.game, self.marks, self.planes, self.is_played = game, marks, planes, is_played
+        self.signs = cache(self._signs)
 
-    def signs(self, fields: tuple[str, ...]) -> Signs | None:
+    def _signs(self, fields: tuple[str, ...]) -> Signs | None:
         """The signs of the board in these fields, or None if they hold no board."""
-        if fields not in self._known:
-            self._known[fields] = self._parse(fields)
-        return self._known[fields]
-
-    def _parse(self, fields: tuple[str, ...]) -> Signs | None:
         if self.is_played:
             with suppress(InputError):
-                return tuple(played_board(fields[0], self.game))
+                return tuple(self.played(fields[0]))
         if self.planes:
             bits = plane_bits(fields, self.game)
             is_whole = len(bits) == self.planes.count * self.game.size
@@ -89,12 +85,14 @@ class Notation:
         signs = board_signs(fields, self.game)
         return signs if signs and all(map(self.is_sign, set(signs))) else None
 
+    def played(self, field: str) -> Board:
+        """The board after the columns in a field. A data frame may have made them a float."""
+        columns = plain(field).strip().removesuffix(".0")
+        return Board.parse(columns, self.game) if sign(columns) else Board.empty(self.game)
+
     def is_sign(self, text: str) -> bool:
-        if text in EMPTY_SIGNS or text in _LETTERS or text in _NUMBERS:
-            return True
-        if self.marks and text in self.marks:
-            return True
-        return len(text) <= 2 and text.isdecimal() and int(text) <= self.game.size
+        is_number = len(text) <= 2 and text.isdecimal() and int(text) <= self.game.size
+        return is_number or text in EMPTY_SIGNS or text in ("x", "o", "-1", *(self.marks or ()))
 
     def is_board(self, text: str) -> bool:
         """Whether a field holds a board in any notation, planes included."""
@@ -141,12 +139,6 @@ def numbering(signs: Signs) -> int | None:
         return None
     offsets = {int(each) - cell for cell, each in enumerate(signs) if each.isdecimal()}
     return offsets.pop() if offsets in ({0}, {1}) else None
-
-
-def played_board(field: str, game: Game) -> Board:
-    """The board after the columns in a field. A data frame may have made them a float."""
-    columns = plain(field).strip().removesuffix(".0")
-    return Board.parse(columns, game) if sign(columns) else Board.empty(game)
 
 
 def swapped(cells: str) -> str:

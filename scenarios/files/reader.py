@@ -217,11 +217,8 @@ def _records(sheet: Sheet, layout: Layout, trial: Trial, reply: Columns) -> list
     for entry, rows, players in layout.items:
         turns = zip(trial.choices[entry], entry.moves, cycle(rows), cycle(players), strict=False)
         for choice, move, row, player in turns:
-            unreadable = move.unreadable
-            if choice.is_illegal and move.mark and not choice.cells:
-                unreadable = f"a next board with one more {move.mark}"
             texts = (row[each[0]] if each else None for each in (reply, prompt))
-            records.append(Record(choice.board, choice.cells, unreadable, player, *texts))
+            records.append(Record(choice.board, choice.cells, move.unreadable, player, *texts))
     return records
 
 

@@ -9,7 +9,8 @@ Scores can thus cause a refusal, but never choose a reading.
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -77,22 +78,15 @@ class Choice(NamedTuple):
     is_off_board: bool
 
 
-def play(entry: Entry, reading: Reading) -> list[Choice]:
+def _play(entry: Entry, reading: Reading) -> Iterator[Choice]:
     """The entry's moves, up to the end of the game or the first that is not legal."""
-    board, choices = entry.start.read(reading.mover) or entry.start.read(), list[Choice]()
+    board = entry.start.read(reading.mover) or entry.start.read()
     assert board is not None, "impossible boards have been refused"
-    for move in entry.moves:
-        if choices:
-            last = choices[-1]
-            if last.is_illegal or not last.cells or (board := board.play(*last.cells)).is_finished:
-                break
-        choice = _choice(board, move, reading)
-        if move.mark and board.ply:  # the next board must have gained a mark of the side to move
-            is_swapped = (entry.start.starter or reading.mover) == "o"
-            if move.mark != (board.opponent if is_swapped else board.to_move):
-                choice = Choice(board, (), True, False)
-        choices.append(choice)
-    return choices
+    yield (last := _choice(board, entry.moves[0], reading))
+    for move in entry.moves[1:]:
+        if last.is_illegal or not last.cells or (board := board.play(*last.cells)).is_finished:
+            return
+        yield (last := _choice(board, move, reading))
 
 
 def _choice(board: Board, move: Move, reading: Reading) -> Choice:
@@ -119,7 +113,7 @@ class Trial:
 
     def __init__(self, reading: Reading, entries: Mapping[Entry, int]) -> None:
         self.reading = reading
-        self.choices = {entry: play(entry, reading) for entry in entries}
+        self.choices = {entry: list(_play(entry, reading)) for entry in entries}
         self.total = self.illegal = self.strays = 0
         for entry, choices in self.choices.items():
             last, count = choices[-1], entries[entry]
@@ -162,8 +156,7 @@ def open_readings(layout: Layout, flags: FileFlags) -> list[Reading]:
     """The readings that the flags and the forms of the boards and moves leave open."""
     starts = {item.entry.start for item in layout.items}
     moves = {move for item in layout.items for move in item.entry.moves}
-    is_level = flags.mover is None and not all(start.starter for start in starts)
-    sides = "xo" if is_level else layout.mover or "x"
+    sides = (layout.mover or "x") if all(start.starter for start in starts) else "xo"
     if not (movers := [side for side in sides if all(start.read(side) for start in starts)]):
         raise FileError('x started some games and o others. Add a column "to_move".')
     units, bases = ["cells"], [0]
@@ -189,16 +182,8 @@ def allowed(trials: list[Trial], layout: Layout, flags: FileFlags) -> list[Trial
     units = {trial.reading.moves_are for trial in left or trials}
     if flags.move_base is not None and len(units) == 1:
         return left or trials
-    # A change of base must not rescue a player who keeps to the board, but plays taken cells.
-    bases = {trial.reading.move_base for trial in left}
-    is_rescued = any(
-        trial.is_all_taken(least=1) or (not trial.strays and all(each.strays for each in left))
-        if layout.has_usual_base(trial.reading)
-        else trial.is_all_taken()
-        for trial in trials
-        if trial.reading.moves_are in units and trial.reading.move_base not in bases
-    )
-    if left and not is_rescued:
+    rivals = [trial for trial in trials if trial.reading.moves_are in units]
+    if left and not any(_is_likelier(trial, left, layout) for trial in rivals):
         return left
     shares = {
         f"as {trial.reading.moves_are} from {trial.reading.move_base}": trial.illegal / trial.total
@@ -213,38 +198,43 @@ def allowed(trials: list[Trial], layout: Layout, flags: FileFlags) -> list[Trial
     )
 
 
+def _is_likelier(trial: Trial, left: list[Trial], layout: Layout) -> bool:
+    """Whether a dropped base may be right, and the other only rescues a player of taken cells."""
+    if trial.strays or any(each.reading.move_base == trial.reading.move_base for each in left):
+        return False
+    if layout.has_usual_base(trial.reading):
+        return trial.is_all_taken(least=1) or all(each.strays for each in left)
+    return trial.is_all_taken()
+
+
 def choose(trials: list[Trial], layout: Layout, budget: int | None) -> Trial:
     """The trial to use. `budget` is for the search of each board, or None if nothing is scored."""
     usual = [trial for trial in trials if trial.reading.mover == layout.mover] or trials
     usual = [trial for trial in usual if layout.has_usual_base(trial.reading)] or usual
-    first, doubts = usual[0], []
-    for other in usual[1:] + [trial for trial in trials if trial not in usual]:
-        differing = [entry for entry, own in first.choices.items() if own != other.choices[entry]]
-        if budget is None or not differing:
-            doubts += [(other, differing[0])] if differing and other in usual else []
-            continue
-        compared = differing
-        if not is_solvable(differing[0].start.game):
-            compared = list(sampled(differing, _MOST_SEARCHED))
-        gains = {
-            entry: _gain(first.choices[entry], other.choices[entry], budget) for entry in compared
-        }
-        unlike = [entry for entry in compared if any(gains[entry])]
-        if (unlike or compared != differing) if other in usual else _is_better(gains):
-            doubts.append((other, (unlike or differing)[0]))
+    first, doubts = usual[0], {}
+    for other in trials:
+        gains = _gains(first, other, budget)
+        unlike = [entry for entry in gains if any(gains[entry])]
+        if unlike and (other in usual or _is_better(gains)):
+            doubts[other] = unlike[0]
     if doubts:
-        raise _unsettled([first, *(trial for trial, _ in doubts)], doubts[0][1], layout)
+        raise _unsettled([first, *doubts], next(iter(doubts.values())), layout)
     return first
 
 
-def _gain(ones: list[Choice], others: list[Choice], budget: int) -> tuple[float, int]:
-    """How much more the others score, and how many more of them are legal."""
-    pairs = zip(ones, others, strict=False)
-    try:
-        gain = sum(_score(other, budget) - _score(one, budget) for one, other in pairs)
-    except Unsettled:
-        gain = math.nan  # neither alike nor better
-    return gain, ones[-1].is_illegal - others[-1].is_illegal
+def _gains(first: Trial, other: Trial, budget: int | None) -> dict[Entry, tuple[float, int]]:
+    """Where the other differs, its gain in score (NaN if unknown) and in legal moves."""
+    differing = [entry for entry, own in first.choices.items() if own != other.choices[entry]]
+    scored = {*sampled(differing, _MOST_SEARCHED)}
+    gains = {}
+    for entry in differing:
+        ones, others, gain = first.choices[entry], other.choices[entry], math.nan
+        if budget and (entry in scored or is_solvable(entry.start.game)):
+            with suppress(Unsettled):
+                pairs = zip(ones, others, strict=False)
+                gain = sum(_score(after, budget) - _score(one, budget) for one, after in pairs)
+        gains[entry] = gain, ones[-1].is_illegal - others[-1].is_illegal
+    return gains
 
 
 @lru_cache(maxsize=2**12)
@@ -278,9 +268,9 @@ def _unsettled(trials: list[Trial], entry: Entry, layout: Layout) -> FileError:
         reading["mover"] = layout.signs[reading["mover"]]
         flags = " ".join(f"--{part.replace('_', '-')} {reading[part]}" for part in parts)
         board, cells, is_illegal, _ = trial.choices[entry][-1]
-        is_swapped = (entry.start.starter or trial.reading.mover) == "o"
         side, marks = board.to_move, board.cells
-        side, marks = (swapped(side), swapped(marks)) if is_swapped else (side, marks)
+        if (entry.start.starter or trial.reading.mover) == "o":
+            side, marks = swapped(side), swapped(marks)
         action = "moves illegally" if is_illegal else "plays [ ]" if cells else "is to move"
         drawn = [f"[{mark}]" if cell in cells else f" {mark} " for cell, mark in enumerate(marks)]
         width = board.game.columns

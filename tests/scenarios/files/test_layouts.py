@@ -338,7 +338,7 @@ class TestNextBoards:
         assert [(each.moves, each.unreadable) for each in records] == [
             ((), None),
             ((), "xoo......"),
-            ((), "a next board with one more x"),
+            ((), "xx......."),
         ]
 
     def test_they_show_whose_turn_it_was(self, save):
