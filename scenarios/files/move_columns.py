@@ -2,54 +2,64 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import pairwise
 
 from scenarios.board import EMPTY
 from scenarios.files import moves, names
+from scenarios.files.board_columns import Fit
 from scenarios.files.boards import Boards, Position, WrittenBoard
 from scenarios.files.moves import Move, list_units, listed_move, single_move, valued_move
 from scenarios.files.notation import Notation, lead, reachable, swapped
 from scenarios.files.readings import Entry, Trial
 from scenarios.files.rows import Columns, FileError, Sheet, runs, sampled
-from scenarios.files.signs import BITS, plain, sign
+from scenarios.files.signs import plain, sign
 from scenarios.game import Game
 
 Played = list[tuple[Position, Move]]
 
-_HIGHEST = "the move is the legal one with the highest value"
+_RESULTS = {"-1", "0", "1"}
+_VALUES = "values; the move is the legal one with the highest"
 
 
 def find_moves(
     sheet: Sheet, boards: Boards, given: Columns, player: Columns
 ) -> tuple[Columns, Played, str]:
     """The moves' columns, the move on each board, and an account of their form."""
-    positions, game = boards.positions, boards.fit.notation.game
     taken = {*boards.fit.columns, boards.mover_column, *player, *names.own_columns(sheet.header)}
     spare = [column for column in range(sheet.width) if column not in taken]
     columns = given or _search(sheet, boards, spare)
+    if not given and len(columns) <= 2:
+        columns += _value_column(sheet, boards.positions, columns, spare)
     sheet.require_short(columns)
+    return columns, *_parse(sheet, boards.fit, boards.positions, columns)
+
+
+def _parse(
+    sheet: Sheet, fit: Fit, positions: Sequence[Position], columns: Columns
+) -> tuple[Played, str]:
+    """The moves in these columns, in the form that their number and contents show."""
+    game = fit.notation.game
 
     def parsed(columns: Columns, parse: Callable[[tuple[str, ...]], Move]) -> Played:
         parse = cache(parse)
         return [(position, parse(position.row.at(columns))) for position in positions]
 
-    if boards.fit.leads_to(columns):
-        return columns, [_to_next(each, columns, boards) for each in positions], "the next board"
+    if fit.leads_to(columns):
+        return [_to_next(each, columns, fit.notation) for each in positions], "the next board"
     if len(columns) in (1, *list_units(game)) and _holds_values(positions, columns, game):
-        return columns, parsed(columns, lambda fields: valued_move(fields, game)), _HIGHEST
-    _require_form(sheet, columns, game)
-    if len(columns) > 3:
-        return columns, parsed(columns, lambda fields: listed_move(fields, game)), "a mask"
-    if not given:
-        columns += _value_column(sheet, positions, columns, spare)
+        return parsed(columns, lambda fields: valued_move(fields, game)), _VALUES
     if len(columns) == 1:
         comma = "." if _has_decimal_commas(sheet, positions, columns, game) else ","
         played = parsed(columns, lambda fields: listed_move([fields[0].replace(",", comma)], game))
-        return columns, played, "a move on each row, or tied moves"
+        return played, "a move on each row, or tied moves"
+    if len(columns) > 3:
+        return parsed(columns, lambda fields: listed_move(fields, game)), "a mask"
+    if not game.has_straight_lines and names.find(sheet.header, {"layer", "level", "plane", "z"}):
+        raise FileError("a move cannot be given by its layer. Give the number of its cell.")
     if len(columns) == 2 and _is_row_and_column(sheet, positions, columns, game):
-        return columns, parsed(columns, single_move), "a row and a column"
+        return parsed(columns, single_move), "a row and a column"
     states = defaultdict(list)
     for position, action in parsed(columns[:-1], single_move):
         states[position.board, position.player].append((position, action))
@@ -57,13 +67,13 @@ def find_moves(
         (rows[0][0], moves.with_values([(action, each.row[columns[-1]]) for each, action in rows]))
         for rows in states.values()
     ]
-    return columns, played, f"a row for each action; {_HIGHEST}"
+    return played, f"a row for each action, with {_VALUES}"
 
 
-def _to_next(position: Position, columns: Columns, boards: Boards) -> tuple[Position, Move]:
+def _to_next(position: Position, columns: Columns, notation: Notation) -> tuple[Position, Move]:
     """The one cell that has gained a mark. On a level board, that mark shows whose turn it was."""
     (before, starter, _), fields = position.board, position.row.at(columns)
-    after, text = boards.fit.notation.board_in(fields) or "", " ".join(fields).strip()
+    after, text = notation.board_in(fields) or "", " ".join(fields).strip()
     changed = [cell for cell, mark in enumerate(after) if mark != before[cell]]
     if len(changed) == 1 and (mark := after[changed[0]]) != EMPTY:
         starter = starter or mark
@@ -71,17 +81,6 @@ def _to_next(position: Position, columns: Columns, boards: Boards) -> tuple[Posi
             board = position.board._replace(starter=starter)
             return position._replace(board=board), Move((changed[0],), unit="cells")
     return position, Move() if after == before or not sign(text) else Move(unreadable=text)
-
-
-def _require_form(sheet: Sheet, columns: Columns, game: Game) -> None:
-    if len(columns) not in (1, 2, 3, *list_units(game)):
-        raise FileError(
-            f"--move-column names {len(columns)} columns. Beside a board, a move is in one; in a "
-            "row and a column; in an action and its value; or in one for each cell."
-        )
-    has_layers = names.find(sheet.header, {"layer", "level", "plane", "z"})
-    if len(columns) in (2, 3) and has_layers and not game.has_straight_lines:
-        raise FileError("a move cannot be given by its layer. Give the number of its cell.")
 
 
 def named_moves(sheet: Sheet, spare: Sequence[int], game: Game) -> list[Columns]:
@@ -111,10 +110,10 @@ def _search(sheet: Sheet, boards: Boards, spare: list[int]) -> Columns:
         is_renamed = names.own_columns(sheet.header) and not names.find(sheet.header, names.OWN_KEY)
         replies = names.find(sheet.header, {"reply", "output", "completion"})
         choices += [(column,) for column in others if is_renamed or column in replies] or [
-            columns for columns in _by_contents(sheet, boards, others) if len(columns) == 1
+            columns
+            for columns in _by_contents(sheet, boards, others)
+            if not boards.fit.leads_to(columns)
         ]
-    spans = [run for run in runs(sheet.width, [len(boards.fit.columns)]) if {*run} <= {*spare}]
-    choices = choices or [run for run in spans if boards.fit.leads_to(run)][:1]
     match choices or _by_contents(sheet, boards, spare):
         case [columns]:
             return columns
@@ -134,49 +133,34 @@ def _search(sheet: Sheet, boards: Boards, spare: list[int]) -> Columns:
 
 
 def _by_contents(sheet: Sheet, boards: Boards, spare: list[int]) -> list[Columns]:
-    """The columns, masks and sets of values that read as moves."""
-    positions, game = boards.positions, boards.fit.notation.game
-    sample = sampled(positions)
-    named_otherwise = names.find(sheet.header, names.OTHER_MOVES)
-    named_otherwise += names.find(sheet.header, names.MOVER | names.GAME)
-    spare = [c for c in spare if c not in named_otherwise and not sheet.counts_rows(c, least=4)]
-    signs = {column: {sign(row[column]) for row, *_ in positions} for column in spare}
-    filled: list[Columns] = [(column,) for column in spare if signs[column] != {""}]
-    spans = [run for run in runs(sheet.width, list_units(game)) if {*run} <= {*spare}]
-    masks = [run for run in spans if all(signs[column] <= BITS.keys() for column in run)]
-    if not sheet.header:
-        if len(only := masks or filled) == 1:  # however badly it plays, unless it holds results
-            are_results = len(positions) >= 5 and signs[only[0][0]] <= {"-1", "0", "1"}
-            return [] if are_results and not masks else only
-        valued = [run for run in spans if not masks and _holds_values(sample, run, game)]
-        if len(valued) == 1:
-            return valued
-        if len(filled) == 2 and _value_column(sheet, positions, filled[0], list(filled[1])):
-            return filled[:1]
-    trials = {columns: _trials(sample, columns, game) for columns in masks or filled}
-    likely = [columns for columns in trials if any(trial.fits for trial in trials[columns])]
-    if not sheet.header and not masks and len(positions) >= 3:  # a row and a column
-        pairs = (one + other for one, other in pairwise(filled))
-        likely += [p for p in pairs if any(not t.illegal for t in _trials(sample, p, game))]
-    return (
-        likely
-        or [columns for columns in filled if _holds_values(sample, columns, game)]
-        or [columns for columns in trials if any(trial.is_all_taken() for trial in trials[columns])]
-    )
+    """The widest runs of columns whose moves are mostly legal or, failing that, all taken."""
+    fit, game, sample = boards.fit, boards.fit.notation.game, sampled(boards.positions)
+    others = names.find(sheet.header, names.OTHER_MOVES) + names.find(sheet.header, names.MOVER)
+    spare = [c for c in spare if c not in others and not sheet.counts_rows(c, least=4)]
+    filled = [(c,) for c in spare if any(row[c].strip() for row, *_ in boards.positions)]
+    if not sheet.header and len(filled) in (1, 2):
+        are_results = len(sample) >= 5 and {sign(r[filled[0][0]]) for r, *_ in sample} <= _RESULTS
+        is_table = _value_column(sheet, boards.positions, filled[0], list(filled[-1]))
+        if is_table or (len(filled) == 1 and not are_results):
+            return filled[:1]  # however badly it plays
+    lengths = [1, len(fit.columns), *list_units(game), 1 if sheet.header else 2]
+    trials = {}
+    for run in (run for run in runs(sheet.width, lengths) if {*run} <= {*spare}):
+        with suppress(FileError):
+            played, form = _parse(sheet, fit, sample, run)
+            entries = Counter(Entry(each.board, (move,)) for each, move in played if move != Move())
+            # Any numbers pass for values, so several columns of them need more to go by.
+            is_arbitrary = len(run) > 1 and _VALUES in form and (sheet.header or form != _VALUES)
+            found = [] if is_arbitrary else Trial.of_numberings(entries, game)
+            trials[run] = [] if any(map(_lists_legal_moves, found)) else found
+    likely = [run for run in trials if fit.leads_to(run)][:1]
+    likely = likely or [run for run in trials if any(trial.fits for trial in trials[run])]
+    likely = likely or [run for run in trials if any(each.is_all_taken() for each in trials[run])]
+    return [run for run in likely if not any({*run} < {*other} for other in likely)]
 
 
-def _trials(sample: Sequence[Position], columns: Columns, game: Game) -> list[Trial]:
-    """The columns' moves in each numbering; or nothing, if they only list the legal moves."""
-    entries = Counter[Entry]()
-    for row, board, _ in sample:
-        fields = row.at(columns)
-        move = single_move(fields) if len(columns) == 2 else listed_move(fields, game)
-        entries.update([Entry(board, (move,))] if move != Move() else [])
-    trials = Trial.of_numberings(entries, game)
-    for trial in trials:
-        if all({*each.cells} == {*each.board.legal_moves} for [each] in trial.choices.values()):
-            return []
-    return trials
+def _lists_legal_moves(trial: Trial) -> bool:
+    return all({*each.cells} == {*each.board.legal_moves} for [each] in trial.choices.values())
 
 
 def _holds_values(positions: Sequence[Position], columns: Columns, game: Game) -> bool:
@@ -239,11 +223,14 @@ def _is_row_and_column(
     second = names.key(sheet.name(columns[1]))
     if second in {"col", "column"} | names.VALUE:
         return second in ("col", "column")
-    pairs = [
-        moves.whole_numbers(" ".join(map(sign, r.at(columns)))) or []
-        for r, *_ in sampled(positions)
-    ]
-    return sum(moves.could_be_place(p, game) and min(p) >= 0 for p in pairs) > 0.75 * len(pairs)
+    texts = [" ".join(map(sign, row.at(columns))) for row, *_ in sampled(positions)]
+    return _are_places(texts, game)
+
+
+def _are_places(texts: Iterable[str], game: Game) -> bool:
+    """Whether most of the texts that hold whole numbers could be a row and a column."""
+    lists = [moves.whole_numbers(text) or [] for text in texts if re.search(r"\d", text)]
+    return sum(moves.could_be_place(numbers, game) for numbers in lists) > 0.75 * len(lists)
 
 
 def _has_decimal_commas(
@@ -254,12 +241,8 @@ def _has_decimal_commas(
     with_commas = [text for text in texts if "," in text]
     if len(with_commas) > 1 and all(re.fullmatch(r"-?\d+,0+", text) for text in with_commas):
         return True
-    lists = [numbers for text in texts if (numbers := moves.whole_numbers(text))]
     is_ours = names.is_export(sheet.header) or names.key(sheet.name(columns[0])) in names.OWN_KEY
-    if (
-        sum(moves.could_be_place(numbers, game) for numbers in lists) > 0.75 * len(lists)
-        and not is_ours
-    ):
+    if _are_places(texts, game) and not is_ours:
         raise FileError(
             f"every move in {sheet.label(columns)} is a few small numbers, which could "
             'be tied cells or a row and a column. Use columns "row" and "col", or a mask.'

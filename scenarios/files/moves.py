@@ -117,7 +117,7 @@ def could_be_place(numbers: Sequence[int], game: Game) -> bool:
     if len(numbers) == 3 and game.rows > game.columns and not game.has_straight_lines:
         return max(numbers) <= game.columns
     short, long = sorted((game.rows, game.columns))
-    return len(numbers) == 2 and min(numbers) <= short and max(numbers) <= long
+    return len(numbers) == 2 and 0 <= min(numbers) <= short and max(numbers) <= long
 
 
 def whole_numbers(text: str) -> list[int] | None:

@@ -92,7 +92,9 @@ def _end_of_heading(rows: list[Row], notation: Notation) -> tuple[int, bool]:
     above = [(i, row) for i, row in enumerate(head[:first]) if not row.is_blank]
     width = max(map(_filled_width, head[first:]), default=0)
     for i, row in reversed(above):
-        if names.find(row.fields, names.KNOWN) or names.cell_groups(row.fields, game.size):
+        if names.find(row.fields, names.KNOWN | names.SEQUENCE) or names.cell_groups(
+            row.fields, game.size
+        ):
             return i + 1, True
     if first is None or not above:
         return 0, False
