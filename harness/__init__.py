@@ -1,6 +1,6 @@
 """Running, storing, scoring and reporting.
 
-The names below and those of `harness.testing` are public. Every other module may change.
+Programs import `noughts`, which has the names below and those of `harness.testing`.
 """
 
 from typing import TYPE_CHECKING

@@ -26,9 +26,9 @@ RELEASED = json.loads((TESTS / "released-surface.json").read_text())
 RUNS = sorted(report.parent for report in TESTS.glob("harness/stores/*/report.json"))
 SAVED = [path for run in RUNS for path in (run / "run.sqlite", *sorted(run.glob("export.*")))]
 # Figures that a release got wrong, by the pattern of their keys.
-CORRECTED = re.compile(r"p_value|reach|^pairs\..*_(low|high)$")
+CORRECTED = r"p_value|reach|^pairs\..*_(low|high)$"
 # An untimed run leaves these out of its export, which is then the same every time.
-OF_TIMED_EXPORTS = ("boards_per_second", "provenance.date", "provenance.command")
+OF_TIMED_EXPORTS = r"boards_per_second|provenance\.(date|command)"
 
 
 def git(*words):
@@ -135,11 +135,12 @@ def test_a_released_run_reports_the_releases_figures(cli, saved):
     path, folder = saved
     found = cli("report", path, "--format", "json").by_engine
     for record in json.loads((folder / "report.json").read_text("utf-8")):
-        expected = {k: v for k, v in leaves(record).items() if v is not None}
-        expected = {k: v for k, v in expected.items() if not CORRECTED.search(k)}
-        if record["engine"] == "bot.py:model":  # 5e67b68 left out a varying engine's own doubt
-            expected = {k: v for k, v in expected.items() if not k.endswith(("_low", "_high"))}
+        expected, now = leaves(record), leaves(found[record["engine"]])
+        wrong = CORRECTED
+        if record["engine"] == "bot.py:model" or record["game"] == "cubes":
+            # The release left out a varying engine's own doubt, or counted twins as distinct.
+            wrong += "|_(low|high)$"
         if "export" in path and not record.get("latency_median_ms"):
-            expected = {k: v for k, v in expected.items() if k not in OF_TIMED_EXPORTS}
-        now = leaves(found[record["engine"]])
-        assert {key: now.get(key) for key in expected} == pytest.approx(expected)
+            wrong += f"|{OF_TIMED_EXPORTS}"
+        kept = {k: v for k, v in expected.items() if v is not None and not re.search(wrong, k)}
+        assert {key: now.get(key) for key in kept} == pytest.approx(kept)

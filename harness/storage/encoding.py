@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import msgspec
 
+from engines.counters import CostCounter
 from harness.model.outcome import Outcome, Status
 from scenarios.game import MAX_CELLS, Game, cells_of, mask_of
 from scenarios.search import Label
@@ -60,6 +61,10 @@ def decode_fields(kind: type[Named], fields: Fields) -> Named:
         raise ValueError(
             f"the {kind.__name__.lower()} cannot be {fields!r:.200} ({error})"
         ) from None
+
+
+def decode_counters(text: str) -> tuple[CostCounter, ...]:
+    return tuple(decode_json(text, list[CostCounter], "list of counters", strict=False))
 
 
 def encode_game(game: Game) -> str | None:

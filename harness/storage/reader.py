@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from engines.counters import CostCounter
 from harness.model.limits import MAX_SEEDS
 from harness.model.outcome import Status
 from harness.model.provenance import Machine
@@ -24,6 +23,7 @@ from harness.storage import database
 from harness.storage.decisions import CHUNK, COST, as_text, compact
 from harness.storage.encoding import (
     decode_costs,
+    decode_counters,
     decode_game,
     decode_json,
     decode_label,
@@ -40,6 +40,12 @@ _TEXT_OR_NULL = (str, NoneType)
 _NUMBER_OR_NULL = (int, float, NoneType)
 _UNSEEN = -1  # in place of an id
 
+_ENGINE_COLUMNS: dict[str, Any] = {
+    **dict.fromkeys(("id", "seeds", "is_deterministic"), int),
+    **dict.fromkeys(("label", "spec", "summary", "footnote"), str),
+    **dict.fromkeys(("options", "limits", "counters", "ignored_changes"), str),  # JSON
+    **dict.fromkeys(("fingerprint", "note"), _TEXT_OR_NULL),
+}
 _DECISION_COLUMNS = (
     *("seed", "position", "board", "status", "move", "candidates", "weights"),
     *("costs", "message", "seconds", "attempts", "transcript"),
@@ -75,23 +81,8 @@ class _Reader:
     def run(self) -> StoredRun:
         if orphan := self._db.execute("PRAGMA foreign_key_check").fetchone():
             raise ValueError(f"a row of {orphan[0]} refers to one that {orphan[2]} lacks")
-        rows = self._rows(
-            "engines",
-            id=int,
-            label=str,
-            spec=str,
-            seeds=int,
-            fingerprint=_TEXT_OR_NULL,
-            options=str,
-            limits=str,
-            counters=str,
-            note=_TEXT_OR_NULL,
-            footnote=str,
-            is_deterministic=int,
-            ignored_changes=str,
-            summary=str,
-        )
-        engines = tuple(self._engine(row) for row in sorted(rows))
+        rows = sorted(self._rows("engines", **_ENGINE_COLUMNS))
+        engines = tuple(self._engine(dict(zip(_ENGINE_COLUMNS, row, strict=True))) for row in rows)
         self._require_the_suite()
         commands = self._rows(
             "commands", started=str, command=str, version=str, revision=_TEXT_OR_NULL
@@ -105,43 +96,28 @@ class _Reader:
         labels = {board: decode_label(*label) for board, *label in rows}
         return oracle_for(decode_game(*game), labels)
 
-    def _engine(self, row: tuple[Any, ...]) -> StoredEngine:
-        engine, label, spec, seeds, fingerprint, options, limits, counters, note, *rest = row
-        footnote, is_deterministic, ignored_changes, summary = rest
+    def _engine(self, row: dict[str, Any]) -> StoredEngine:
+        engine, label = row.pop("id"), row["label"]
         with _within(f"the settings of {label}"):
-            if not 1 <= seeds <= MAX_SEEDS:
-                raise ValueError(f"it cannot have {seeds} seeds")
-            options = decode_json(options, dict[str, str])
-            limits = decode_json(limits, dict[str, int | float | None])
-            counters = decode_json(counters, tuple[CostCounter, ...], "list of counters", False)
-            ignored_changes = decode_json(ignored_changes, tuple[str, ...], "list of files")
+            if not 1 <= row["seeds"] <= MAX_SEEDS:
+                raise ValueError(f"it cannot have {row['seeds']} seeds")
             watched = self._rows("files", engine, path=str, digest=_TEXT_OR_NULL)
-            # Patterns, and files that only appeared while it ran, matter to a resume alone.
-            files = {path: digest for path, digest in watched if digest != "" and "*" not in path}
-            setups = tuple(self._setups(engine))
+            row.update(
+                is_deterministic=bool(row["is_deterministic"]),
+                options=decode_json(row["options"], dict[str, str]),
+                limits=decode_json(row["limits"], dict[str, int | float | None]),
+                counters=decode_counters(row["counters"]),
+                ignored_changes=decode_json(row["ignored_changes"], tuple[str, ...], "list"),
+                # Patterns, and files that only appeared while it ran, matter to a resume alone.
+                files={path: hash_ for path, hash_ in watched if hash_ != "" and "*" not in path},
+                setups=tuple(self._setups(engine)),
+            )
         with _within(f"a latency of {label}"):
             latencies = tuple(self._latencies(engine))
         with _within(f"a decision of {label}"):
-            decisions = self._decisions(engine, seeds, is_recorded=not limits)
-        return StoredEngine(
-            label,
-            decisions,
-            spec=spec,
-            summary=summary,
-            seeds=seeds,
-            fingerprint=fingerprint,
-            options=options,
-            limits=limits,
-            counters=counters,
-            files=files,
-            ignored_changes=ignored_changes,
-            note=note,
-            footnote=footnote,
-            is_deterministic=bool(is_deterministic),
-            setups=setups,
-            latencies=latencies,
-            header=None if limits else self._own_header(decisions),
-        )
+            decisions = self._decisions(engine, row["seeds"], is_recorded=not row["limits"])
+        header = None if row["limits"] else self._own_header(decisions)
+        return StoredEngine(decisions=decisions, latencies=latencies, header=header, **row)
 
     def _own_header(self, recorded: pd.DataFrame) -> Header | None:
         """Recorded moves are stored all at once. One player's may cover part of a file's boards."""

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from engines.counters import JOULES_PER_NEURON_UPDATE, JOULES_PER_SYNAPTIC_OP, CostCounter
-from harness.storage.encoding import Fields, decode_json, encode_fields, encode_json
+from harness.storage.encoding import Fields, decode_counters, encode_fields, encode_json
 from scenarios.drawing import FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.oracle import Ids, Oracle, is_solvable
@@ -48,7 +48,7 @@ def old_drawing(suite: str, is_file: bool) -> Fields:
 
 def old_counters(declared: str = "[]") -> tuple[CostCounter, ...]:
     """Before 0.4.0, the standard counters had their meaning even where nothing declared them."""
-    own = decode_json(declared, list[CostCounter], "list of counters", strict=False)
+    own = decode_counters(declared)
     names = {counter.name for counter in own}
     return (*own, *(each for each in _STANDARD_COUNTERS if each.name not in names))
 

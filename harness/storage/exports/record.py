@@ -6,6 +6,8 @@ engine, adds no row that is not a decision, and survives sorting, or choosing on
 
 from __future__ import annotations
 
+from dataclasses import fields
+
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,15 +23,16 @@ FORMAT_VERSION = 3
 
 _LONGEST_CELL = 32_767  # characters that Excel keeps
 _LONGEST_NOTE = 300  # characters, for an engine with no decision
+_KEYS = {"fingerprint": "source_hash", "is_deterministic": "deterministic"}  # in the JSON
 
 
-class EngineRecord(Struct, omit_defaults=True):
+class EngineRecord(Struct, omit_defaults=True, rename=_KEYS):
     """What an engine was. Its label, decisions and latencies are in the rows."""
 
     spec: str
     seeds: int
     summary: str = ""
-    source_hash: str | None = None
+    fingerprint: str | None = None
     options: dict[str, str] = {}
     limits: dict[str, int | float | None] = {}
     counters: tuple[CostCounter, ...] = ()
@@ -37,7 +40,7 @@ class EngineRecord(Struct, omit_defaults=True):
     ignored_changes: tuple[str, ...] = ()
     note: str | None = None
     footnote: str = ""
-    deterministic: bool = True
+    is_deterministic: bool = True
     header: Fields | None = None
     setups: list[Fields] = []
     mean_seconds: float | None = None  # for one of its decisions
@@ -50,20 +53,9 @@ class EngineRecord(Struct, omit_defaults=True):
         return StoredEngine(
             self.label,
             no_decisions(),
-            spec=self.spec,
-            summary=self.summary,
-            seeds=self.seeds,
-            fingerprint=self.source_hash,
-            options=self.options,
-            limits=self.limits,
-            counters=self.counters,
-            files=self.files,
-            ignored_changes=self.ignored_changes,
-            note=self.note,
-            footnote=self.footnote,
-            is_deterministic=self.deterministic,
             setups=tuple(decode_fields(StoredSetup, setup) for setup in self.setups),
             header=decode_fields(Header, self.header) if self.header else None,
+            **_description(self),
         )
 
 
@@ -110,16 +102,22 @@ def encode_records(run: StoredRun, is_complete: bool) -> dict[str, str]:
 def decode_record(text: str) -> RunRecord:
     """Bad text raises `ValueError`."""
     try:
-        fields = msgspec.json.decode(text)
-        if fields["format"] < FORMAT_VERSION:
-            upgrade_record(fields)
-        if fields["format"] <= FORMAT_VERSION:
-            record = msgspec.convert(fields, RunRecord, strict=False)
+        given = msgspec.json.decode(text)
+        if given["format"] < FORMAT_VERSION:
+            upgrade_record(given)
+        if given["format"] <= FORMAT_VERSION:
+            record = msgspec.convert(given, RunRecord, strict=False)
             _ = record.run_header, record.invocations, record.engine.stored()  # to check them
             return record
     except (msgspec.DecodeError, ValueError, AttributeError, TypeError, KeyError, RecursionError):
         raise ValueError('the cell of the column "run" has been changed or cut short') from None
     raise ValueError("it was made by a newer noughts. Upgrade this one")
+
+
+def _description(engine: EngineRecord | StoredEngine) -> Fields:
+    """The fields that a record and a stored engine hold in the same form."""
+    names = {field.name for field in fields(StoredEngine)} & {*EngineRecord.__struct_fields__}
+    return {name: getattr(engine, name) for name in names - {"label", "header", "setups"}}
 
 
 def _commands(run: StoredRun, is_timed: bool) -> list[Fields]:
@@ -146,18 +144,7 @@ def _engine(engine: StoredEngine, is_timed: bool) -> EngineRecord:
         setups = tuple(setup._replace(seconds=None, fit_seconds=None) for setup in setups)
     busy = float(engine.decisions["seconds"].astype(float).sum())
     return EngineRecord(
-        engine.spec,
-        engine.seeds,
-        summary=engine.summary,
-        source_hash=engine.fingerprint,
-        options=dict(engine.options),
-        limits=dict(engine.limits),
-        counters=engine.counters,
-        files=dict(engine.files),
-        ignored_changes=engine.ignored_changes,
-        note=engine.note,
-        footnote=engine.footnote,
-        deterministic=engine.is_deterministic,
+        **_description(engine),
         header=encode_fields(engine.header) if engine.header else None,
         setups=list(map(encode_fields, setups)),
         mean_seconds=busy / len(engine.decisions) if is_timed else None,

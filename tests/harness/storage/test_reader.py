@@ -141,7 +141,7 @@ def test_the_refusal_names_the_store_and_the_engine(cli, changed):
 def test_recorded_moves_on_part_of_the_boards_have_a_header_of_their_own(changed):
     folder = changed("UPDATE engines SET limits = '{}'; DELETE FROM decisions WHERE position > 4")
     [engine] = read_run(folder).engines
-    assert (engine.header.positions, engine.header.is_file) == (5, True)
+    assert (engine.header.positions, engine.header.drawing.kind) == (5, "file")
 
 
 def test_every_kind_of_answer_comes_back_from_its_compact_form():
