@@ -40,6 +40,8 @@ class Board:
             )
         if flaw := self._flaw():
             raise InputError(f'"{self}" cannot arise in play: {flaw}.')
+        if self.game.gravity:
+            self.history()  # which refuses a board that has none
 
     @classmethod
     def empty(cls, game: Game = STANDARD) -> Board:
@@ -120,9 +122,30 @@ class Board:
 
     def history(self) -> tuple[int, ...]:
         """One legal order of moves that gives this board."""
-        moves = self._find_history()
-        assert moves is not None, "a board that has none is refused"
-        return moves
+        marks, dead_ends = (self.mask("o"), self.mask("x")), set[int]()
+
+        def moves_to(occupied: int, candidates: int) -> tuple[int, ...] | None:
+            """Take marks back in turn. Under gravity only a top one can go, so it may get stuck."""
+            if not occupied:
+                return ()
+            if occupied not in dead_ends and len(dead_ends) < _MAX_DEAD_ENDS:
+                covered = occupied << self.game.columns if self.game.gravity else 0
+                for cell in cells_of(candidates & marks[occupied.bit_count() % 2] & ~covered):
+                    before = occupied ^ (1 << cell)
+                    if (moves := moves_to(before, before)) is not None:
+                        return *moves, cell
+                dead_ends.add(occupied)
+            return None
+
+        occupied, won = marks[0] | marks[1], self._lines_held(self.opponent)
+        if (moves := moves_to(occupied, reduce(and_, won, occupied))) is not None:
+            return moves
+        if len(dead_ends) >= _MAX_DEAD_ENDS:
+            raise InputError(f'No way to play "{self}" was found in {_MAX_DEAD_ENDS:,} tries.')
+        raise InputError(
+            f'"{self}" cannot arise in play: no order of moves stacks the marks so, if the sides '
+            f"take turns{' and the last move makes the line' if won else ''}."
+        )
 
     def require_playable(self) -> None:
         """Refuse a board on which there is no move to make."""
@@ -164,36 +187,7 @@ class Board:
         won = self._lines_held(last)
         if won and not reduce(and_, won):
             return f"{last} has lines that no single move completes"
-        if not self.game.gravity:
-            return None
         free = self.mask(EMPTY)
-        if floating := cells_of(~free & (free >> self.game.columns)):
+        if self.game.gravity and (floating := cells_of(~free & (free >> self.game.columns))):
             return f"a mark in column {self.game.move_name(floating[0])} floats above an empty cell"
-        if self._find_history() is None:
-            ending = " and the last move makes the line" if won else ""
-            return f"no order of moves stacks the marks so, if the sides take turns{ending}"
         return None
-
-    def _find_history(self) -> tuple[int, ...] | None:
-        """Take marks back in turn. Under gravity only a top mark can go, so this may get stuck."""
-        marks, dead_ends = (self.mask("o"), self.mask("x")), set()
-
-        def moves_to(occupied: int, candidates: int) -> tuple[int, ...] | None:
-            if not occupied:
-                return ()
-            if occupied not in dead_ends:
-                covered = occupied << self.game.columns if self.game.gravity else 0
-                for cell in cells_of(candidates & marks[occupied.bit_count() % 2] & ~covered):
-                    before = occupied ^ (1 << cell)
-                    if (moves := moves_to(before, before)) is not None:
-                        return *moves, cell
-                dead_ends.add(occupied)
-                if len(dead_ends) > _MAX_DEAD_ENDS:
-                    raise InputError(
-                        f'No order of moves that gives "{self}" was found in {_MAX_DEAD_ENDS:,} '
-                        "tries. It probably cannot arise in play."
-                    )
-            return None
-
-        occupied = marks[0] | marks[1]
-        return moves_to(occupied, reduce(and_, self._lines_held(self.opponent), occupied))

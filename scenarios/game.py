@@ -16,7 +16,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scenarios.errors import InputError, shortened, suggestion
 from scenarios.text import read_text
@@ -160,8 +160,7 @@ class Game:
     def legal(self, occupied: Masks) -> Masks:
         """The cells on which a mark may be put, if no line is held yet."""
         free: Any = ~occupied & ((1 << self.size) - 1)
-        legal: Masks = free & ~(free >> self.columns) if self.gravity else free
-        return legal
+        return cast("Masks", free & ~(free >> self.columns) if self.gravity else free)
 
     @property
     def rule(self) -> str:

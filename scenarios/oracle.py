@@ -19,7 +19,7 @@ from scenarios import solution
 from scenarios.board import EMPTY, Board
 from scenarios.classes import canonical_board, canonical_codes
 from scenarios.errors import InputError
-from scenarios.game import MAX_SOLVED_CELLS, Game
+from scenarios.game import MAX_SOLVED_CELLS, Game, mask_of
 from scenarios.search import BUDGET, Label
 from scenarios.solution import Solution, solve
 from scenarios.tactics import Masks
@@ -65,16 +65,16 @@ class Oracle(ABC):
         """For each of the values 1, 0 and −1, the legal moves that have it."""
 
     @abstractmethod
-    def canonical_boards(self, ids: Ids) -> list[str]:
-        """The board that names each class: its first, in the order `.`, `x`, `o`."""
-
-    @abstractmethod
-    def classes(self, ids: Ids) -> NDArray[np.integer]:
-        """Numbers that are equal for those of these positions that are of one class."""
-
-    @abstractmethod
     def digest(self, ids: Ids) -> str:
         """Identifies the positions and their order, in any oracle of this game."""
+
+    def canonical_boards(self, ids: Ids) -> list[str]:
+        """The board that names each position's class."""
+        return [canonical_board(cells, self.game) for cells in self.boards(ids)]
+
+    def classes(self, ids: Ids) -> NDArray[np.integer]:
+        """Numbers that are equal for those of these positions that are of one class."""
+        return np.unique(self.canonical_boards(ids), return_inverse=True)[1]
 
     def legal(self, ids: Ids) -> Masks:
         """The legal moves on each board."""
@@ -134,9 +134,6 @@ class TableOracle(Oracle):
     def marked(self, ids: Ids, mark: str) -> Masks:
         return solution.marked(ids, self.game, mark).astype(np.uint64)
 
-    def plies(self, ids: Ids) -> Numbers:
-        return solution.plies_of(ids, self.game).astype(np.int8)
-
     def depths(self, ids: Ids) -> Numbers:
         return self.whole.depths[ids]
 
@@ -144,8 +141,7 @@ class TableOracle(Oracle):
         return np.asarray(np.sign(self.whole.scores[ids]))
 
     def moves_worth(self, ids: Ids) -> dict[int, Masks]:
-        worth = self.whole.moves_worth(ids)
-        return {value: masks.astype(np.uint64) for value, masks in worth.items()}
+        return self.whole.moves_worth(ids)
 
     def canonical_boards(self, ids: Ids) -> list[str]:
         return self.boards(self.classes(ids))
@@ -206,12 +202,6 @@ class ListOracle(Oracle):
         winning, drawing = self._facts["winning"][ids], self._facts["drawing"][ids]
         return {1: winning, 0: drawing, -1: self.legal(ids) & ~winning & ~drawing}
 
-    def canonical_boards(self, ids: Ids) -> list[str]:
-        return [canonical_board(cells, self.game) for cells in self.boards(ids)]
-
-    def classes(self, ids: Ids) -> NDArray[np.intp]:
-        return np.unique(self.canonical_boards(ids), return_inverse=True)[1]
-
     def digest(self, ids: Ids) -> str:
         return sha256(" ".join(self.boards(ids)).encode()).hexdigest()
 
@@ -246,11 +236,15 @@ class Unsettled(InputError):
 def label(board: Board, budget: int = BUDGET) -> Label:
     """The truth about one position. In a large game, that may take `budget` nodes."""
     board.require_playable()
+    own, other = board.mask(board.to_move), board.mask(board.opponent)
     if is_solvable(board.game):
-        return Label(*solve(board.game).label(board))
+        solved = solve(board.game)
+        scores = solved.move_scores(own, other)
+        winning = mask_of(cell for cell in scores if scores[cell] > 0)
+        drawing = mask_of(cell for cell in scores if scores[cell] == 0)
+        return Label(solved.depths.item(solved.code(own, other)), winning, drawing)
     from scenarios.search.labelling import search_of
 
-    own, other = board.mask(board.to_move), board.mask(board.opponent)
     if (found := search_of(board.game).label(own, other, budget)) is None:
         raise Unsettled(
             f'"{board}" was not settled in {budget:,} nodes. --search-budget allows more.'

@@ -4,7 +4,8 @@ In a proof the winner hurries and the loser delays, so it is never longer than t
 A position is two masks here: `own`, of the side to move, and `other`.
 """
 
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from scenarios.board import Board
@@ -76,10 +77,6 @@ def _best_move(game: Game, own: int, other: int, choices: int, plies: int) -> in
 
 def _wanted(game: Game, own: int, other: int) -> int:
     """The free cells of the lines that `own` is nearest to holding."""
-    wanted, fewest = 0, game.k
-    for gap in [line & ~own for line in game.line_masks if not line & other]:
-        if gap.bit_count() < fewest:
-            wanted, fewest = gap, gap.bit_count()
-        elif gap.bit_count() == fewest:
-            wanted |= gap
-    return wanted
+    gaps = [line & ~own for line in game.line_masks if not line & other]
+    fewest = min(map(int.bit_count, gaps), default=0)
+    return reduce(or_, (gap for gap in gaps if gap.bit_count() == fewest), 0)

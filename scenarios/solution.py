@@ -14,9 +14,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.board import Board
 from scenarios.cache import Cached
-from scenarios.game import Game, cells_of, mask_of
+from scenarios.game import Game, cells_of
 
 Codes = NDArray[np.int32]
 Masks = NDArray[np.int32]
@@ -28,10 +27,6 @@ _MARKS = ".xo"
 _DIGITS = str.maketrans(_MARKS, "012")
 
 
-def encode(cells: str) -> int:
-    return int(cells.translate(_DIGITS), 3)
-
-
 def encode_positions(boards: Sequence[str], game: Game) -> Codes:
     """Raises `ValueError` unless every board can arise in play and has a move to make."""
     text = "".join(boards)
@@ -39,12 +34,8 @@ def encode_positions(boards: Sequence[str], game: Game) -> Codes:
         raise ValueError("a board is misspelt")
     digits = np.frombuffer(text.translate(_DIGITS).encode(), np.uint8) - ord("0")
     codes = np.asarray(digits.reshape(-1, game.size) @ places(game))
-    xs, os, has_line = marked(codes, game, "x"), marked(codes, game, "o"), _has_line(game)
-    in_turn = np.isin(np.bitwise_count(xs) - np.bitwise_count(os), (0, 1))
-    if (~in_turn | has_line[xs] | has_line[os] | (plies_of(codes, game) == game.size)).any():
+    if solve(game).is_over(codes).any():
         raise ValueError("a board is no position")
-    if game.gravity and solve(game).is_over(codes).any():
-        raise ValueError("no order of moves gives a board")
     return codes
 
 
@@ -58,10 +49,6 @@ def marked(codes: Codes, game: Game, mark: str) -> Masks:
     return _sum_over_cells(codes, _mask_tables(game.size, mark))
 
 
-def plies_of(codes: Codes, game: Game) -> NDArray[np.int32]:
-    return game.size - np.bitwise_count(marked(codes, game, ".")).astype(np.int32)
-
-
 def places(game: Game) -> Codes:
     """What an x in each cell adds to a code. An o adds twice as much."""
     return 3 ** np.arange(game.size - 1, -1, -1, dtype=np.int32)
@@ -72,13 +59,6 @@ def transform(codes: Codes, game: Game, symmetry: tuple[int, ...]) -> Codes:
     terms = np.zeros((game.size, 3), np.int32)
     terms[list(symmetry)] = np.outer(places(game), range(3))
     return _sum_over_cells(codes, _half_tables(terms))
-
-
-@cache
-def _has_line(game: Game) -> NDArray[np.bool_]:
-    """By mask."""
-    every_mask = np.arange(1 << game.size)
-    return np.asarray(np.any([every_mask & line == line for line in game.line_masks], axis=0))
 
 
 @cache
@@ -115,31 +95,28 @@ class Solution:
     plies: NDArray[np.int8]  # of each position
     counts: NDArray[np.int64]  # how many positions there are, by ply and then by depth
 
-    def moves_worth(self, codes: Codes) -> dict[int, Masks]:
+    def moves_worth(self, codes: Codes) -> dict[int, NDArray[np.uint64]]:
         """For each of the values 1, 0 and −1, the legal moves that have it, on each position."""
-        mover = 1 + plies_of(codes, self.game) % 2
+        occupied = marked(codes, self.game, "x") | marked(codes, self.game, "o")
+        mover, legal = 1 + np.bitwise_count(occupied) % 2, self.game.legal(occupied)
         masks = {worth: np.zeros(len(codes), np.int32) for worth in (1, 0, -1)}
-        legal = self.game.legal(~marked(codes, self.game, "."))
         for cell, place in enumerate(places(self.game)):
             is_legal = legal & (1 << cell) != 0
             reply = np.sign(self.scores[codes + is_legal * mover * place])
             for worth, mask in masks.items():
                 mask |= (is_legal & (reply == -worth)).astype(np.int32) << cell
-        return masks
+        return {worth: mask.astype(np.uint64) for worth, mask in masks.items()}
+
+    def code(self, own: int, other: int) -> int:
+        """Of one board, from the masks of the side to move and its opponent. Arrays are slow."""
+        ours, theirs = (int(f"{side:0{self.game.size}b}"[::-1], 3) for side in (own, other))
+        return 2 * ours + theirs if (own | other).bit_count() % 2 else ours + 2 * theirs
 
     def move_scores(self, own: int, other: int) -> dict[int, int]:
-        """The score of each legal move of the side that holds `own`. Arrays would be slow here."""
+        """The score of each legal move of the side that holds `own`."""
         mover, last = 1 + (own | other).bit_count() % 2, self.game.size - 1
-        ours, theirs = (int(f"{side:0{last + 1}b}"[::-1], 3) for side in (own, other))
-        code, moves = mover * ours + (3 - mover) * theirs, cells_of(self.game.legal(own | other))
+        code, moves = self.code(own, other), cells_of(self.game.legal(own | other))
         return {cell: -self.scores.item(code + mover * 3 ** (last - cell)) for cell in moves}
-
-    def label(self, board: Board) -> tuple[int, int, int]:
-        """The depth, the winning moves and the drawing ones."""
-        scores = self.move_scores(board.mask(board.to_move), board.mask(board.opponent))
-        winning = mask_of(cell for cell in scores if scores[cell] > 0)
-        drawing = mask_of(cell for cell in scores if scores[cell] == 0)
-        return self.depths.item(encode(board.cells)), winning, drawing
 
     def after(self, codes: Codes, ply: int, cells: NDArray[np.intp]) -> Codes:
         """The boards that follow a move on each of some positions of one ply."""
@@ -185,7 +162,8 @@ def compute(game: Game) -> Solution:
 
 def _enumerate(game: Game, scores: NDArray[np.int8]) -> list[tuple[int, Codes, Masks]]:
     """Each ply's positions with their legal moves. Finished boards get their scores here."""
-    every_mask, has_line = np.arange(1 << game.size), _has_line(game)
+    every_mask = np.arange(1 << game.size)
+    has_line = np.any([every_mask & line == line for line in game.line_masks], axis=0)
     code_of = (every_mask[:, None] >> np.arange(game.size) & 1) @ places(game)
     marks = np.bitwise_count(every_mask)
     layers, scores[0] = [], 0
