@@ -1,7 +1,6 @@
 """The report as one web page that needs no network."""
 
 import re
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
@@ -80,7 +79,6 @@ def _filled(
     environment.filters |= {
         "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
         "coverage": scope.coverage,
-        "data_url": _data_url,
         "key_lines": key_lines,
         "matrix": matrix,
         "sort_key": sort_key,
@@ -95,10 +93,6 @@ def _filled(
     }
     bundled = Markup(_bundle(script, set()))
     return environment.get_template(template).render(headline=headline, script=bundled, **facts)
-
-
-def _data_url(plot: Plot) -> str:
-    return f"data:image/svg+xml;base64,{b64encode(plot.adaptive_svg).decode()}"
 
 
 def _bundle(name: str, included: set[str]) -> str:

@@ -30,7 +30,6 @@ from scenarios.oracle import Oracle
 LONGEST_MESSAGE = 300  # characters
 _LONGEST_TRANSCRIPT = 6_000  # characters
 _MOST_SEEDS_NAMED = 8
-_MOST_REASONS = 4  # that keep their own shares, for one board and status
 
 Json = dict[str, Any]
 
@@ -180,21 +179,20 @@ def _merged(replies: Sequence[SeededAnswer], game: Game) -> Json:
         return {"cells": first.cells}  # what follows comes to the same, slowly
     repeats = Counter(reply.seed for reply in replies)
     chances: dict[int, float] = defaultdict(float)
-    failures: dict[str, list[Part]] = defaultdict(list)
+    failures: dict[object, list[Part]] = defaultdict(list)
     for reply in replies:
         for part in _parts(reply, game):
             chance = part.chance / repeats[reply.seed] / len(repeats)
             if part.status == Status.OK:
                 chances[part.cells[0]] += chance
             else:
-                failures[str(part.status)].append(part._replace(chance=chance))
+                reason = part.message if part.status == Status.NO_MOVE else ""  # kept apart
+                failures[part.status, reason].append(part._replace(chance=chance))
     answer: Json = {"cells": sorted(chances)}
     if any(abs(chance - 1 / len(chances)) > ROUNDING for chance in chances.values()):
         answer["chances"] = [_rounded(chances[cell]) for cell in answer["cells"]]
     if failures:
-        answer["failures"] = [
-            _failure(status, alike) for status, own in failures.items() for alike in _by_reason(own)
-        ]
+        answer["failures"] = list(map(_failure, failures.values()))
     wrong = [reply.seed for reply in replies if not reply.is_right]
     if 0 < len(wrong) < len(replies):
         answer["repeats"] = {"count": len(replies), "wrong": len(wrong)}
@@ -203,16 +201,9 @@ def _merged(replies: Sequence[SeededAnswer], game: Game) -> Json:
     return answer
 
 
-def _by_reason(parts: list[Part]) -> list[list[Part]]:
-    groups = defaultdict(list)
-    for part in parts:
-        groups[part.message].append(part)
-    return list(groups.values()) if len(groups) <= _MOST_REASONS else [parts]
-
-
-def _failure(status: str, parts: Sequence[Part]) -> Json:
+def _failure(parts: Sequence[Part]) -> Json:
     return {
-        "status": status,
+        "status": str(parts[0].status),
         "chance": _rounded(sum(part.chance for part in parts)),
         "cells": sorted({cell for part in parts for cell in part.cells}),
         "message": cut_middle(_joined_messages(parts), LONGEST_MESSAGE),

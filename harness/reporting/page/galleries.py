@@ -31,7 +31,6 @@ class Gallery(NamedTuple):
     failed_count: int = 0  # decisions with this status, as in the table of failures
     partial_count: int = 0  # other decisions, which give it some of their weight or samples
     reasons: Sequence[tuple[str, int]] = ()  # the commonest, and how many decisions gave each
-    unlisted: Sequence[int] = ()  # how many decisions gave each of the other reasons
 
 
 def galleries(decisions: pd.DataFrame, oracle: Oracle) -> list[Gallery]:
@@ -79,8 +78,9 @@ def _failures(
     if not any(message for message, _ in counts):
         counts = []
     reasons = [(cut_middle(text, LONGEST_MESSAGE), n) for text, n in counts[:_REASONS]]
-    unlisted = [n for _, n in counts[_REASONS:]]
+    if rest := [n for _, n in counts[_REASONS:]]:
+        reasons.append((f"{len(rest):,} other reason{'s' if rest[1:] else ''}", sum(rest)))
     count = len(distinct(decisions["id"].to_numpy()[happens]))
     failed = int((decisions["status"] == status).sum())
     examples, partial = oracle.boards(ids[:_BOARDS]), int(happens.sum()) - failed
-    return Gallery(status.value, count, ids, examples, failed, partial, reasons, unlisted)
+    return Gallery(status.value, count, ids, examples, failed, partial, reasons)

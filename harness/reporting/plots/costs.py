@@ -13,7 +13,7 @@ from harness.analysis.sweeps import OUTPUT_TOKENS, Sweep
 from harness.reporting.formats.labels import cut_middle
 from harness.reporting.plots import parts
 from harness.reporting.plots.plot import INK, Plot
-from harness.reporting.plots.point_labels import LabelledPoint, label_points
+from harness.reporting.plots.point_labels import label_points
 from harness.reporting.report import Report
 from harness.storage.decisions import COST
 
@@ -43,16 +43,12 @@ def trade_off(report: Report, rows: pd.DataFrame, column: str) -> Plot | None:
     scale = math.sqrt(max(1, len(alone) / _ROOMY))
     width = parts.TWO_PANELS if len(panels) > 1 else parts.WIDTH
     figure = parts.new_figure(scale * width, scale * width * parts.HEIGHT / parts.WIDTH)
-    labelled = {}
     all_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for axes, (key, own) in zip(all_axes, panels.items(), strict=True):
-        labelled[axes] = [
-            _point(axes, own, key, column, label, index, names.shown[label])
-            for index, label in enumerate(alone, start=len(curves))
-            if label in own.index
-        ]
+        for index, label in enumerate(alone, start=len(curves)):
+            _draw_point(axes, own.reindex([label]), key, column, index, names.shown[label])
         for index, (sweep, points) in enumerate(curves.values()):
-            labelled[axes] += draw_sweep(axes, own, key, column, sweep, points, index)
+            draw_sweep(axes, own, key, column, sweep, points, index)
         parts.log_x_axis(axes, _AXES[key])
     parts.y_axis(all_axes[0], shown, column)
     if curves:
@@ -66,8 +62,8 @@ def trade_off(report: Report, rows: pd.DataFrame, column: str) -> Plot | None:
     against = "cost" if column == "reach" else "latency"
     name, terms = f"{column.replace('_', '-')}-{against}", parts.TERMS[column]
     plot = parts.finished(name, f"{title} against {against}", figure, names, notes, terms)
-    for axes in labelled:
-        label_points(axes, labelled[axes])
+    for axes in all_axes:
+        label_points(axes)
     return plot
 
 
@@ -79,7 +75,7 @@ def draw_sweep(
     sweep: Sweep,
     points: dict[str, str],
     index: int,
-) -> list[LabelledPoint]:
+) -> None:
     """One curve against a cost, with each point named by its value.
 
     The line joins the values that are numbers, in order. If none is, it follows the cost.
@@ -88,11 +84,9 @@ def draw_sweep(
     is_number = [value in sweep.numbers for value in points]
     joined = figures[is_number] if any(is_number) else figures.sort_values(cost)
     parts.draw_line(axes, joined[cost], joined[column], index)
-    return [
-        _point(axes, rows, cost, column, label, index, parts.lettered(cut_middle(value, 16)))
-        for value, label in points.items()
-        if figures.loc[label].notna().all()
-    ]
+    for value, label in points.items():
+        text = parts.lettered(cut_middle(value, 16))
+        _draw_point(axes, rows.reindex([label]), cost, column, index, text)
 
 
 def distributions(report: Report, rows: pd.DataFrame) -> Plot | None:
@@ -134,13 +128,12 @@ def _curves(report: Report, rows: pd.DataFrame) -> dict[str, tuple[Sweep, dict[s
     return curves
 
 
-def _point(
-    axes: Axes, rows: pd.DataFrame, cost: str, column: str, label: str, index: int, text: str
-) -> LabelledPoint:
-    figures = parts.bounds(rows.loc[[label]], column)
-    low, _, high = figures.iloc[0]
-    marker = parts.draw_points(axes, [rows.loc[label, cost]], figures, index)
-    return LabelledPoint(marker, text, (low, high))
+def _draw_point(
+    axes: Axes, row: pd.DataFrame, cost: str, column: str, index: int, text: str
+) -> None:
+    """Nothing is drawn for an engine that lacks either figure."""
+    if row[[cost, column]].notna().all(axis=None):
+        parts.draw_points(axes, row[cost], parts.bounds(row, column), index, label=text)
 
 
 def _timing_notes(report: Report, wanted: pd.Index[str], measured: pd.Index[str]) -> list[str]:

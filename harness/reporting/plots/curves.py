@@ -33,7 +33,8 @@ def of_sweep(report: Report, rows: pd.DataFrame, sweep: Sweep) -> Plot:
     """
     swept = {name: list(points.values()) for name, points in sweep.series.items()}
     rows = rows.loc[[label for labels in swept.values() for label in labels]]
-    columns, counter = ["reach" if _has_ladder_reach(report, rows) else "accuracy"], sweep.counter
+    has_reach = report.results.is_ladder and rows["reach"].notna().any()
+    columns, counter = ["reach" if has_reach else "accuracy"], sweep.counter
     title = f"{parts.TITLES[columns[0]]} against {sweep.option}"
     engines = map(report.results.engine, rows.index)
     if sweep.option == "examples" and any("examples_digest" in e.options for e in engines):
@@ -45,11 +46,9 @@ def of_sweep(report: Report, rows: pd.DataFrame, sweep: Sweep) -> Plot:
     panels = figure.subplots(1, count, sharey=bool(counter), squeeze=False)[0]
     for axes, column in zip(panels, columns, strict=False):
         _against_option(axes, rows, sweep, column)
-    labelled = []
     if counter:
-        cost = COST + counter.name
         for index, points in enumerate(sweep.series.values()):
-            labelled += draw_sweep(panels[1], rows, cost, columns[0], sweep, points, index)
+            draw_sweep(panels[1], rows, COST + counter.name, columns[0], sweep, points, index)
         _cost_axis(panels[1], counter)
     names = parts.Names(report.table("accuracy"), [], swept)
     parts.add_legend(figure, dict(enumerate(names.shown.values())))
@@ -59,8 +58,8 @@ def of_sweep(report: Report, rows: pd.DataFrame, sweep: Sweep) -> Plot:
         notes.append("A point is missing where an engine has no such figure.")
     terms = [term for column in columns for term in parts.TERMS[column]]
     plot = parts.finished(f"sweep-{sweep.option}", title, figure, names, notes, terms)
-    if labelled:
-        label_points(panels[1], labelled)
+    if counter:
+        label_points(panels[1])
     return plot
 
 
@@ -98,10 +97,6 @@ def skill_by_depth(reports: Mapping[str, Report]) -> Plot | None:
         "the line first falls under 50%."
     )
     return parts.finished("skill-by-depth", "Skill against depth", figure, names, notes, [])
-
-
-def _has_ladder_reach(report: Report, rows: pd.DataFrame) -> bool:
-    return report.results.is_ladder and bool(rows["reach"].notna().any())
 
 
 def _skills(report: Report) -> dict[str, pd.DataFrame]:

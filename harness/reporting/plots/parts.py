@@ -121,13 +121,13 @@ def bounds(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return found.set_axis(["low", "mean", "high"], axis="columns")
 
 
-def draw_points(axes: Axes, x: Any, figures: pd.DataFrame, index: int, **options: Any) -> Line2D:
+def draw_points(axes: Axes, x: Any, figures: pd.DataFrame, index: int, **options: Any) -> None:
     """Means against x, with their intervals and no line. `figures` is from `bounds`."""
     low, mean, high = figures.to_numpy().T
     if not np.isnan(low).all():
         axes.vlines(x, low, high, look(index)["color"], linewidth=0.8, alpha=0.6, **options)
     options |= look(index) | {"linestyle": "none"}
-    return axes.plot(np.asarray(x), mean, **options)[0]
+    axes.plot(np.asarray(x), mean, **options)
 
 
 def draw_line(axes: Axes, x: Any, y: Any, index: int, **options: Any) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from base64 import b64encode
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,7 +71,7 @@ class Plot:
         return self._drawn("pdf", {"CreationDate": None})
 
     @property
-    def adaptive_svg(self) -> bytes:
+    def data_url(self) -> str:
         """For the page: the SVG, with colours that follow the reader's dark mode."""
         variables = "".join(f"--c{light[1:]}:{dark};" for light, dark in _IN_DARK.items())
         rule = f"<style>@media screen and (prefers-color-scheme:dark){{svg{{{variables}}}}}</style>"
@@ -78,7 +79,8 @@ class Plot:
         text = re.sub(
             colours, lambda found: f"var(--c{found[1][1:]},{found[1]})", self.svg.decode()
         )
-        return text.replace("</svg>", f"{rule}</svg>").encode()
+        picture = text.replace("</svg>", f"{rule}</svg>").encode()
+        return f"data:image/svg+xml;base64,{b64encode(picture).decode()}"
 
     def _drawn(self, form: str, metadata: dict[str, None]) -> bytes:
         picture = io.BytesIO()

@@ -22,14 +22,6 @@ Vector = NDArray[np.float64]
 Boxes = NDArray[np.float64]  # each is (left, bottom, right, top)
 
 
-class LabelledPoint(NamedTuple):
-    """A point that has been drawn, in the units of the data."""
-
-    marker: Line2D
-    text: str
-    interval: tuple[float, float]  # of its bar; NaN if it has none
-
-
 class _Spot(NamedTuple):
     """A place for a label."""
 
@@ -38,24 +30,20 @@ class _Spot(NamedTuple):
     distance: float
 
 
-def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
-    """Call this once the layout is settled. The most crowded points choose first."""
-    per_pixel = 72 / axes.figure.dpi
-    to_data = axes.transData.inverted().transform
-    centres = (
-        axes.transData.transform(np.vstack([point.marker.get_xydata() for point in points]))
-        * per_pixel
-    )
+def label_points(axes: Axes) -> None:
+    """Write each lone marker's label, once the layout is settled. The most crowded choose first."""
+    points = [line for line in axes.lines if line.get_linestyle() == "None"]
+    per_pixel, to_data = 72 / axes.figure.dpi, axes.transData.inverted().transform
+    places = np.reshape([point.get_xydata() for point in points], (-1, 2))
+    centres = axes.transData.transform(places) * per_pixel
     gaps = np.linalg.norm(centres[:, None] - centres, axis=2)
     neighbours = (gaps < _CROWDED).sum(axis=1) - 1
     frame = axes.bbox.get_points().reshape(1, 4) * per_pixel
     _nest_markers(points, gaps)
-    strokes = np.vstack([_bars(axes, points), *_along_curves(axes)]) * per_pixel
-    taken = np.vstack([_around(centres, _MARKER_RADIUS), strokes])
+    taken = np.vstack([_around(centres, _MARKER_RADIUS), *_along_strokes(axes, per_pixel)])
     for index in np.argsort(-neighbours, kind="stable"):
-        point = points[index]
-        colour = point.marker.get_color()
-        label = axes.text(0, 0, point.text, size=_FONT_SIZE, color=colour, va="bottom")
+        text, colour = str(points[index].get_label()), points[index].get_color()
+        label = axes.text(0, 0, text, size=_FONT_SIZE, color=colour, va="bottom")
         size = np.array(label.get_window_extent().size) * per_pixel
         distances = _LEADERS if neighbours[index] else (_BESIDE, *_LEADERS)
         spot = _best(list(_spots(centres[index], size, distances)), taken, frame)
@@ -67,29 +55,21 @@ def label_points(axes: Axes, points: Sequence[LabelledPoint]) -> None:
             axes.plot(x, y, color=colour, linewidth=0.5)
 
 
-def _nest_markers(points: Sequence[LabelledPoint], gaps: NDArray[np.float64]) -> None:
+def _nest_markers(points: Sequence[Line2D], gaps: NDArray[np.float64]) -> None:
     """A marker that would lie on earlier ones is drawn larger, around them."""
     for index, point in enumerate(points):
         beneath = int((gaps[index, :index] < _MARKER_RADIUS / 2).sum())
-        point.marker.set_markersize(point.marker.get_markersize() + 5 * min(beneath, 3))
+        point.set_markersize(point.get_markersize() + 5 * min(beneath, 3))
 
 
-def _bars(axes: Axes, points: Sequence[LabelledPoint]) -> Boxes:
-    """In pixels. A point without an interval gets an empty box."""
-    boxes = []
-    for point in points:
-        [[x, _]] = np.asarray(point.marker.get_xydata())
-        ends = axes.transData.transform([(x, y) for y in point.interval])
-        boxes.append(np.nan_to_num(ends.ravel() + np.array([-1, 0, 1, 0])))
-    return np.array(boxes)
-
-
-def _along_curves(axes: Axes) -> Iterator[Boxes]:
-    """In pixels: a row of small boxes on each stretch of a line."""
-    for line in axes.lines:
-        for start, end in pairwise(line.get_transform().transform(line.get_xydata())):
+def _along_strokes(axes: Axes, per_pixel: float) -> Iterator[Boxes]:
+    """A row of small boxes on each stretch of a curve, and on each interval's bar."""
+    strokes = [line.get_xydata() for line in axes.lines if line.get_marker() == "none"]
+    strokes += [bar.vertices for bars in axes.collections for bar in bars.get_paths()]
+    for stroke in strokes:
+        for start, end in pairwise(axes.transData.transform(stroke) * per_pixel):
             if np.isfinite(length := np.linalg.norm(end - start)):
-                yield _around(np.linspace(start, end, int(length / 5)), 2)
+                yield _around(np.linspace(start, end, int(length / 3)), 1.5)
 
 
 def _spots(centre: Vector, size: Vector, distances: Sequence[float]) -> Iterator[_Spot]:

@@ -32,16 +32,6 @@ function sortBy(table, heading) {
   table.tBodies[0].append(...filled, ...rows.filter((row) => !keyOf(row)));
 }
 
-// A browser scrolls what has the focus into the frame, but not out from under the fixed headings.
-function uncover(frame, focused) {
-  const corner = frame.querySelector("th")?.getBoundingClientRect();
-  const cell = focused.closest("th, td");
-  if (!corner || !cell?.cellIndex) return;
-  const box = cell.getBoundingClientRect();
-  frame.scrollLeft += Math.max(0, box.right - frame.getBoundingClientRect().right);
-  frame.scrollLeft -= Math.max(0, corner.right - cell.getBoundingClientRect().left);
-}
-
 // A phone shows no scroll bar, so a frame that hides something says so.
 function signScrolling(frame) {
   const sign = element("p", { className: "caption scroll-sign" }, "Scroll sideways for more →");
@@ -55,9 +45,4 @@ function signScrolling(frame) {
 }
 
 document.querySelectorAll("table.sortable").forEach(makeSortable);
-for (const frame of document.querySelectorAll(".scroll, .pan")) {
-  frame.addEventListener("focusin", (event) => {
-    if (event.target.matches(":focus-visible")) uncover(frame, event.target);
-  });
-  signScrolling(frame);
-}
+document.querySelectorAll(".scroll, .pan").forEach(signScrolling);

@@ -146,7 +146,7 @@ def test_several_games_share_a_page_with_edits_apart_and_failures_in_sight(reade
     titles, cells = reader.texts("#results thead th")[1:], reader.texts("#results tr + tr td")
     place = titles.index("Reach in 3,3,3,misere")
     assert titles[place + 1].startswith("Failed")
-    assert (cells[place].split()[0], int(cells[place + 1]) > 0) == ("0.00", True)
+    assert (cells[place].split()[0], cells[place + 1]) == ("0.00", "9 of 9")
     assert reader.texts("figcaption") == ["Skill against depth"]
     assert reader.each("figure img", "node.naturalWidth > 0") == [True]
 
