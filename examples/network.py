@@ -3,7 +3,7 @@
 import nengo
 import numpy as np
 
-from engines.spiking import NetworkEngine
+from noughts.spiking import NetworkEngine
 
 
 class Network(NetworkEngine):

@@ -56,7 +56,6 @@ class BuiltIn(Player):
     steps: int | Literal["auto"] = field(default="auto", kw_only=True)  # for a board's questions
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if self.steps != "auto" and self.steps < 0:
             raise ValueError(f"steps must be 0 or more, not {self.steps}.")
 
@@ -175,12 +174,7 @@ class NarsV2(BuiltIn, PaperPlayer):
 class NarsTactics(BuiltIn):
     """This project's rules for winning, blocking and forking, run by a logic engine (NARS)."""
 
-    plies: int | None = None  # 1 only wins, 2 also blocks, 3 also forks; None is every rule
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.plies not in (None, 1, 2, 3):
-            raise ValueError(f"plies must be 1, 2, 3 or none, not {self.plies}.")
+    plies: Literal[1, 2, 3] | None = None  # to win, also to block, also to fork; or every rule
 
     def rule_set(self) -> RuleSet:
         name = "tactics" if self.plies is None else f"tactics-{self.plies}"

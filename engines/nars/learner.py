@@ -6,7 +6,7 @@ belief    how far the cells with a property have had a verdict: `<forks --> good
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from engines.base import Example
@@ -32,10 +32,7 @@ class NarsLearner(BuiltIn):
     """A logic engine (NARS) that learns from examples which kinds of move are good."""
 
     claim = "taking this cell is good"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.beliefs: list[Sentence] = []
+    beliefs: list[Sentence] = field(default_factory=list, init=False)
 
     def rule_set(self) -> RuleSet:
         return RuleSet("learner", (RULES / "learner.nal",))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, get_args
+from typing import ClassVar
 
 from engines.base import Decision, Engine, Explanation, Traits
 from engines.counters import CostCounter
@@ -36,9 +36,6 @@ class Player(Engine):
     _rule_set: RuleSet
     _learned: Sequence[str] = ()  # judgments that are told with every board
     _placed_rules: tuple[PlacedRule, ...] = ()
-
-    def __post_init__(self) -> None:
-        """Check the options. A subclass checks its own, and calls on."""
 
     @cached_property
     def traits(self) -> Traits:  # type: ignore[override]
@@ -99,11 +96,6 @@ class PaperPlayer(Player):
     version: ClassVar[Vocabulary]
     rules: Edition = "completed"
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.rules not in get_args(Edition):
-            raise ValueError(f'rules must be "completed" or "printed", not "{self.rules}".')
-
     def rule_set(self) -> RuleSet:
         return RuleSet.of_paper(self.version, self.rules)
 
@@ -114,11 +106,6 @@ class FilePlayer(Player):
 
     path: Path
     vocabulary: Vocabulary | None = None  # inferred from the file if None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.vocabulary not in (None, *get_args(Vocabulary)):
-            raise ValueError(f'vocabulary must be "v1" or "v2", not "{self.vocabulary}".')
 
     def rule_set(self) -> RuleSet:
         return RuleSet.of_file(Path(self.path), self.vocabulary)

@@ -1,4 +1,4 @@
-"""The two built-in Prolog programs, and the user's own, as engines."""
+"""The built-in Prolog programs, and the user's own, as engines."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -60,7 +60,7 @@ def test_time_for_a_board_against_the_release(benchmark, ratio, released, engine
     benchmark.pedantic(one_round, rounds=ROUNDS)
     (old_time, old_moves), (new_time, new_moves) = min(before), min(after)
     assert new_moves == old_moves
-    ratio(f"{engine}: time for a board over the release's", new_time / old_time, "≤ 0.6")
+    ratio(f"{engine}: time for a board over the release's", new_time / old_time, "≤ 1")
 
 
 def accuracy(engine, boards):

@@ -26,7 +26,6 @@ class OpenNars(Player):
     classpath: str | None = field(default=None, kw_only=True)  # else from the environment
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if not 0 <= self.steps <= MAX_CYCLES:
             raise ValueError(f"steps must be from 0 to {MAX_CYCLES:,}, not {self.steps}.")
 

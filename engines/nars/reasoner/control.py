@@ -130,6 +130,7 @@ class Reasoner:
         for sentence in sentences:
             trial.take(sentence)
         trial.settle(PREPARATION_STEPS)
+        trial.drop_work()
         self._compiler.is_preparing = False
 
     def copy(self) -> Reasoner:

@@ -1,4 +1,4 @@
 """The batch executor: Nengo's built model, compiled for a numba kernel.
 
-model → `graph` → `support` checks it → `compiler` and `packing` → `circuit` → `kernel`
+model → `graph` → `support` checks it → `compiler` → `circuit` → `kernel`
 """

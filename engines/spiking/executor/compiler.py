@@ -1,23 +1,28 @@
 """Turns Nengo's built model into a circuit for the kernel. `circuit.py` has the glossary."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any
 
 import nengo
 import numpy as np
 from scipy import sparse
 
-from engines.spiking.executor.circuit import Circuit, OtherNeurons
-from engines.spiking.executor.graph import Graph, Links, Matrix, reach
-from engines.spiking.executor.packing import (
-    by_neuron,
-    pack_encoding,
-    pack_neurons,
-    pack_others,
-    pack_rows,
-    run_starts,
+from engines.spiking.executor.circuit import (
+    WIDE,
+    Circuit,
+    Encoding,
+    Indices,
+    Kind,
+    Neurons,
+    OtherNeurons,
+    Spans,
+    SparseRows,
 )
-from engines.spiking.executor.support import LOOP, UnsupportedModel, require_supported
+from engines.spiking.executor.graph import Graph, Links, Matrix, reach
+from engines.spiking.executor.support import LOOP, NEURON_KINDS, UnsupportedModel, require_supported
 from engines.spiking.readout import Levels
 from engines.spiking.rig import DT, Floats, Ints, Rig, spike_height
 
@@ -34,8 +39,8 @@ def compile_model(
     ensembles, plain = _stepping_order(rig, graph)
     numbers = np.arange(rig.neurons)
     neuron_order = np.concatenate([numbers[rig.slices[ensemble]] for ensemble in ensembles])
-    starts = run_starts(ensemble.n_neurons for ensemble in ensembles)
-    drive_starts = run_starts(ensemble.dimensions for ensemble in ensembles)
+    starts = _run_starts(ensemble.n_neurons for ensemble in ensembles)
+    drive_starts = _run_starts(ensemble.dimensions for ensemble in ensembles)
 
     outputs = graph.gather(signals[ensemble.neurons]["out"] for ensemble in ensembles)
     currents = graph.gather(signals[ensemble.neurons]["in"] for ensemble in ensembles)
@@ -60,26 +65,26 @@ def compile_model(
         raise UnsupportedModel(("a multiplexer", fault, "put a synapse between them"))
 
     decoders = sparse.hstack([sparse.csr_array((rig.neurons, first_decoded)), decoders])
-    heights = by_neuron(ensembles, [spike_height(ensemble) or 1.0 for ensemble in ensembles])
+    heights = _by_neuron(ensembles, [spike_height(ensemble) or 1.0 for ensemble in ensembles])
     circuit = Circuit(
         first_switched=first_switched,
         first_drive=first_drive,
         first_filter=first_filter,
         first_decoded=first_decoded,
         registers=registers,
-        switched=pack_rows(switched),
+        switched=_pack_rows(switched),
         schedule=schedule.astype(np.uint32),
-        drives=pack_rows(graph.links[drives] @ rows),
+        drives=_pack_rows(graph.links[drives] @ rows),
         plain_drives=int(drive_starts[plain]),
-        encoding=pack_encoding(ensembles, starts, rows[currents]),
-        neurons=pack_neurons(rig, ensembles, starts, plain, fan_out[neuron_order]),
-        decoders=pack_rows(sparse.diags_array(heights) @ decoders),
-        filters=pack_rows(filter_links[filters] @ rows),
-        probes=pack_rows(rows[probed]),
+        encoding=_pack_encoding(ensembles, starts, rows[currents]),
+        neurons=_pack_neurons(rig, ensembles, starts, plain, fan_out[neuron_order]),
+        decoders=_pack_rows(sparse.diags_array(heights) @ decoders),
+        filters=_pack_rows(filter_links[filters] @ rows),
+        probes=_pack_rows(rows[probed]),
         levels=levels,
     )
     is_all_plain = plain == len(ensembles)
-    others = None if is_all_plain else pack_others(rig, ensembles, starts, drive_starts, decoders)
+    others = None if is_all_plain else _pack_others(rig, ensembles, starts, drive_starts, decoders)
     return circuit, others, neuron_order
 
 
@@ -88,7 +93,7 @@ def _stepping_order(rig: Rig, graph: Graph) -> tuple[list[nengo.Ensemble], int]:
     signals = rig.model.sig
     outputs = graph.gather(signals[ensemble.neurons]["out"] for ensemble in rig.ensembles)
     currents = graph.gather(signals[ensemble.neurons]["in"] for ensemble in rig.ensembles)
-    owners = by_neuron(rig.ensembles, range(len(rig.ensembles)))
+    owners = _by_neuron(rig.ensembles, range(len(rig.ensembles)))
     members = sparse.eye_array(len(rig.ensembles), dtype=bool, format="csr")[owners]
 
     feeds = graph.links.T.tocsr().astype(bool)
@@ -173,3 +178,133 @@ def _switched_rows(graph: Graph, rows: Matrix, steps: int) -> tuple[Matrix, Ints
         wirings = sparse.csr_array(op.process.wirings.reshape(-1, inputs))
         switched = sparse.vstack([switched, wirings @ rows[graph.elements(op.input)]], format="csr")
     return switched, schedule
+
+
+def _pack_encoding(
+    ensembles: Sequence[nengo.Ensemble], starts: Indices, currents: Matrix
+) -> Encoding:
+    """Split the rows of the currents into a bias, each ensemble's first register, and the rest."""
+    entries = currents.tocoo()
+    neuron, register, weight = entries.row, entries.col, entries.data
+    bias, lead_weights = np.zeros((2, starts[-1]))
+    bias[neuron[register == 0]] = weight[register == 0]
+
+    leads = np.zeros(len(ensembles), np.uint32)  # an ensemble that reads nothing has the constant
+    for number, (start, stop) in enumerate(pairwise(currents.indptr[starts])):
+        if len(read := np.setdiff1d(register[start:stop], [0])):
+            leads[number] = read[0]
+    is_lead = (register == _by_neuron(ensembles, leads)[neuron]) & (register > 0)
+    lead_weights[neuron[is_lead]] = weight[is_lead]
+    rest = (register > 0) & ~is_lead
+    further = sparse.coo_array((weight[rest], (neuron[rest], register[rest])), shape=currents.shape)
+    spans = _pack_spans(further, starts)
+
+    quiet = np.tile([np.inf, -np.inf], (len(ensembles), 1))  # an empty range
+    for number, (start, stop) in enumerate(pairwise(starts)):
+        weights = lead_weights[start:stop]
+        if weights.all() and spans.starts[number] == spans.starts[number + 1]:
+            floor = getattr(ensembles[number].neuron_type, "min_voltage", -np.inf)
+            quiet[number] = _quiet_range(weights, floor - bias[start:stop])
+    return Encoding(bias, leads, lead_weights, spans, quiet)
+
+
+def _quiet_range(weights: Floats, headroom: Floats) -> tuple[float, float]:
+    """The values of a lone register for which `weight * value <= headroom` in every neuron."""
+    limits, rising = headroom / weights, weights > 0
+    return limits[~rising].max(initial=-np.inf), limits[rising].min(initial=np.inf)
+
+
+def _pack_spans(matrix: Matrix, starts: Indices) -> Spans:
+    """Cut weights by neuron and register into a span for each ensemble and register."""
+    entries, width = sparse.coo_array(matrix), matrix.shape[1]
+    neuron = entries.row.astype(np.int64)
+    ensemble = np.searchsorted(starts, neuron, side="right") - 1
+    keys, span = np.unique(ensemble * width + entries.col, return_inverse=True)
+    first, last = np.full(len(keys), starts[-1], np.int64), np.zeros(len(keys), np.int64)
+    np.minimum.at(first, span, neuron)
+    np.maximum.at(last, span, neuron)
+    weight_starts = _run_starts(last - first + 1)
+    weights = np.zeros(weight_starts[-1])
+    weights[weight_starts[span] + neuron - first[span]] = entries.data
+    return Spans(
+        starts=np.searchsorted(keys // width, np.arange(len(starts))).astype(np.uint32),
+        registers=(keys % width).astype(np.uint32),
+        first_neurons=first.astype(np.uint32),
+        weight_starts=weight_starts,
+        weights=weights,
+    )
+
+
+def _pack_neurons(
+    rig: Rig, ensembles: Sequence[nengo.Ensemble], starts: Indices, plain: int, fan_out: Ints
+) -> Neurons:
+    is_lif = [NEURON_KINDS[type(ensemble.neuron_type)] is Kind.LIF for ensemble in ensembles]
+    tau_rc = np.where(is_lif, _parameter(ensembles, "tau_rc"), np.inf)
+    time_left = _initial(rig, ensembles, "refractory_time")
+    return Neurons(
+        starts=starts,
+        plain_ensembles=plain,
+        leak=np.exp(-DT / tau_rc),
+        floor=_parameter(ensembles, "min_voltage"),
+        rest=_by_neuron(ensembles, np.exp(_parameter(ensembles, "tau_ref") / tau_rc)),
+        voltage=_initial(rig, ensembles, "voltage"),
+        refractory=np.exp((time_left - DT) / _by_neuron(ensembles, tau_rc)),
+        fan_out=fan_out,
+    )
+
+
+def _pack_others(
+    rig: Rig,
+    ensembles: Sequence[nengo.Ensemble],
+    starts: Indices,
+    drive_starts: Indices,
+    decoders: Matrix,
+) -> OtherNeurons:
+    weights = np.diff(decoders.tocsr().indptr[starts].astype(np.int64))  # how many, by ensemble
+    has_rates = np.array([not ensemble.neuron_type.spiking for ensemble in ensembles])
+    is_narrow = has_rates & (weights < WIDE * np.diff(starts))
+    narrow_decoders = sparse.diags_array(_by_neuron(ensembles, is_narrow * 1.0)) @ decoders
+    amplitude = _parameter(ensembles, "amplitude")
+    return OtherNeurons(
+        dt=DT,
+        kinds=np.array([NEURON_KINDS[type(e.neuron_type)] for e in ensembles], np.int64),
+        drive_starts=drive_starts,
+        amplitude=amplitude,
+        tau_rc=_parameter(ensembles, "tau_rc"),
+        tau_ref=_parameter(ensembles, "tau_ref"),
+        adaptation_rate=DT / _parameter(ensembles, "tau_n", default=np.inf),
+        adaptation_target=_parameter(ensembles, "inc_n") * (amplitude / DT),
+        adaptation=_initial(rig, ensembles, "adaptation"),
+        is_narrow=is_narrow,
+        narrow_decoders=_pack_spans(narrow_decoders, starts),
+    )
+
+
+def _parameter(ensembles: Sequence[nengo.Ensemble], name: str, default: float = 0) -> Floats:
+    """By ensemble: a parameter of its type of neuron."""
+    return np.array([getattr(e.neuron_type, name, default) for e in ensembles], np.float64)
+
+
+def _initial(rig: Rig, ensembles: Sequence[nengo.Ensemble], name: str) -> Floats:
+    """By neuron: the state that Nengo drew for it, or 0 if it has no such state."""
+    values = []
+    for ensemble in ensembles:
+        state = rig.model.sig[ensemble.neurons].get(name)
+        values.append(np.zeros(ensemble.n_neurons) if state is None else state.initial_value)
+    return np.concatenate(values)
+
+
+def _by_neuron(ensembles: Sequence[nengo.Ensemble], by_ensemble: Any) -> Any:
+    """Each ensemble's value, repeated for each of its neurons."""
+    return np.repeat(by_ensemble, [ensemble.n_neurons for ensemble in ensembles])
+
+
+def _run_starts(lengths: Iterable[int]) -> Indices:
+    """Where each run of these lengths starts when they are laid end to end, and then the end."""
+    return np.cumsum([0, *lengths], dtype=np.uint32)
+
+
+def _pack_rows(matrix: Matrix) -> SparseRows:
+    matrix = sparse.csr_array(matrix).sorted_indices()
+    starts, columns = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+    return SparseRows(starts, columns, matrix.data)

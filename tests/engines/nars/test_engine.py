@@ -21,7 +21,8 @@ from engines.nars.reasoner import control
 from engines.nars.reasoner.backward import compiled
 from engines.nars.rulefile import RULES
 from engines.nars.ruleset import RuleSet
-from engines.registry import sources_of
+from engines.registry import load, sources_of
+from engines.spec import Spec
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
@@ -216,17 +217,14 @@ def test_reasoning_that_meets_a_limit_is_cut_short(room, steps, words, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("make", "option"),
-    [
-        (lambda: NarsV1(rules="all"), "rules"),
-        (lambda: NarsV2(steps=-1), "steps"),
-        (lambda: NarsTactics(plies=4), "plies"),
-        (lambda: NarsFile(EXAMPLE, vocabulary="v3"), "vocabulary"),
-    ],
+    "spec",
+    ["nars-v1,rules=all", "nars-v2,steps=-1", "nars-tactics,plies=4", f"{EXAMPLE},vocabulary=v3"],
+    ids=lambda spec: spec.rpartition(",")[2],
 )
-def test_bad_options_are_named(make, option):
-    with pytest.raises(ValueError, match=f"{option} must be"):
-        make()
+def test_bad_options_are_named(spec):
+    option = spec.rpartition(",")[2].partition("=")[0]
+    with pytest.raises(InputError, match=f"{option} must be"):
+        load(Spec(spec))
 
 
 def test_a_board_is_one_fact_a_cell_with_the_mover_as_player_1():

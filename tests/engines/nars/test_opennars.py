@@ -186,5 +186,3 @@ def test_the_option_outranks_the_setting_and_the_jars_are_sources(bare, monkeypa
 def test_bad_options_are_refused():
     with pytest.raises(ValueError, match="steps must be"):
         OpenNarsV2(steps=-1)
-    with pytest.raises(ValueError, match="rules must be"):
-        OpenNarsV2(rules="best")
