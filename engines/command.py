@@ -53,14 +53,9 @@ class _Conversation:
         # We keep the program's end of its input too, to see whether it has read what we wrote.
         self._its_input, ours = os.pipe()
         self._input = os.fdopen(ours, "wb", buffering=0)
-        try:
-            self._process = subprocess.Popen(
-                words, stdin=self._its_input, stdout=subprocess.PIPE, env=environment
-            )
-        except OSError:
-            os.close(self._its_input)
-            self._input.close()
-            raise
+        self._process = subprocess.Popen(
+            words, stdin=self._its_input, stdout=subprocess.PIPE, env=environment
+        )
         assert self._process.stdout
         self._output = self._process.stdout
         self._unread = b""
@@ -117,8 +112,8 @@ class _Conversation:
 
     def _exit_status(self, within: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(within)
-        return self._process.returncode
+            return self._process.wait(within)
+        return None
 
     def _wait_for_output(self) -> bool:
         """Whether the program was seen to have taken the question, with nothing left to say.

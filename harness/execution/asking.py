@@ -128,7 +128,7 @@ class _Deciding:
                 self._store.commit(only_if_due=True)
         finally:
             if self._worker:
-                self._worker.kill()
+                self._worker.close(at_once=True)
                 self._running.clear()  # so that only parts are stored, and no board is blamed
                 self._record_arrivals(within=0)
         self._store.commit()

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
 from glob import glob
 from pathlib import Path
@@ -64,7 +65,8 @@ class Recorder:
         if self._faults_in_a_row == len(self._added) == len(rows) == 1:  # it may be a long wait
             self.warn(f'failed on its first board, "{rows[-1].board}": {message}')
         if 0 < most <= self._faults_in_a_row:
-            self.stop(f"was stopped after {most} failures in a row (see --max-failures): {message}")
+            self.stop(f"was stopped after {most} failures in a row: {message}")
+            self.warn("--max-failures sets how many failures in a row stop an engine.")
 
     def defer_to_next_run(self, turn: int, reason: str, is_rejected: bool) -> None:
         """Leave a board unscored, so that a resumed run asks it again."""
@@ -104,6 +106,7 @@ class Files:
         self._digests = store.files(entrant.label)
         self._access: dict[str, Access] = {}  # in this command
         self._began = time()
+        self._last_checked = store.last_written if self._digests else self._began
 
     def changed_on_disk(self) -> list[str]:
         """A file that has gone may have moved with the engine. It counts if its like have not."""
@@ -116,10 +119,7 @@ class Files:
         )
 
     def new_on_disk(self) -> list[str]:
-        """A new file does not count if the engine writes its like, as it would a log."""
-        written = {_kind(p) for p in self._digests if self._digests[p] is None and "*" not in p}
-        new = _matches(self._patterns()) - self._digests.keys()
-        return self._unless_ignored(path for path in sorted(new) if _kind(path) not in written)
+        return self._unless_ignored(filter(self._is_unknown, sorted(_matches(self._patterns()))))
 
     def newly_read(self, uses: Mapping[str, FileUse], sources: Collection[str]) -> list[str]:
         """The files that a process has read, and no earlier one has, under any name."""
@@ -130,13 +130,12 @@ class Files:
 
     def changed_in(self, uses: Mapping[str, FileUse]) -> list[str]:
         """The files that a process has read with other contents, or in the place of others."""
-        patterns, changed = self._patterns(), []
-        for path, use in uses.items():
-            if use.access is Access.READ and path in self._digests:
-                changed += [path] if self._digests[path] not in (use.digest, None) else []
-            elif use.access is Access.READ and any(fnmatch(path, each) for each in patterns):
-                changed.append(path)
-        return self._unless_ignored(changed)
+        return self._unless_ignored(
+            path
+            for path, (access, digest) in uses.items()
+            if access is Access.READ
+            if self._digests.get(path) not in (digest, None) or self._has_arrived(path)
+        )
 
     def add(self, uses: Mapping[str, FileUse]) -> None:
         """Store what is new among the files that a process has reported."""
@@ -145,7 +144,7 @@ class Files:
             if path not in self._digests or (use.digest is None and self._digests[path]):
                 self._set(path, use.digest)
                 for match in _matches([path] if "*" in path else []) - self._digests.keys():
-                    if Path(match).stat().st_ctime < self._began:
+                    if _time_of(match) < self._began:
                         self._set(match, digest_of(Path(match)))
 
     def add_written(self, paths: Iterable[str]) -> None:
@@ -156,8 +155,20 @@ class Files:
         for path, access in self._access.items():
             if (stored := self._digests.get(path, _NAME_ONLY)) == _NAME_ONLY:
                 self._set(path, _NAME_ONLY)
-            elif stored and access is not Access.READ and digest_of(Path(path)) != stored:
-                self._set(path, None)
+            elif stored and access is not Access.READ:
+                self._set(path, stored if digest_of(Path(path)) in (stored, None) else None)
+
+    def _is_unknown(self, path: str) -> bool:
+        """A file of a kind that the engine writes, as it would logs, is taken for its own."""
+        written = (each for each, digest in self._digests.items() if digest is None)
+        own = (each for each in written if "*" not in each and _kind(each) == _kind(path))
+        return path not in self._digests and not any(own)
+
+    def _has_arrived(self, path: str) -> bool:
+        """Whether it is new since the last command, or since this one began among its choices."""
+        if not (self._is_unknown(path) and self._last_checked < _time_of(path)):
+            return False
+        return _time_of(path) < self._began or any(fnmatch(path, p) for p in self._patterns())
 
     def _patterns(self) -> list[str]:
         return [path for path in self._digests if "*" in path]
@@ -175,6 +186,13 @@ class Files:
             else:
                 kept.append(path)
         return kept
+
+
+def _time_of(path: str) -> float:
+    """When a file last changed, be it only in its name."""
+    with suppress(OSError):
+        return Path(path).stat().st_ctime
+    return 0.0
 
 
 def _kind(path: str) -> tuple[Path, str]:

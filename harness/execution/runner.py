@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,9 +16,8 @@ from harness.execution.plan import Plan
 from harness.execution.recording import Recorder
 from harness.execution.scheduling import Job, Order, jobs_of, requests_left
 from harness.execution.verdict import hint
-from harness.execution.workers.cluster import ClusterPool
 from harness.execution.workers.messages import CannotStart
-from harness.execution.workers.pool import LocalPool, Pool
+from harness.execution.workers.pool import ClusterPool, LocalPool, Pool
 from harness.execution.workers.worker import Worker
 from harness.model.run import RunStopped
 from harness.storage import database
@@ -36,7 +36,8 @@ def execute(
     plan: Plan, folder: Path, command: str, jobs: int | None = None, scheduler: str | None = None
 ) -> None:
     """Do whatever part of the plan the folder's store lacks."""
-    with ClusterPool(scheduler) if scheduler else LocalPool(jobs) as pool:
+    pool: Pool = ClusterPool(scheduler) if scheduler else LocalPool(jobs)
+    with closing(pool):
         entrants = load_entrants(plan, pool)
         require_transfer(entrants, plan, pool)
         with database.writing(folder) as connection:
@@ -77,7 +78,7 @@ def _announce(work: dict[Recorder, list[Job]], plan: Plan, store: Store) -> None
 def _finish(recorders: list[Recorder], pool: Pool, store: Store) -> None:
     store.commit()
     written = pool.written_files()
-    pool.kill_all()
+    pool.close()
     for each in recorders:
         each.files.add_written(path for label, path in written if label == each.entrant.label)
     store.commit()

@@ -125,6 +125,7 @@ class Job:
 
     @property
     def is_hopeless(self) -> bool:
+        """Whether many boards in a row were given up, with no answer in between."""
         return self._hopeless_in_a_row >= _MOST_WAITING
 
     @property

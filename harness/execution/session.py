@@ -70,19 +70,15 @@ class Session:
 
 @contextmanager
 def started(launch: Launch) -> Iterator[Session]:
+    game = launch.game
     with Worker(launch) as worker:
         try:
-            worker.launch = _with_examples(launch, worker.describe().examples)
+            if (count := worker.describe().examples) is not None:
+                boards = [Board(launch.held_out, game)] if launch.held_out else []
+                training = Training(launch.train_game or game, Suite.of("held out", game, boards))
+                worker.launch = replace(launch, examples=training.pickled(count, launch.seed))
+            elif launch.train_game:
+                raise InputError(NO_LEARNER)
             yield Session(worker)
         except CannotStart as error:
             raise RunStopped(f"{launch.spec.label} could not start: {error}") from None
-
-
-def _with_examples(launch: Launch, count: int | None) -> Launch:
-    if count is None:
-        if launch.train_game:
-            raise InputError(NO_LEARNER)
-        return launch
-    game, boards = launch.game, [Board(launch.held_out, launch.game)] if launch.held_out else []
-    training = Training(launch.train_game or game, Suite.of("held out", game, boards))
-    return replace(launch, examples=training.pickled(count, launch.seed))

@@ -22,7 +22,6 @@ _MOST_CANDIDATES = 1000  # an endless iterator is rubbish too
 _LARGEST_CELL = 2**31
 _LONGEST_MESSAGE = 1000  # characters
 _LEAST_BOARDS = 5  # for a hint: with fewer, any pattern could be chance
-_POLICY_HINT = "If that is a policy vector, return dict(enumerate(vector))"
 
 _brief = reprlib.Repr()
 _brief.maxstring = 300  # half of a key could not be redacted
@@ -32,12 +31,16 @@ class _Unreadable(Exception):
     """An answer names no cells. The message says what it was."""
 
 
-def judge(answer: object, board: Board, seed: int, seconds: float | None = None) -> Outcome:
+def judge(answer: Any, board: Board, seed: int, seconds: float | None = None) -> Outcome:
     """Judge whatever an engine returned. No move is ever put in the place of a bad one."""
     if not isinstance(answer, Decision):
         outcome = _judge_cells(answer, None, board, seed)
-        if isinstance(answer, Mapping) and outcome.weights:
-            _warn_unless_probabilities(answer.values())
+        is_weighted = isinstance(answer, Mapping) and outcome.weights
+        if is_weighted and not math.isclose(sum(map(float, answer.values())), 1, abs_tol=0.01):
+            logger.warning(
+                "an answer's weights do not add up to 1, so each counts as its share of the sum. "
+                "If they are scores, return the cells that have the best."
+            )
         return outcome._replace(seconds=seconds)
     outcome = _judge_cells(answer.candidates, answer.weights, board, seed)
     may_not_move = outcome.weights is not None and not math.isclose(sum(outcome.weights), 1)
@@ -120,14 +123,6 @@ def _illegal(
     return Outcome(Status.ILLEGAL, cell, cells, weights, message=flaw)
 
 
-def _warn_unless_probabilities(weights: Iterable[Any]) -> None:
-    if not math.isclose(sum(map(float, weights)), 1, abs_tol=0.01):
-        logger.warning(
-            "an answer's weights do not add up to 1, so each counts as its share of the sum. "
-            "If they are scores, return the cells that have the best."
-        )
-
-
 def _draw(board: Board, seed: int) -> float:
     """A number from 0 to below 1 that depends on the board and the seed alone."""
     return Random(f"{seed} {board.cells}").random()
@@ -149,7 +144,10 @@ def _tied_cells(answer: Any, board: Board) -> tuple[int, ...]:
     items = _items(answer)
     cells = set(map(_as_cell, items))
     if None in cells or len(items) == _MOST_CANDIDATES:
-        hint = f". {_POLICY_HINT}" if _is_policy_vector(items, board) else ""
+        # A policy has one number for each cell: flat, in rows, or as a batch of one.
+        numbers = [number for item in items[: len(board) + 1] for number in _items(item)]
+        is_policy = len(numbers) == len(board) and all(hasattr(n, "__float__") for n in numbers)
+        hint = ". If that is a policy vector, return dict(enumerate(vector))" if is_policy else ""
         raise _Unreadable(f"answered {_brief.repr(answer)}, which is not a cell{hint}")
     if len(items) > max(len(cells), 2):  # two equal numbers are more likely a row and a column
         logger.warning(
@@ -165,12 +163,6 @@ def _as_cell(item: Any) -> int | None:
     except TypeError:
         return None
     return None if isinstance(item, bool) or abs(cell) >= _LARGEST_CELL else cell
-
-
-def _is_policy_vector(items: list[Any], board: Board) -> bool:
-    """Whether there is one number for each cell: flat, in rows, or as a batch of one."""
-    numbers = [number for item in items[: len(board) + 1] for number in _items(item)]
-    return len(numbers) == len(board) and all(hasattr(number, "__float__") for number in numbers)
 
 
 def _probabilities(candidates: Any, weights: Any) -> dict[int, float]:

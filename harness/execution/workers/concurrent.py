@@ -46,15 +46,13 @@ class ConcurrentWorker:
         self._submitted.put(question := _Question(board, parts, keep))
         return question.future
 
-    def close(self) -> dict[str, FileUse]:
+    def close(self, at_once: bool = False) -> dict[str, FileUse]:
         """Returns the files that the engine has used."""
+        if at_once:
+            self._worker.kill()
         self._is_closing = True
         self._thread.join()
         return self._worker.files
-
-    def kill(self) -> None:
-        self._worker.kill()
-        self.close()
 
     def _run(self) -> None:
         with self._worker:

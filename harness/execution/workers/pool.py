@@ -1,46 +1,34 @@
-"""Pools: where the runner's requests are carried out."""
+"""Pools, which carry out the runner's requests: on this machine's cores, or on a Dask cluster."""
 
-from collections.abc import Sequence
+import asyncio
+import logging
+from collections.abc import Awaitable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from threading import Lock
-from typing import Protocol, Self
+from contextlib import suppress
+from operator import methodcaller
+from threading import Lock, Timer
+from time import monotonic
+from typing import Any, Self
+from uuid import uuid4
 
 from harness.execution.workers.messages import WRITTEN, CannotStart, Description, Launch, Reply
 from harness.execution.workers.worker import Worker
+from harness.model.limits import MAX_JOBS
 from harness.model.provenance import usable_cores
+from harness.model.run import RunStopped
+from scenarios.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 # The process that has described an engine goes on to play it. If small, it may wait for its turn.
 _SMALL = 100 << 20  # bytes
 _MOST_WAITING = 16
+_CONNECT_TIMEOUT = 10  # seconds
+_RECOUNT = 2.0  # seconds between looks at the cluster's size
+_IDLE = 5.0  # seconds without a request after which a run's engines close: its client may be dead
 
 
-class Pool(Protocol):
-    """Runs requests on this machine or on a cluster."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.kill_all()
-
-    def slots(self) -> int:
-        """How many requests can run at once."""
-
-    def describe(self, launch: Launch) -> Future[Description]: ...
-
-    def submit(self, launch: Launch, boards: Sequence[str]) -> Future[Reply]: ...
-
-    def close_idle(self) -> None:
-        """Close the engine processes that have no request."""
-
-    def written_files(self) -> set[tuple[str, str]]:
-        """What closed processes have written, as labels and paths. No reply has the last writes."""
-
-    def kill_all(self) -> None:
-        """End every engine process now."""
-
-
-class LocalPool(Pool):
+class LocalPool:
     """This machine's cores. Engines stay set up between requests, and a thread waits on each."""
 
     def __init__(self, jobs: int | None = None) -> None:
@@ -53,7 +41,14 @@ class LocalPool(Pool):
         self._is_killed = False
         self._lock = Lock()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def slots(self) -> int:
+        """How many requests can run at once."""
         return self._jobs
 
     def describe(self, launch: Launch) -> Future[Description]:
@@ -63,6 +58,7 @@ class LocalPool(Pool):
         return self._threads.submit(self._decide, launch, boards)
 
     def written_files(self) -> set[tuple[str, str]]:
+        """What closed processes have written, as labels and paths. No reply has the last writes."""
         return self._written.copy()
 
     def close_idle(self) -> None:
@@ -71,7 +67,8 @@ class LocalPool(Pool):
         for worker in idle:
             self._close(worker)
 
-    def kill_all(self) -> None:
+    def close(self) -> None:
+        """End every engine process now."""
         with self._lock:
             self._is_killed = True
             for worker in [*self._busy, *self._idle, *self._waiting]:
@@ -127,3 +124,123 @@ class LocalPool(Pool):
                 (self._waiting if may_wait else self._idle).append(worker)
                 return
         worker.close()
+
+
+class ClusterPool:
+    """Passes each call to the workers of a Dask scheduler, each of which keeps a `LocalPool`."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError('--scheduler needs Dask: pip install ".[dask]"') from None
+        # The client logs a traceback for each failure that we go on to report in a sentence.
+        for name in ("distributed.client", "distributed.batched"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        connect: Any = distributed.Client
+        try:
+            self._client = connect(address, timeout=_CONNECT_TIMEOUT, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        self._run = uuid4().hex
+        self._threads: dict[str, int] = {}
+        self._counted = -_RECOUNT
+        self._has_warned = False
+
+    def slots(self) -> int:
+        return max(1, sum(self._workers().values()))
+
+    def describe(self, launch: Launch) -> Future[Description]:
+        return self._submit(methodcaller("describe", launch), [])
+
+    def submit(self, launch: Launch, boards: Sequence[str]) -> Future[Reply]:
+        # Timed boards all go to one worker while it lives, so that engines meet the same machine.
+        first = sorted(self._workers())[:1] if launch.warm_up else []
+        return self._submit(methodcaller("submit", launch, boards), first)
+
+    def close_idle(self) -> None:
+        self._on_every_worker("close_idle", timeout=10)
+
+    def written_files(self) -> set[tuple[str, str]]:
+        return set().union(*filter(None, self._on_every_worker("written_files", timeout=1)))
+
+    def close(self) -> None:
+        self._on_every_worker("close", timeout=1)
+        with suppress(Exception):
+            self._client.close(timeout=1)
+
+    def _workers(self) -> dict[str, int]:
+        """Each worker's threads. Workers may join and leave during a run."""
+        if monotonic() - self._counted > _RECOUNT:
+            try:
+                self._threads = self._client.nthreads()
+            except Exception as error:
+                raise _lost(error) from None
+            self._counted = monotonic()
+            if not self._threads and not self._has_warned:
+                logger.warning("The cluster has no workers. Waiting for one.")
+            self._has_warned = not self._threads
+        return self._threads
+
+    def _submit(self, call: methodcaller, workers: list[str]) -> Future[Any]:
+        self._workers()
+        placement = {"workers": workers, "allow_other_workers": True} if workers else {}
+        try:
+            remote = self._client.submit(_call_pool, self._run, call, pure=False, **placement)
+        except Exception as error:
+            raise _lost(error) from None
+        # Not a done-callback: Dask runs those on a thread that Python waits for at exit, and there
+        # a fetch that began as the client closed would never end.
+        return asyncio.run_coroutine_threadsafe(_fetch(remote), self._client.loop.asyncio_loop)
+
+    def _on_every_worker(self, method: str, timeout: float) -> list[Any]:
+        with suppress(Exception):  # a worker that cannot be told closes its engines once idle
+            by_worker = self._client.run(
+                _tell_pool, self._run, method, on_error="ignore", callback_timeout=timeout
+            )
+            return list(by_worker.values())
+        return []
+
+
+Pool = LocalPool | ClusterPool
+
+
+async def _fetch(remote: Awaitable[object]) -> object:
+    try:
+        result = await remote
+    except BaseException as error:  # Dask's cancellations are not all Exceptions
+        raise _lost(error) from None
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _lost(error: BaseException) -> RunStopped:
+    return RunStopped(f"The Dask cluster failed: {type(error).__name__}: {error}")
+
+
+# The rest runs on the Dask workers, with a pool for each run.
+
+_pools: dict[str, LocalPool] = {}
+_idle_timers: dict[str, Timer] = {}
+_lock = Lock()
+
+
+def _call_pool(run: str, call: methodcaller) -> object:
+    with _lock:
+        pool = _pools.setdefault(run, LocalPool(MAX_JOBS))  # Dask's threads are the limit
+    try:
+        return call(pool).result()
+    except (CannotStart, InputError) as error:
+        return error  # a result, so that the worker does not log it as its own failure
+    finally:
+        with _lock:
+            if timer := _idle_timers.get(run):
+                timer.cancel()
+            timer = _idle_timers[run] = Timer(_IDLE, pool.close_idle)
+            timer.daemon = True
+            timer.start()
+
+
+def _tell_pool(run: str, method: str) -> object:
+    return getattr(_pools[run], method)() if run in _pools else None

@@ -127,7 +127,7 @@ class Worker:
             cause, message = refused.refusal.cause, refused.refusal.message
             if cause is Cause.TIMEOUT:
                 step = "fit" if method == "fit" else "set-up"
-                message = f"{step} took more than {limit:g} s (see --setup-timeout)"
+                message = f"{step} took more than {limit:g} s (the setup timeout)"
             raise (InputError if cause is Cause.BAD_INPUT else CannotStart)(message) from None
 
     def decide(self, boards: Sequence[str]) -> Reply:

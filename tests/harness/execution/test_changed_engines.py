@@ -72,7 +72,7 @@ class Bot:
     def __init__(self, folder=""): pass
     def setup(self, game, seed): {}
     def decide(self, board):
-        print(board, file=open("asked", "a"))
+        print(board, file=open("asked.log", "a"))
         return board.legal_moves[place()]
 
 def natively(name):
@@ -106,7 +106,7 @@ def test_a_later_checkpoint_is_named_and_no_board_is_asked(run, write, reading, 
     write(name.format(2), "-1")
     ran = run(*words, "--seeds", 2)
     assert (ran.status, f"--ignore-change {name.format(2)}" in ran.err) == (2, True)
-    assert len(Path("asked").read_text().split()) == 2
+    assert len(Path("asked.log").read_text().split()) == 2
 
 
 @pytest.mark.slow
@@ -123,6 +123,19 @@ def test_every_file_counts_in_a_folder_that_an_option_names(run, write, change):
     ran = run(*words)
     assert (ran.status, str(changed.relative_to(Path.cwd())) in ran.err) == (2, True)
     assert run(*words, "--ignore-change", "saved").status == run(*words).status == 0
+
+
+@pytest.mark.slow
+def test_a_new_file_that_is_opened_lazily_is_not_mixed_in(run, write, exported):
+    reading = "open('new' if os.path.exists('new') else f'{os.environ[\"TABLE\"]}').read()"
+    write("bot.py", NEWEST.format(reading, "os.environ['TABLE'] = str(seed)"))
+    write("0", "0")
+    write("1", "0")
+    words = ("-e", "bot.py:Bot", "--suite", "sample:2", "--seeds")
+    assert run(*words, 1).status == run(*words, 2).status == 0
+    write("new", "-1")
+    ran = run(*words, 3)
+    assert (ran.status, "began with (new)" in ran.err, len(exported())) == (1, True, 4)
 
 
 @pytest.mark.slow
