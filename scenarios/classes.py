@@ -1,4 +1,4 @@
-"""Classes: the boards that are one position under another numbering of the cells.
+"""Classes of boards that are one position in another guise, and their splits for training.
 
 symmetry  here, any permutation of the cells that keeps the lines; under gravity, only the mirror
 class     a board with its images under every symmetry, named by the first in the order . x o
@@ -7,8 +7,7 @@ A small group of symmetries is listed. A user's game can have millions, as when 
 line, and then only the group's generators or a canonical form are used.
 """
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenarios.game import Game, Symmetry
-from scenarios.shuffling import shuffled
 from scenarios.solution import Codes, solve, transform
+from scenarios.tactics import Masks
 
 _MOST_LISTED = 1500  # symmetries
 _BLOCK = 1024  # boards whose images are held at a time
@@ -46,11 +45,15 @@ def canonical_board(cells: str, game: Game) -> str:
     return least.decode().translate(_TO_MARKS)
 
 
-def one_of_each_class(codes: Codes, game: Game, seed: int) -> Codes:
-    """Of some positions of a solved game, one from each class, in an order that the seed draws."""
-    codes = shuffled(codes, seed)
-    _, firsts = np.unique(canonical_codes(codes, game), return_index=True)
-    return codes[np.sort(firsts)]
+def rounds(codes: Codes, game: Game, depths: Iterable[int], count: int, seed: int) -> Codes:
+    """Up to `count` rounds of one position of each depth, in a seeded order. No class repeats."""
+    drawn, turns = [codes[:0]], [np.arange(0)]
+    for depth in depths:
+        peers = shuffled(codes[solve(game).depths[codes] == depth], seed)
+        _, firsts = np.unique(canonical_codes(peers, game), return_index=True)
+        drawn.append(peers[np.sort(firsts)[:count]])
+        turns.append(np.arange(len(drawn[-1])))
+    return np.concatenate(drawn)[np.concatenate(turns).argsort(kind="stable")]
 
 
 def is_held_out(game: Game) -> NDArray[np.bool_]:
@@ -70,10 +73,35 @@ def is_held_out(game: Game) -> NDArray[np.bool_]:
     return np.isin(names, np.concatenate(held_out), kind="table")
 
 
+def is_reserved(own: Masks, other: Masks, game: Game) -> NDArray[np.bool_]:
+    """Whether each board is in the half of the classes that only ladders may use.
+
+    The hash is of how many lines hold each number of marks, which no symmetry changes.
+    """
+    lines = np.array(game.line_masks, np.uint64)
+    ours, theirs = (np.bitwise_count(lines & side[:, None]) for side in (own, other))
+    census = _mixed(ours.astype(np.uint64) << 8 | theirs).sum(axis=1)
+    return np.asarray(_mixed(census + np.bitwise_count(own | other)) & 1 == 1)
+
+
+def shuffled(codes: Codes, seed: int | None = None) -> Codes:
+    """An order for each seed. It rests on no library's generator, so it never changes."""
+    salt = 0 if seed is None else (seed + 1) << 31
+    return codes[np.argsort(_mixed(codes.astype(np.uint64) + np.uint64(salt)))]
+
+
 def has_hidden_symmetries(game: Game) -> bool:
     """Whether the game has more than the rotations and reflections of its grid."""
     symmetries = _symmetries(game)
     return symmetries is None or len(symmetries) > len(game.symmetries)
+
+
+def _mixed(numbers: Masks) -> Masks:
+    """SplitMix64's mixing function, which is one to one."""
+    bits = numbers + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(bits ^ bits >> np.uint64(31))
 
 
 @cache
@@ -87,8 +115,7 @@ def _graph(game: Game) -> Any:
 
 
 def _generators(game: Game) -> list[Symmetry]:
-    graph = _graph(game)
-    return [tuple(each[: game.size]) for each in graph.automorphism_group(color="is_line")]
+    return [tuple(each[: game.size]) for each in _graph(game).automorphism_group(color="is_line")]
 
 
 @cache

@@ -12,7 +12,6 @@ NAMES = (
     "ladder:N or problems:N"
 )
 DEEP = 3  # the least depth of a deep position: "win or block" no longer finds the move
-METHOD = 2
 
 _WHOLE_KINDS = ("all", "decisive", "deep", "canonical", "train", "test")
 _COUNTED_KINDS = ("sample", "decisive", "deep", "graded", "ladder", "problems")
@@ -28,7 +27,7 @@ class Drawing(NamedTuple):
 
     kind: str  # a suite's name without its count, or "file" for the user's own positions
     count: int = 0  # type: ignore[assignment]  # the N of `kind:N`, or 0 for a whole suite
-    method: int = METHOD
+    method: int = 2
 
     @classmethod
     def parse(cls, name: str) -> Drawing:

@@ -5,8 +5,6 @@ a shorter ladder is the start of a longer one, and a run can grow. Each depth ha
 so what it finds does not depend on when the other depths are full.
 """
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,15 +15,14 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from scenarios.classes import canonical_board, canonical_codes, is_held_out, one_of_each_class
+from scenarios.classes import canonical_board, canonical_codes, is_held_out, rounds, shuffled
 from scenarios.drawing import DEEP
 from scenarios.errors import InputError
 from scenarios.game import Game, cells_of
 from scenarios.guesser import WARM_UP, Guesser
-from scenarios.oracle import ListOracle, TableOracle, is_solvable
+from scenarios.oracle import TableOracle, is_solvable
 from scenarios.playouts import BATCH, BUDGET, Batch, Position, batches, cached, labelled, searcher
 from scenarios.search import Label
-from scenarios.shuffling import shuffled
 from scenarios.solution import Codes, solve
 from scenarios.tactics import completing_cells, forking_cells
 
@@ -43,28 +40,17 @@ _FORK_STOPPED = DEEP + 1  # the depth of a position on which a fork must be stop
 def solved_ladder(game: Game, count: int, seed: int) -> Codes:
     """Drawn from `test` up to depth 3, and from the pool beyond. A depth may have fewer."""
     solution = solve(game)
-    codes = solution.positions
-    is_shallow = solution.depths[codes] <= DEEP
-    codes = codes[np.where(is_shallow, is_held_out(game), is_in_pool(game))]
-    depths = solution.depths[codes]
-    by_depth = [
-        one_of_each_class(codes[depths == depth], game, seed)[:count]
-        for depth in range(1, int(depths.max(initial=0)) + 1)
-    ]
-    rungs = np.concatenate([np.zeros(0, int), *(np.arange(len(each)) for each in by_depth)])
-    return np.concatenate([codes[:0], *by_depth])[rungs.argsort(kind="stable")]
+    is_shallow = solution.depths[solution.positions] <= DEEP
+    codes = solution.positions[np.where(is_shallow, is_held_out(game), is_in_pool(game))]
+    return rounds(codes, game, range(1, game.size + 1), count, seed)
 
 
 def is_in_pool(game: Game) -> NDArray[np.bool_]:
     """For each position of a solved game, whether its class is one of the game's fixed traps."""
-    solution = solve(game)
-    is_member = solution.depths[solution.positions] > DEEP
-    classes = canonical_codes(solution.positions[is_member], game)
-    is_member[is_member] = np.isin(classes, _pool(game))
-    return is_member
+    return np.isin(canonical_codes(solve(game).positions, game), _pool(game))
 
 
-def searched_ladder(game: Game, count: int, seed: int) -> tuple[ListOracle, str]:
+def searched_ladder(game: Game, count: int, seed: int) -> tuple[dict[str, Label], str]:
     """The positions in their order, and a sentence on the depths that gave too few."""
     if count > MAX_RUNGS:
         raise InputError(f"On a game of {game.size} cells, the limit is ladder:{MAX_RUNGS}.")
@@ -73,7 +59,7 @@ def searched_ladder(game: Game, count: int, seed: int) -> tuple[ListOracle, str]
     short = [f"{counts[each]} of depth {each}" for each in _depths(game) if counts[each] < count]
     effort = (count + WARM_UP) * _BATCHES_PER_RUNG * BATCH
     note = f"ladder:{count} has too few positions: {effort:,} playouts gave {', '.join(short)}."
-    return ListOracle(game, labels), note if short else ""
+    return labels, note if short else ""
 
 
 def _depths(game: Game) -> range:

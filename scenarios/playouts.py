@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenarios.cache import Cached
+from scenarios.classes import is_reserved
 from scenarios.game import Game, cells_of
 from scenarios.search import Label
-from scenarios.shuffling import mixed
 from scenarios.tactics import Masks, bits, completing_cells, forking_cells, two_ply_moves
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _VIGILANCE = 0.9  # the chance that a threat or a coming fork is met, which make
 BATCH = 128  # playouts that are played side by side
 
 _FOLDER = Path(__file__).parent
-_MODULES = ("classes", "guesser", "ladder", "playouts", "problems", "shuffling", "tactics")
+_MODULES = ("classes", "guesser", "ladder", "playouts", "problems", "tactics")
 _SOURCES = [*(_FOLDER / f"{name}.py" for name in _MODULES), *sorted(_FOLDER.glob("search/*.py"))]
 
 
@@ -72,17 +72,6 @@ def cached(kind: str, key: object, draw: Callable[[], dict[str, Label]]) -> dict
     boards, facts = np.array(list(found), str), np.array(list(found.values()), np.uint64)
     entry.save({"boards": boards, "labels": facts})
     return found
-
-
-def is_reserved(own: Masks, other: Masks, game: Game) -> NDArray[np.bool_]:
-    """Whether each board is in the half of the classes that only ladders may use.
-
-    The hash is of how many lines hold each number of marks, which no symmetry changes.
-    """
-    lines = np.array(game.line_masks, np.uint64)
-    ours, theirs = (np.bitwise_count(lines & side[:, None]) for side in (own, other))
-    census = mixed(ours.astype(np.uint64) << 8 | theirs).sum(axis=1)
-    return np.asarray(mixed(census + np.bitwise_count(own | other)) & 1 == 1)
 
 
 def batches(game: Game, stream: str, reserved: bool) -> Iterator[Batch]:

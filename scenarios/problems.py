@@ -1,13 +1,11 @@
 """Problems to train on: positions that are even over depths, and that no ladder can hold."""
 
-from __future__ import annotations
-
 import logging
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 
-from scenarios.classes import canonical_board, is_held_out, one_of_each_class
+from scenarios.classes import canonical_board, is_held_out, rounds
 from scenarios.errors import InputError
 from scenarios.game import MAX_CELLS, Game
 from scenarios.ladder import is_in_pool
@@ -21,7 +19,7 @@ logger = logging.getLogger(__name__)
 DEPTHS = range(1, 9)
 MAX_PROBLEMS = 100_000
 _PATIENCE = 32  # batches of playouts without a new class, after which a depth has run out
-_BLOCK = 256  # positions of one depth that are held in readiness
+_BLOCK = 256  # positions that are held in readiness, of each depth
 
 Problem = tuple[str, Label]  # a board, and the truth about it
 
@@ -39,8 +37,7 @@ def problems(
     if not depths or not depths <= set(range(1, MAX_CELLS + 1)):
         raise InputError(f"Give one or more depths, each a whole number from 1 to {MAX_CELLS}.")
     draw = _from_train if is_solvable(game) else _from_playouts
-    rounds = zip_longest(*draw(game, sorted(depths), seed))
-    return _with_progress((each for turn in rounds for each in turn if each), count)
+    return _with_progress(draw(game, sorted(depths), seed), count)
 
 
 def shortfall(found: Iterable[int], count: int, depths: Iterable[int] = DEPTHS) -> str:
@@ -67,18 +64,13 @@ def _with_progress(stream: Iterator[Problem], count: int) -> Iterator[Problem]:
         yield problem
 
 
-def _from_train(game: Game, depths: list[int], seed: int) -> list[Iterator[Problem]]:
-    oracle, train = TableOracle(game), train_codes(game)
-
-    def of_depth(depth: int) -> Iterator[Problem]:
-        codes = one_of_each_class(train[oracle.depths(train) == depth], game, seed)
-        for start in range(0, len(codes), _BLOCK):
-            yield from oracle.labels(codes[start : start + _BLOCK]).items()
-
-    return [of_depth(depth) for depth in depths]
+def _from_train(game: Game, depths: list[int], seed: int) -> Iterator[Problem]:
+    codes = rounds(train_codes(game), game, depths, MAX_PROBLEMS, seed)
+    for start in range(0, len(codes), _BLOCK):
+        yield from TableOracle(game).labels(codes[start : start + _BLOCK]).items()
 
 
-def _from_playouts(game: Game, depths: list[int], seed: int) -> list[Iterator[Problem]]:
+def _from_playouts(game: Game, depths: list[int], seed: int) -> Iterator[Problem]:
     """All the depths share one supply. What a common depth has in excess is dropped."""
     supply = batches(game, f"problems {seed}", reserved=False)
     waiting = {depth: deque[Position](maxlen=_BLOCK) for depth in depths}
@@ -97,4 +89,4 @@ def _from_playouts(game: Game, depths: list[int], seed: int) -> list[Iterator[Pr
                 fruitless = 0
                 yield position.board(game), position.label
 
-    return [of_depth(depth) for depth in depths]
+    return (each for turn in zip_longest(*map(of_depth, depths)) for each in turn if each)

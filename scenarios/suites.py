@@ -15,18 +15,9 @@ from scenarios.drawing import FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, STANDARD, Game
 from scenarios.ladder import searched_ladder, solved_ladder
-from scenarios.oracle import (
-    Ids,
-    ListOracle,
-    Oracle,
-    TableOracle,
-    Unsettled,
-    is_solvable,
-    label,
-    oracle_for,
-)
+from scenarios.oracle import Ids, Oracle, TableOracle, Unsettled, is_solvable, label, oracle_for
 from scenarios.problems import DEPTHS, problems, shortfall, train_codes
-from scenarios.search import BUDGET
+from scenarios.search import BUDGET, Label
 from scenarios.solution import Codes, solve
 
 logger = logging.getLogger(__name__)
@@ -46,7 +37,6 @@ class Suite:
     is_sample: bool = False  # whether figures from it are estimates
     note: str = ""  # which positions were asked for and are not there
     drawing: Drawing = FILE
-    is_file: bool = False
 
     @classmethod
     def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
@@ -64,8 +54,8 @@ class Suite:
                 f"cells, past the {MAX_SOLVED_CELLS} that can be solved whole. Use --suite "
                 f"{LADDER}, problems:N to train on, or --positions FILE."
             )
-        found, note = searched_ladder(game, count, seed)
-        return replace(cls.listed(name, found), is_sample=True, note=note, drawing=drawing)
+        labels, note = searched_ladder(game, count, seed)
+        return replace(cls.listed(name, game, labels), is_sample=True, note=note, drawing=drawing)
 
     @classmethod
     def problems(
@@ -73,9 +63,9 @@ class Suite:
     ) -> Suite:
         """The suite `problems:N`, or its like over other depths."""
         labels = dict(problems(game, count, depths, seed))
-        oracle, drawing = oracle_for(game, labels), Drawing("problems", count)
         note = shortfall((each.depth for each in labels.values()), count, depths)
-        return cls(f"problems:{count}", oracle, oracle.ids(list(labels)), True, note, drawing)
+        suite = cls.listed(f"problems:{count}", game, labels)
+        return replace(suite, is_sample=True, note=note, drawing=Drawing("problems", count))
 
     @classmethod
     def of(cls, name: str, game: Game, boards: Iterable[Board], budget: int = BUDGET) -> Suite:
@@ -84,13 +74,14 @@ class Suite:
         if is_solvable(game):
             oracle = TableOracle(game)
             return cls(name, oracle, oracle.ids(distinct))
-        found, note = _searched(distinct, game, budget)
-        return replace(cls.listed(name, found), note=note)
+        labels, note = _searched(distinct, game, budget)
+        return replace(cls.listed(name, game, labels), note=note)
 
     @classmethod
-    def listed(cls, name: str, oracle: ListOracle) -> Suite:
-        """All the positions that an oracle has been given."""
-        return cls(name, oracle, np.arange(oracle.count, dtype=np.int32))
+    def listed(cls, name: str, game: Game, labels: dict[str, Label]) -> Suite:
+        """Boards whose labels are known, in their order."""
+        oracle = oracle_for(game, labels)
+        return cls(name, oracle, oracle.ids(list(labels)))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -111,22 +102,18 @@ class Suite:
         """Identifies the positions and their order."""
         return self.oracle.digest(self.ids)
 
-    @property
-    def is_ladder(self) -> bool:
-        return self.drawing.kind == "ladder"
-
     def sample(self, count: int, seed: int) -> Suite:
         """Up to `count` positions: from each ply in proportion, uniformly within the ply.
 
         A ladder gives its first ones, which stay the same when it grows.
         """
-        if self.is_ladder:
+        if self.drawing.kind == "ladder":
             return replace(self, ids=self.ids[:count])
         ids, drawing = _by_ply(self.ids, self.oracle, count, seed), Drawing("sample", count)
         return Suite(f"sample:{count}", self.oracle, ids, count < len(self), drawing=drawing)
 
 
-def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, str]:
+def _searched(boards: list[str], game: Game, budget: int) -> tuple[dict[str, Label], str]:
     """Those that the budget settles, and a sentence on the others."""
     labels, unsettled = {}, []
     for done, cells in enumerate(boards, 1):
@@ -139,7 +126,7 @@ def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, s
             progress = f"Searching board {done:,} of {len(boards):,}"
             logger.info(progress, extra={"progress": done / len(boards)})
     if not unsettled:
-        return ListOracle(game, labels), ""
+        return labels, ""
     named = ", ".join(f'"{cells}"' for cells in unsettled[:3])
     note = (
         f"{len(unsettled):,} of the {len(boards):,} boards could not be settled in {budget:,} "
@@ -147,7 +134,7 @@ def _searched(boards: list[str], game: Game, budget: int) -> tuple[ListOracle, s
     )
     if not labels:
         raise Unsettled(f"{note} --search-budget allows more nodes.")
-    return ListOracle(game, labels), note
+    return labels, note
 
 
 def _from_solution(drawing: Drawing, game: Game, seed: int) -> tuple[Codes, bool]:

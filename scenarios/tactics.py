@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from scenarios.game import Game
 
-DEEP = 3
-
 Masks = NDArray[np.uint64]
 
 

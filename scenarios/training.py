@@ -4,13 +4,12 @@ from itertools import islice
 
 import numpy as np
 
-from scenarios.classes import canonical_board
+from scenarios.classes import canonical_board, shuffled
 from scenarios.errors import InputError
 from scenarios.game import Game
-from scenarios.oracle import ListOracle, TableOracle, is_solvable
+from scenarios.oracle import TableOracle, is_solvable
 from scenarios.playouts import cached
 from scenarios.problems import MAX_PROBLEMS, problems, train_codes
-from scenarios.shuffling import shuffled
 from scenarios.suites import Suite
 
 MAX_SEARCHED = 10_000  # examples, where they come from playouts
@@ -40,11 +39,9 @@ def _from_train(game: Game, count: int, seed: int, tested: Suite | None) -> Suit
 def _from_playouts(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
     if count > MAX_SEARCHED:
         raise InputError(f"On a game of {game.size} cells, the limit is examples={MAX_SEARCHED}.")
-    barred = set[str]()
-    if tested and not tested.is_ladder:
-        barred.update(tested.oracle.canonical_boards(tested.ids))
+    barred = set(tested.oracle.canonical_boards(tested.ids) if tested else ())
     stream = problems(game, min(count + len(barred), MAX_PROBLEMS), seed=seed)
     apart = (each for each in stream if canonical_board(each[0], game) not in barred)
     key = game, count, seed, sorted(barred)
     labels = cached("examples", key, lambda: dict(islice(apart, count)))
-    return Suite.listed("examples", ListOracle(game, labels))
+    return Suite.listed("examples", game, labels)

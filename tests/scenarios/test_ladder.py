@@ -203,6 +203,6 @@ def test_a_suite_that_needs_the_whole_game_is_refused_with_the_remedy(name):
 
 
 def test_only_a_searched_ladder_has_a_limit():
-    assert Suite.named("ladder:1001", STANDARD).is_ladder
+    assert len(Suite.named("ladder:1001", STANDARD)) == len(Suite.named("ladder:100", STANDARD))
     with pytest.raises(InputError, match="the limit is ladder:1000"):
         Suite.named("ladder:1001", LARGE)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from scenarios.board import Board
-from scenarios.classes import canonical_board
+from scenarios.classes import canonical_board, is_reserved
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
 from scenarios.oracle import label
-from scenarios.playouts import batches, is_reserved
+from scenarios.playouts import batches
 from scenarios.problems import problems
 from scenarios.suites import Suite
 
