@@ -77,7 +77,7 @@ class Estimator:
         """The mean of values from 0 to 1, over the positions of some plies and depths."""
         values = np.asarray(values, float)
         rows = ~np.isnan(values) & _is_in(self._plies, plies) & _is_in(self._depths, depths)
-        by_seed = self._seed_means(values, rows)
+        by_seed = self.by_seed(values, rows)
         if not self._sampling.has_doubt or not by_seed:
             return over_seeds(by_seed.values())
         means, weights = self._position_means(values, rows)
@@ -98,7 +98,7 @@ class Estimator:
         largest = np.abs(values[rows]).max(initial=0)
         scale = math.ldexp(1, math.frexp(largest)[1] - 1)
         values = values / scale
-        by_seed = self._seed_means(values, rows)
+        by_seed = self.by_seed(values, rows)
         if not self._sampling.has_doubt or not by_seed:
             scaled = over_seeds(by_seed.values(), is_share=False)
         else:
@@ -109,12 +109,8 @@ class Estimator:
         limit = sys.float_info.max
         return Estimate(*np.clip([figure * scale for figure in scaled], -limit, limit).tolist())
 
-    def by_seed(self, values: ArrayLike) -> dict[int, float]:
-        """The mean under each seed."""
-        values = np.asarray(values, float)
-        return self._seed_means(values, ~np.isnan(values))
-
-    def _seed_means(self, values: Floats, rows: NDArray[np.bool_]) -> dict[int, float]:
+    def by_seed(self, values: Floats, rows: NDArray[np.bool_]) -> dict[int, float]:
+        """The mean of the chosen rows under each seed."""
         means = {}
         for seed in pd.unique(self._seeds[rows]):
             chosen = rows & (self._seeds == seed)

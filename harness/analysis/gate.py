@@ -66,6 +66,8 @@ class Comparison:
         self.is_tested = tolerances.significance is not None
         self.breaches = [*new.gaps, *self._breaches(), *self._too_little_covered()]
         self.passes = not self.breaches
+        latencies = filter(None, (change.latency for change in self.changes))
+        self.warnings = list(dict.fromkeys(text for each in latencies for text in each.warnings))
 
     @property
     def notes(self) -> list[str]:
@@ -86,12 +88,6 @@ class Comparison:
                 "chance may explain a difference. --significance P allows for that."
             )
         return [*notes, *outdated([*base.headers, *new.headers], base.oracle), *new.run.notes]
-
-    @property
-    def warnings(self) -> list[str]:
-        """Why latencies may not compare."""
-        latencies = filter(None, (change.latency for change in self.changes))
-        return list(dict.fromkeys(text for latency in latencies for text in latency.warnings))
 
     def _all_pairs(self, given: Sequence[Pair], base: Source, new: Source) -> list[Pair]:
         """Each engine of the baseline that has a decision, and the label to compare it with."""

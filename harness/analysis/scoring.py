@@ -21,22 +21,50 @@ ROUNDING = 1e-9  # probabilities that fall this little short of 1 add up to 1
 Shares = NDArray[np.float64]
 
 
+def _by_chunk(
+    figures: Callable[[pd.DataFrame, Oracle], dict[str, NDArray[Any]]],
+) -> Callable[[pd.DataFrame, Oracle], pd.DataFrame]:
+    """Make a function of some decisions give a frame for millions of them, in bounded memory."""
+
+    def for_all(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
+        chunks = (pd.DataFrame(figures(chunk, oracle)) for chunk in in_chunks(decisions))
+        return collect(chunks, len(decisions)).set_axis(decisions.index)
+
+    return for_all
+
+
 def scored(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
     """The decisions, with each board's `ply`, `depth`, `value` and `optimal_count`, and verdicts.
 
     `score` is the chance that the move is optimal. `is_right` says that it cannot be otherwise.
     """
-    return pd.concat([decisions, _by_chunk(_scores, decisions, oracle)], axis=1)
+    return pd.concat([decisions, _scores(decisions, oracle)], axis=1)
 
 
-def mistakes(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
+@_by_chunk
+def mistakes(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
     """For each decision, the chance of each of `MISTAKES`."""
-    return _by_chunk(_mistakes, decisions, oracle)
+    ids = decisions["id"].to_numpy()
+    value, worth = oracle.values(ids), oracle.moves_worth(ids)
+    return {
+        name: (value == before) * _mass_on(worth[after], decisions, oracle)
+        for name, (before, after) in MISTAKES.items()
+    }
 
 
-def wasted_mass(decisions: pd.DataFrame, oracle: Oracle) -> pd.DataFrame:
+@_by_chunk
+def wasted_mass(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
     """For each decision, the chance of an illegal move, and of none. A fault is neither."""
-    return _by_chunk(_wasted_mass, decisions, oracle)
+    illegal = (decisions["status"] == Status.ILLEGAL).to_numpy(float, copy=True)
+    no_move = (decisions["status"] == Status.NO_MOVE).to_numpy(float, copy=True)
+    legal = move_probabilities(decisions, oracle).sum(axis=1)
+    for row, (_, weights) in enumerate(answers_of(decisions, oracle.game)):
+        if weights is not None:
+            illegal[row], no_move[row] = sum(weights) - legal[row], 1 - sum(weights)
+    return {
+        "illegal_mass": np.where(illegal > ROUNDING, illegal, 0.0),
+        "no_move_mass": np.where(no_move > ROUNDING, no_move, 0.0),
+    }
 
 
 def failing(decisions: pd.DataFrame, oracle: Oracle) -> dict[Status, NDArray[np.bool_]]:
@@ -63,15 +91,7 @@ def uniform_over(masks: Masks, game: Game) -> Shares:
     return np.asarray(bits(masks, game) / np.maximum(np.bitwise_count(masks), 1)[:, None])
 
 
-def _by_chunk(
-    figures: Callable[[pd.DataFrame, Oracle], dict[str, NDArray[Any]]],
-    decisions: pd.DataFrame,
-    oracle: Oracle,
-) -> pd.DataFrame:
-    chunks = (pd.DataFrame(figures(chunk, oracle)) for chunk in in_chunks(decisions))
-    return collect(chunks, len(decisions)).set_axis(decisions.index)
-
-
+@_by_chunk
 def _scores(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
     ids = decisions["id"].to_numpy()
     optimal = oracle.optimal_moves(ids)
@@ -87,38 +107,12 @@ def _scores(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
     }
 
 
-def _mistakes(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
-    ids = decisions["id"].to_numpy()
-    value, worth = oracle.values(ids), oracle.moves_worth(ids)
-    return {
-        name: (value == before) * _mass_on(worth[after], decisions, oracle)
-        for name, (before, after) in MISTAKES.items()
-    }
-
-
-def _wasted_mass(decisions: pd.DataFrame, oracle: Oracle) -> dict[str, NDArray[Any]]:
-    illegal = (decisions["status"] == Status.ILLEGAL).to_numpy(float, copy=True)
-    no_move = (decisions["status"] == Status.NO_MOVE).to_numpy(float, copy=True)
-    legal = move_probabilities(decisions, oracle).sum(axis=1)
-    for row, (_, weights) in enumerate(answers_of(decisions, oracle.game)):
-        if weights is not None:
-            illegal[row], no_move[row] = sum(weights) - legal[row], 1 - sum(weights)
-    return {
-        "illegal_mass": np.where(illegal > ROUNDING, illegal, 0.0),
-        "no_move_mass": np.where(no_move > ROUNDING, no_move, 0.0),
-    }
-
-
 def _mass_on(cells: Masks, decisions: pd.DataFrame, oracle: Oracle) -> Shares:
     """The chance that each decision's move is one of its `cells`."""
+    if has_weights(decisions):
+        return np.asarray((move_probabilities(decisions, oracle) * bits(cells, oracle.game)).sum(1))
     playable = _playable(decisions, oracle)
-    tied = np.bitwise_count(playable & cells) / np.maximum(
-        np.bitwise_count(playable), 1.0, dtype=float
-    )
-    if not has_weights(decisions):
-        return np.asarray(tied)
-    weighted = (move_probabilities(decisions, oracle) * bits(cells, oracle.game)).sum(axis=1)
-    return np.asarray(np.where(decisions["weight_0"].isna(), tied, weighted))
+    return np.asarray(np.bitwise_count(playable & cells) / np.bitwise_count(playable).clip(1))
 
 
 def _playable(decisions: pd.DataFrame, oracle: Oracle) -> Masks:

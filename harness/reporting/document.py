@@ -149,18 +149,17 @@ class Document:
         shown = [across_games(self._reports)] if self._has_overview else []
         for game, report in self._reports.items():
             tables = [table for table in self._chosen[game] if table.name != GAMES]
-            if not (tables or self._choices.tables):
-                if self._choices.format:
-                    tables = [*(report.tables if self._is_one_game else ()), _provenance(report)]
-                elif self._is_one_game:
-                    tables = report.headlines
+            if not (tables or self._choices.tables) and self._choices.format:
+                tables = report.tables if self._is_one_game else []
+                tables.append(provenance.table(report.results))
+            elif not (tables or self._choices.tables) and self._is_one_game:
+                tables = report.headlines
             for table in tables:
                 if table.name == provenance.NAME:
                     table = provenance.for_reading(table)
                 if not self._is_one_game:
-                    table = replace(
-                        table, name=f"{game}-{table.name}", title=f"{game}: {table.title}"
-                    )
+                    name, title = f"{game}-{table.name}", f"{game}: {table.title}"
+                    table = replace(table, name=name, title=title)
                 shown.append(table)
         return shown
 
@@ -204,18 +203,15 @@ def _choose(report: Report, choices: Choices) -> list[Table]:
 
 
 def _table(report: Report, name: str) -> Table:
-    of_any_run = {"summary": summary, provenance.NAME: _provenance, GAMES: of_one_game}
-    if name in of_any_run:
-        return of_any_run[name](report)
+    if name == provenance.NAME:
+        return provenance.table(report.results)
+    if name in ("summary", GAMES):
+        return summary(report) if name == "summary" else of_one_game(report)
     try:
         return report.table(name)
     except InputError as error:
-        hint = suggestion(name, list(of_any_run))
+        hint = suggestion(name, ["summary", provenance.NAME, GAMES])
         raise InputError(f"{error} Any run also has summary and provenance.{hint}") from None
-
-
-def _provenance(report: Report) -> Table:
-    return provenance.table(report.results)
 
 
 def _frame(report: Report, chosen: list[Table]) -> pd.DataFrame:
@@ -231,5 +227,5 @@ def _frame(report: Report, chosen: list[Table]) -> pd.DataFrame:
 def _records(report: Report, chosen: list[Table]) -> list[dict[str, Any]]:
     if chosen:
         return chosen[0].records
-    origins = {row.pop("engine"): row for row in _provenance(report).records}
+    origins = {row.pop("engine"): row for row in provenance.table(report.results).records}
     return [row | {provenance.NAME: origins[row["engine"]]} for row in report.records]

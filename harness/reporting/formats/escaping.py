@@ -26,6 +26,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "ß": r"\ss{}",
     "ø": r"\o{}",
 }
+_PIECE = re.compile(r"[^\W_]{1,8}[\W_]?|.")  # of a long word
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
@@ -46,18 +47,13 @@ def latex(text: str) -> str:
 
 def latex_prose(text: str) -> str:
     """As `latex`, but a line may break inside a long word, such as a label, a path or a hash."""
-    words = [_latex_breakable(word) if len(word) > 20 else latex(word) for word in text.split()]
-    return " ".join(words)
+    words = (_PIECE.findall(word) if len(word) > 20 else [word] for word in text.split())
+    return " ".join(r"\allowbreak{}".join(map(latex, pieces)) for pieces in words)
 
 
 def as_typeset(text: str) -> str:
     """The text as it will read in LaTeX: without accents, and with code points where need be."""
     return "".join(map(_typeset_character, text))
-
-
-def _latex_breakable(word: str) -> str:
-    pieces = re.findall(r"[^\W_]{1,8}[\W_]?|.", word)
-    return r"\allowbreak{}".join(map(latex, pieces))
 
 
 def _latex_character(character: str) -> str:

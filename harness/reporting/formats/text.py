@@ -28,7 +28,8 @@ _DEFINITIONS = "For definitions, see docs/metrics.md, or the report with --forma
 
 
 def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
-    parts = [_wrap(scope)]
+    wrap = partial(_wrap, width=TERMINAL_WIDTH)
+    parts = [wrap(scope.strip())]
     labels = labels_in(tables)
     key: dict[int, str] = {}
     for table in tables:
@@ -40,13 +41,13 @@ def terminal(scope: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
             ),
             key=lambda choice: len(choice[0].blocks),
         )
-        parts.append(_wrap(f"{table.title.upper()}  {table.caption}"))
+        parts.append(wrap(f"{table.title.upper()}  {table.caption}"))
         parts += [_terminal_block(block, write) for block in fitted.blocks]
         key |= fitted.key
     if key:
-        parts.append("\n".join(map(_wrap, key_lines(key))))
+        parts.append("\n".join(map(wrap, key_lines(key))))
     footnotes = {label: note for table in tables for label, note in table.footnotes.items()}
-    parts += map(_wrap, [*footnote_lines(footnotes, labels), *notes])
+    parts += map(wrap, [*footnote_lines(footnotes, labels), *notes])
     if terms_in(tables):
         parts.append(_DEFINITIONS)
     return "\n\n".join(parts) + "\n"
@@ -76,7 +77,7 @@ def _markdown_block(block: Block) -> str:
 
 def _terminal_block(block: Block, write: Callable[[Cell], str]) -> str:
     # The head is given as rows, since tabulate would pad each title with room that labels need.
-    titles = [_wrap_cell(column.title) for column in block.columns]
+    titles = [_wrap(column.title) for column in block.columns]
     rows = [[write(cell) for cell in row] for row in block.rows]
     rules = ["-" * max(map(_length, texts)) for texts in zip(titles, *rows, strict=True)]
     return tabulate(
@@ -89,15 +90,15 @@ def _alignments(block: Block) -> list[str]:
 
 
 def _beside(cell: Cell) -> str:
-    return _wrap_cell(str(cell))
+    return _wrap(str(cell))
 
 
 def _stacked(cell: Cell) -> str:
-    return f"{cell.text}\n{cell.interval}" if cell.interval else _wrap_cell(cell.text)
+    return f"{cell.text}\n{cell.interval}" if cell.interval else _wrap(cell.text)
 
 
 def _width(write: Callable[[Cell], str], column: Column, cells: Sequence[Cell]) -> float:
-    return max(map(_length, [_wrap_cell(column.title), *map(write, cells)])) + _GAP
+    return max(map(_length, [_wrap(column.title), *map(write, cells)])) + _GAP
 
 
 def _length(text: str) -> int:
@@ -108,11 +109,5 @@ def _length(text: str) -> int:
     )
 
 
-def _wrap(text: str) -> str:
-    return textwrap.fill(text, TERMINAL_WIDTH, break_on_hyphens=False)
-
-
-def _wrap_cell(text: str) -> str:
-    if len(text) <= _LONGEST_LINE:
-        return text
-    return textwrap.fill(text, _LONGEST_LINE, break_on_hyphens=False)
+def _wrap(text: str, width: int = _LONGEST_LINE) -> str:
+    return text if len(text) <= width else textwrap.fill(text, width, break_on_hyphens=False)

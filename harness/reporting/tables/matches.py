@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
+
 from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
@@ -136,7 +138,8 @@ class Matches:
         results = self._results
         row: dict[str, Any] = {"seeds": results.engine(label).seeds}
         if label not in results.incomplete:  # or the worst seed may be one that is yet to run
-            accuracies = results.estimator_of(label).by_seed(results.positions_of(label)["score"])
+            scores = results.positions_of(label)["score"].to_numpy()
+            accuracies = results.estimator_of(label).by_seed(scores, np.isfinite(scores))
             worst = min(accuracies, key=accuracies.__getitem__)
             row |= {"worst_seed_accuracy": accuracies[worst], "worst_seed": worst}
         if label in self._labels:

@@ -228,8 +228,6 @@ def _written_reach(found: Reach | None) -> Qualified:
     if found is None:
         return _UNKNOWN
     mean, low, high = found.estimate
-    written = Qualified(mean, str(found), found.qualifier)
-    if math.isnan(low):
-        return written
-    interval = "" if low == found.deepest else f"({found.text(low)} to {found.text(high)})"
-    return written._replace(interval=interval, bounds=(low, high))
+    is_certain = math.isnan(low) or low == found.deepest
+    interval = "" if is_certain else f"({found.text(low)} to {found.text(high)})"
+    return Qualified(mean, str(found), found.qualifier, interval, (low, high))

@@ -17,6 +17,11 @@ from harness.analysis.results import Results
 MISSING = "–"
 FOOTNOTE_MARK = "†"
 _ROUNDING_ERROR = 1e-12  # a sum of chances may miss 0 or 1 by this much
+_WRITERS: dict[str, Callable[[float], str]] = {
+    "share": lambda share: f"{100 * share:.2f}",
+    "points": lambda share: f"{100 * share:+z.2f}",
+    "count": "{:,.0f}".format,
+}
 
 
 class Term(NamedTuple):
@@ -58,7 +63,7 @@ class Qualified(NamedTuple):
     text: str  # what a cell shows, such as "≤ 2" or "none"
     qualifier: str | None  # `KEY_qualifier` in records
     interval: str = ""  # as in `Cell`
-    bounds: tuple[float, float] | None = None  # `KEY_low` and `KEY_high` in records
+    bounds: tuple[float, float] = (math.nan, math.nan)  # `KEY_low` and `KEY_high` in records
 
 
 class Cell(NamedTuple):
@@ -228,17 +233,10 @@ def labels_in(tables: Iterable[Table]) -> list[str]:
 def write_figure(value: Any, kind: str) -> Cell:
     """A share, count or number, with its interval if it is an `Estimate` that has one."""
     mean, low, high = as_estimate(value)
-    if kind == "share":
-        text, bounds = percentage(mean), (f"{100 * low:.2f}", f"{100 * high:.2f}")
-    elif kind == "points":
-        text, bounds = f"{100 * mean:+z.2f}", (f"{100 * low:+z.2f}", f"{100 * high:+z.2f}")
-    elif kind == "count":
-        text, bounds = f"{mean:,.0f}", (f"{low:,.0f}", f"{high:,.0f}")
-    else:
-        text, bounds = number(mean), (number(low), number(high))
-    if not math.isfinite(high - low) or bounds[0] == bounds[1]:
-        return Cell(text)
-    return Cell(text, f"({bounds[0]} to {bounds[1]})")
+    write = _WRITERS.get(kind, number)
+    text = percentage(mean) if kind == "share" else write(mean)
+    is_exact = not math.isfinite(high - low) or write(low) == write(high)
+    return Cell(text, "" if is_exact else f"({write(low)} to {write(high)})")
 
 
 def as_estimate(value: Any) -> Estimate:
@@ -278,18 +276,12 @@ def is_missing(value: Any) -> bool:
 def _flatten(columns: Sequence[Column], row: Row) -> Iterable[tuple[str, Any]]:
     for column in columns:
         value = row.get(column.key)
+        figure = value.value if isinstance(value, Qualified) else value
+        mean, low, high = figure if isinstance(figure, Estimate) else (figure, math.nan, math.nan)
+        plain = mean.item() if isinstance(mean, np.generic) else mean
+        yield column.key, None if is_missing(plain) else plain
         if isinstance(value, Qualified):
-            yield column.key, value.value
             yield f"{column.key}_qualifier", value.qualifier
-            if value.bounds:
-                yield f"{column.key}_low", value.bounds[0]
-                yield f"{column.key}_high", value.bounds[1]
-        elif is_missing(value):
-            yield column.key, None
-        elif isinstance(value, Estimate):
-            yield column.key, value.mean
-            if math.isfinite(value.high - value.low):
-                yield f"{column.key}_low", value.low
-                yield f"{column.key}_high", value.high
-        else:
-            yield column.key, value.item() if isinstance(value, np.generic) else value
+            low, high = value.bounds
+        if math.isfinite(high - low):
+            yield from {f"{column.key}_low": low, f"{column.key}_high": high}.items()
