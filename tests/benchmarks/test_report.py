@@ -7,6 +7,7 @@ from time import process_time
 import pytest
 
 from engines import Traits
+from harness.analysis import depths
 from harness.analysis.results import Results
 from harness.model.limits import Limits
 from harness.model.outcome import Outcome, Status
@@ -57,7 +58,7 @@ def test_running_and_reporting_all_of_the_largest_game(benchmark, ratio, measure
     assert peak < 2000
 
 
-def test_the_share_of_reach_in_a_report_of_100_engines(benchmark, ratio, tmp_path):
+def test_the_share_of_pooling_in_a_report_of_100_engines(benchmark, ratio, tmp_path, monkeypatch):
     def slipping(salt):
         def decide(board, seed):
             slips = Random(f"{salt} {board}").random() < 0.3
@@ -66,13 +67,16 @@ def test_the_share_of_reach_in_a_report_of_100_engines(benchmark, ratio, tmp_pat
         return decide
 
     store(tmp_path, {f"bot{n}": slipping(n) for n in range(100)}, "graded:25")
+    pooled, spent = depths.pooled, []
+
+    def timed(*arguments):
+        before = process_time()
+        found = pooled(*arguments)
+        spent.append(process_time() - before)
+        return found
+
+    monkeypatch.setattr(depths, "pooled", timed)
     started = process_time()
-    results = Results.load(tmp_path)
-    for label in results.labels:
-        results.positions_of(label)
-    before = process_time()
-    benchmark.pedantic(lambda: list(map(results.reach_of, results.labels)))
-    spent = process_time() - before
-    assert len(Report(results).records) == 100
-    share = spent / (process_time() - started - spent)
-    ratio("reach with its intervals, over the rest of a report of 100 engines", share, "≤ 0.2")
+    assert len(benchmark.pedantic(lambda: Report(Results.load(tmp_path)).records)) == 100
+    share = sum(spent) / (process_time() - started - sum(spent))
+    ratio("pooling depths, over the rest of a report of 100 engines", share, target="≤ 0.2")
