@@ -158,7 +158,7 @@ def _option_axis(axes: Axes, sweep: Sweep, numbers: Mapping[str, float]) -> dict
             ticks[size], previous = parts.tick_text(size), along[value]
     ticks |= {places[word]: parts.lettered(cut_middle(word, 16)) for word in words}
     axes.set_xticks(list(ticks), list(ticks.values()))
-    if words and parts.inches(words) > 2.2 * step / span:
+    if words and parts.inches(ticks.values()) > 2.2 * step / span:
         axes.set_xticklabels(ticks.values(), rotation=40, ha="right", rotation_mode="anchor")
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(parts.lettered(cut_middle(sweep.option, parts.LONGEST_NAME)))
