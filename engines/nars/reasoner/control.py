@@ -179,7 +179,7 @@ class Reasoner:
     def _step(self, agenda: Agenda) -> None:
         agenda.step()
         self.steps += 1
-        if self._attempts > self.room or len(self.memory.beliefs) > self._inputs + MAX_BELIEFS:
+        if self._attempts > self.room or self.memory.added > self._inputs + MAX_BELIEFS:
             self._forget()
 
     def _follow(self, results: Iterable[Attempt | Belief]) -> None:

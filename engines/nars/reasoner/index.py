@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import Generic, TypeVar
 
-from engines.nars.reasoner.language.terms import COMMUTATIVE, INHERITANCE, SYMMETRIC, Term
+from engines.nars.reasoner.language.terms import ANYTHING, COMMUTATIVE, INHERITANCE, SYMMETRIC, Term
 
 Item = TypeVar("Item")
 
@@ -49,10 +49,7 @@ class Index(Generic[Item]):
         self._items: list[Item] = []
         self._present = 0
         self._waiting: defaultdict[Term, list[tuple[Term, int]]] = defaultdict(list)  # key and bit
-
-    def __len__(self) -> int:
-        """How many items were ever added."""
-        return len(self._items)
+        self._relations: set[Term] = set()  # of all keys, with `ANYTHING` if one may have any
 
     def copy(self) -> Index[Item]:
         """An index of the same items, which changes apart from this one."""
@@ -61,6 +58,7 @@ class Index(Generic[Item]):
         other._root = self._root.copy()
         other._items = self._items.copy()
         other._present = self._present
+        other._relations = self._relations.copy()
         return other
 
     def add(self, item: Item, *keys: Term) -> int:
@@ -70,8 +68,11 @@ class Index(Generic[Item]):
         self._present |= 1 << number
         for key in keys:
             if relation := _relation(key):
+                self._relations.add(relation)
                 self._waiting[relation].append((key, 1 << number))
             else:
+                if key.op == INHERITANCE or not key.args:
+                    self._relations.add(ANYTHING)
                 self._insert(self._root, key, 1 << number)
         return number
 
@@ -85,6 +86,8 @@ class Index(Generic[Item]):
             if relation := _relation(query):
                 if relation in self._waiting:
                     self._file([relation])
+                elif relation not in self._relations and ANYTHING not in self._relations:
+                    continue
             elif query.op == INHERITANCE or not query.args:
                 self._file(list(self._waiting))
             found |= self._lookup(self._root, query, self._present)

@@ -19,6 +19,7 @@ class Memory:
 
     def __init__(self) -> None:
         self.beliefs: Index[Belief] = Index()
+        self.added = 0  # beliefs, with those since removed
         self._laws: Index[Belief] = Index()  # implications, by what they conclude
         self._by_term: dict[Term, tuple[Belief, ...]] = {}  # the most confident first
         self._numbers: dict[Belief, tuple[int, int | None]] = {}  # in the two indexes
@@ -33,6 +34,7 @@ class Memory:
         """A memory with the same beliefs, which changes apart from this one."""
         other = Memory()
         other.beliefs = self.beliefs.copy()
+        other.added = self.added
         other._laws = self._laws.copy()
         other._by_term = self._by_term.copy()
         other._numbers = self._numbers.copy()
@@ -47,6 +49,7 @@ class Memory:
         is_repeat = any(rival.truth.confidence < confidence + TOLERANCE for rival in rivals)
         if is_repeat or len(rivals) >= BELIEFS_PER_BASE or rank == BELIEFS_PER_TERM:
             return False
+        self.added += 1
         self._by_term[term] = (*kept[:rank], belief, *kept[rank:])
         as_law = self._laws.add(belief, *keys(term.args[1])) if term.op == IMPLICATION else None
         self._numbers[belief] = self.beliefs.add(belief, *keys(term)), as_law
