@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from importlib import import_module
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any, Literal
 from zlib import crc32
@@ -46,8 +46,6 @@ class _OpenSpiel(Engine):
         return "OpenSpiel"
 
     def versions(self) -> Mapping[str, str]:
-        from importlib import metadata
-
         return {"open_spiel": metadata.version("open_spiel")}
 
     def _state(self, board: Board) -> Any:

@@ -52,8 +52,6 @@ _AGENTS = {
     "pettingzoo": "engines.agents:PettingZoo",
     "openspiel": "engines.openspiel:Bot",
 }
-_COMMAND = "engines.command:Command"
-_PROLOG_FILE = "engines.prolog.engine:PrologFile"
 _NARSESE_FILE = {
     "builtin": "engines.nars.engine:NarsFile",
     "opennars": "engines.nars.opennars:OpenNarsFile",
@@ -160,7 +158,7 @@ def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
     if spec.pickled is not None:
         return pickle.loads(spec.pickled), (), []
     if spec.is_command:
-        return resolve_name(_COMMAND), (target.removeprefix(COMMAND),), []
+        return resolve_name("engines.command:Command"), (target.removeprefix(COMMAND),), []
     library, _, place = target.partition(":")
     if library in _AGENTS and place:
         path, name = place.rsplit(":", 1) if re.search(r":\w*$", place) else (place, None)
@@ -172,7 +170,7 @@ def _find(spec: Spec) -> tuple[Any, tuple[Any, ...], list[Path]]:
         source, files = load_from_module(*target.split(":"))
         return source, (), files
     if target.lower().endswith(".pl"):
-        return resolve_name(_PROLOG_FILE), (_existing(target),), []
+        return resolve_name("engines.prolog.engine:PrologFile"), (_existing(target),), []
     if _is_narsese(spec):
         reasoner = _REASONER.read(spec.options.get("reasoner", _REASONER.default))
         return resolve_name(_NARSESE_FILE[reasoner]), (_existing(target),), []

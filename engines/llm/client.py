@@ -15,6 +15,7 @@ from engines.base import EngineError, TransientError, Unavailable
 from engines.llm.replies import ModelReply
 from engines.llm.request import Address
 from engines.llm.responses import Cause, Failure, classify
+from engines.secrets import redact
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +61,6 @@ class ChatClient:
         self._was_reached = False
         self._has_replied = False
         self._rejected: set[str] = set()  # prompts, since the last reply
-        self._warnings: set[str] = set()
 
     def ask(self, messages: Sequence[Any]) -> ModelReply:
         """Raises `TransientError` if the run can go on, and `Unavailable` if it cannot."""
@@ -83,20 +83,20 @@ class ChatClient:
         self._has_replied = True
         self._rejected.clear()
         self._warn_about(result)
-        return replace(result, error=self._quoted(result.error))
+        return replace(result, error=_quoted(result.error))
 
     def close(self) -> None:
         self._client.close()
 
     def _connection_error(self, cause: BaseException) -> EngineError:
-        origin, reason = self._address.origin, self._quoted(str(cause) or type(cause).__name__)
+        origin, reason = self._address.origin, _quoted(str(cause) or type(cause).__name__)
         if type(cause).__name__ in _NO_CONNECTION and not self._was_reached:
             return Unavailable(f"Cannot connect to {origin}: {reason}. Is the server running?")
         self._was_reached = True
         return TransientError(f"The connection to {origin} failed: {reason}.")
 
     def _error(self, failure: Failure, prompt: str) -> EngineError:
-        cause, reason = failure.cause, self._quoted(failure.reason)
+        cause, reason = failure.cause, _quoted(failure.reason)
         said = f"{self._address.origin} answered with status {failure.status}: {reason}."
         # Once there has been a reply, the address and the options are known to be right.
         if cause is Cause.TRANSIENT or (cause is Cause.NOT_CHAT and self._has_replied):
@@ -128,33 +128,29 @@ class ChatClient:
     def _warn_about(self, reply: ModelReply) -> None:
         # A server with one model, such as llama.cpp's, replies to any name.
         if reply.model and self._model.lower() not in reply.model.lower():
-            self._warn(
-                f'the server says that the model "{self._quoted(reply.model)}" replied, '
+            logger.warning(
+                f'the server says that the model "{_quoted(reply.model)}" replied, '
                 f'though "{self._model}" was asked for.'
             )
         for name in ("max_tokens", "max_completion_tokens"):
             limit = self._fields.get(name)
             if isinstance(limit, int) and 0 < limit < reply.usage.get("output_tokens", 0):
-                self._warn(
+                logger.warning(
                     f"a reply has more tokens than {name}={limit}. The server leaves thinking out "
                     "of the limit, or knows it by only one of max_tokens and max_completion_tokens."
                 )
         if reply.is_malformed:
-            self._warn(
+            logger.warning(
                 "the server could not parse the model's output, which is scored as unreadable. "
                 "If that is frequent, check the server's version and its chat template."
             )
 
-    def _warn(self, text: str) -> None:
-        if text not in self._warnings:
-            self._warnings.add(text)
-            logger.warning(text)
 
-    def _quoted(self, text: str) -> str:
-        """The server's words as one short line, with no secret and no control character."""
-        masked = self._address.redact(text)[:1000]
-        printable = "".join(c if c.isprintable() else " " for c in masked)
-        return shorten(printable, 300, placeholder=" …").rstrip(".")
+def _quoted(text: str) -> str:
+    """The server's words as one short line, with no secret and no control character."""
+    masked = redact(text)[:1000]
+    printable = "".join(c if c.isprintable() else " " for c in masked)
+    return shorten(printable, 300, placeholder=" …").rstrip(".")
 
 
 def _watch_for_connection(request: Any) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -23,7 +24,7 @@ from engines.llm.decisions import COUNTERS, decision_from
 from engines.llm.prompt import STANDARD_PROMPT, Drawing, Prompt
 from engines.llm.replies import ModelReply
 from engines.llm.request import Address, Chat, read_fields
-from engines.secrets import masked_value
+from engines.secrets import masked_value, redact
 from scenarios.board import Board
 from scenarios.game import Game
 
@@ -35,6 +36,7 @@ logger = logging.getLogger(__name__)
 SECONDS_PER_REPLY = 1800  # the time limit, unless the user sets one
 MAX_CONCURRENCY = 1000  # as many connections as the openai client opens
 MAX_SAMPLES = 1000
+_SENT_OPTIONS = ("temperature", "max_tokens", "max_completion_tokens", "reasoning_effort")
 
 # "none" is a level that is sent, so the level that is not sent needs a name of its own.
 Effort = Literal["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -58,7 +60,13 @@ class LanguageModel(RequestingEngine):
     reasoning_effort: Effort = "default"
 
     def __post_init__(self) -> None:
-        self._validate()
+        for name, most in (("concurrency", MAX_CONCURRENCY), ("samples", MAX_SAMPLES)):
+            if not 1 <= getattr(self, name) <= most:
+                raise ValueError(f"{name} must be from 1 to {most:,}, not {getattr(self, name)}.")
+        for name, least in (("temperature", 0), ("max_tokens", 1), ("max_completion_tokens", 1)):
+            value = getattr(self, name)
+            if value is not None and value < least:
+                raise ValueError(f"{name} must be at least {least}, not {value}.")
         self.traits = Traits(
             counters=COUNTERS,
             deterministic=False,
@@ -92,8 +100,7 @@ class LanguageModel(RequestingEngine):
 
         assert self.model
         self._chat, fields = self._read_chat(), self._read_fields()
-        self._address = Address(self.url)
-        self._client = ChatClient(self._address, self.model, fields)
+        self._client = ChatClient(Address(self.url), self.model, fields)
         if "seed" in fields and self.samples > 1:
             logger.warning("the request sets a seed, so a board's samples may all be one reply.")
 
@@ -120,12 +127,11 @@ class LanguageModel(RequestingEngine):
         try:
             while len(replies) < self.samples:
                 replies.append(self._client.ask(messages))
-                keep(self._as_part(replies[-1]))
+                keep(_as_part(replies[-1]))
         except TransientError as error:
             error.made_progress = len(replies) > len(parts)
             raise
-        decision = decision_from(board, self._chat.summary(board), replies)
-        return replace(decision, transcript=self._address.redact(decision.transcript or ""))
+        return decision_from(board, self._chat.summary(board), replies)
 
     def request_text(self, board: Board) -> str:
         fields = {"model": self.model, **self._read_fields()}
@@ -149,18 +155,7 @@ class LanguageModel(RequestingEngine):
         return "Chat server"
 
     def versions(self) -> Mapping[str, str]:
-        from importlib import metadata
-
         return {"openai": metadata.version("openai")}
-
-    def _validate(self) -> None:
-        for name, most in (("concurrency", MAX_CONCURRENCY), ("samples", MAX_SAMPLES)):
-            if not 1 <= getattr(self, name) <= most:
-                raise ValueError(f"{name} must be from 1 to {most:,}, not {getattr(self, name)}.")
-        for name, least in (("temperature", 0), ("max_tokens", 1), ("max_completion_tokens", 1)):
-            value = getattr(self, name)
-            if value is not None and value < least:
-                raise ValueError(f"{name} must be at least {least}, not {value}.")
 
     def _read_chat(self) -> Chat:
         prompt = Prompt(_expanded(self.prompt) or STANDARD_PROMPT, self.drawing)
@@ -168,22 +163,16 @@ class LanguageModel(RequestingEngine):
 
     def _read_fields(self) -> dict[str, object]:
         """Only those that were set, since servers refuse the ones that they do not know."""
-        effort = None if self.reasoning_effort == "default" else self.reasoning_effort
-        settings: dict[str, object] = {
-            "temperature": self.temperature,
-            "max_tokens": self.max_tokens,
-            "max_completion_tokens": self.max_completion_tokens,
-            "reasoning_effort": effort,
-        }
-        fields = {name: value for name, value in settings.items() if value is not None}
+        values = {name: getattr(self, name) for name in _SENT_OPTIONS}
+        fields = {name: value for name, value in values.items() if value not in (None, "default")}
         file = _expanded(self.request)
         return fields | read_fields(file, fields) if file else fields
 
-    def _as_part(self, reply: ModelReply) -> str:
-        """As JSON, with no secret: it will be stored."""
-        fields = asdict(reply)
-        texts = {name: text for name, text in fields.items() if isinstance(text, str)}
-        return json.dumps(fields | {name: self._address.redact(texts[name]) for name in texts})
+
+def _as_part(reply: ModelReply) -> str:
+    """As JSON, with no secret: it will be stored."""
+    fields = asdict(reply).items()
+    return json.dumps({name: redact(v) if isinstance(v, str) else v for name, v in fields})
 
 
 def _expanded(file: Path | None) -> Path | None:

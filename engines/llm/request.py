@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from engines.base import Example, Unavailable
 from engines.llm.prompt import LONGEST_PROMPT, Prompt
-from engines.secrets import Redactor, basic_credentials, secrets_in
+from engines.secrets import basic_credentials, redact, secrets_in
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.text import read_text
@@ -62,7 +62,7 @@ class Address:
         if parts.username or parts.password:
             login = basic_credentials(parts.username or "", parts.password or "")
             self.authorization = f"Basic {login}"
-        self.redact = Redactor([*secrets_in(url), *self.query.values()])
+        redact.add([key, *secrets_in(url), *self.query.values()])  # a server may echo them
 
 
 class Chat:

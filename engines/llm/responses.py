@@ -61,15 +61,7 @@ _BAD_OPTION = re.compile(
 )
 _RETRY_DELAY = re.compile(r'retryDelay[\\": ]+([0-9]{1,9}(?:\.[0-9]+)?)s')
 
-_CAUSES = {
-    401: Cause.KEY,
-    402: Cause.CREDIT,
-    403: Cause.FORBIDDEN,
-    404: Cause.NOT_FOUND,
-    408: Cause.TRANSIENT,
-    409: Cause.TRANSIENT,
-    429: Cause.TRANSIENT,
-}
+_CAUSES = {401: Cause.KEY, 402: Cause.CREDIT, 403: Cause.FORBIDDEN, 404: Cause.NOT_FOUND}
 
 
 def classify(status: int, headers: Mapping[str, str], text: str) -> ModelReply | Failure:
@@ -135,7 +127,7 @@ def _from_error(status: int, error: object, wait: float | None) -> ModelReply | 
         cause = Cause.BAD_REQUEST
     elif status == 400 and _BAD_KEY.search(words):
         cause = Cause.KEY
-    elif status >= 500 or (status == 402 and wait is not None):
+    elif status >= 500 or status in (408, 409, 429) or (status == 402 and wait is not None):
         cause = Cause.TRANSIENT
     elif status in _CAUSES:
         cause = _CAUSES[status]

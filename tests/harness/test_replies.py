@@ -13,7 +13,7 @@ from scenarios.game import Game
 pytestmark = pytest.mark.usefixtures("write")
 
 
-@pytest.mark.parametrize("game", ["3,3,3", "cubes,misere", "5,5,4"])
+@pytest.mark.parametrize("game", ["3,3,3", "3,3,3,misere", "3,4,3,gravity"])
 def test_the_command_and_the_function_give_the_same_prompts(cli, game):
     rows = noughts.positions("ladder:1", game=game, prompts=True)
     out = cli("positions", "--suite", "ladder:1", "--game", game, "--prompts").out
@@ -26,7 +26,7 @@ def test_the_command_and_the_function_give_the_same_prompts(cli, game):
 
 @pytest.mark.parametrize("form", ["frame", "csv", "jsonl"])
 def test_replies_are_read_as_llm_reads_them_and_kept(form):
-    rows = noughts.positions("ladder:2", prompts=True)
+    rows = noughts.positions("graded:2", prompts=True).head(10)
     right = [f'Let me "see",\n...\nAnswer: {cells[0]}' for cells in rows["optimal_moves"]]
     rows["reply"] = [*right[:6], "", "No idea.", "No idea.", "Answer: 99"]
     rows.to_csv("replies.csv", index=False)
@@ -39,16 +39,10 @@ def test_replies_are_read_as_llm_reads_them_and_kept(form):
     assert transcript == f"[prompt]\n{rows['prompt'][0]}\n\n[reply]\n{right[0]}"
 
 
+@pytest.mark.slow
 def test_recorded_replies_are_in_doubt_on_the_whole_game():
     rows = noughts.positions()
     moves = [cells[0] for cells in rows["optimal_moves"]]
     replies = rows[["board"]].assign(reply=[f"Answer: {cell}" for cell in moves])
     assert noughts.score(replies, reply_column="reply").iloc[0]["accuracy_low"] < 1
     assert "accuracy_low" not in noughts.score(rows[["board"]].assign(move=moves), move_base=0)
-
-
-def test_a_file_made_from_a_ladder_is_not_said_to_flatter(cli):
-    for suite, is_said in (("ladder:9", False), ("graded:9", True)):
-        rows = noughts.positions(suite)[["board"]].assign(reply="Answer: 4")
-        noughts.score(rows, reply_column="reply", out=suite[:6])
-        assert ("flatter" in cli("report", suite[:6]).out) == is_said

@@ -54,10 +54,10 @@ def test_a_users_own_game_needs_no_file_and_moves_may_come_from_csv():
 
 
 def test_it_takes_the_keywords_that_trl_gives():
-    rows = noughts.positions("ladder:1", prompts=True).assign(game="3,3,3")
+    rows = noughts.problems("3,4,3,gravity", 4, depths=[1, 2])
     columns = rows.drop(columns="prompt").to_dict("list")
-    completions = [f"Answer: {cells[-1]}" for cells in rows["optimal_moves"]]
-    rewards = reward(
+    completions = [f"Answer: {cells[-1] % 4 + 1}" for cells in rows["optimal_moves"]]
+    rewards = noughts.reward(
         prompts=list(rows["prompt"]),
         completions=completions,
         completion_ids=[[0]] * len(rows),

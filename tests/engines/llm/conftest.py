@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from engines.registry import load
+from engines.secrets import redact
 from engines.spec import Spec
 from scenarios.game import STANDARD
 from tests.engines.llm.chat_server import ChatServer
@@ -13,6 +14,7 @@ def without_an_account(monkeypatch):
     """No test may find the developer's own key or server."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.setattr(redact, "_secrets", [])  # nor leave its secrets masked for later tests
 
 
 @pytest.fixture
