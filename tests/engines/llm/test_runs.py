@@ -214,6 +214,7 @@ def test_rejected_boards_never_keep_the_others_from_being_asked(server, run, exp
     assert len(server.requests) == 11
 
 
+@pytest.mark.slow
 def test_a_dry_run_sends_and_writes_nothing(server, run, cli):
     before = sorted(Path().rglob("*"))
     ran = run(server.url, ",samples=2,examples=3", "--dry-run", "--seeds=2", "-e", "rules")
