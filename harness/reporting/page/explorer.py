@@ -128,9 +128,10 @@ class Explorer:
         for index, (cells, label) in enumerate(self._oracle.labels(self._ids).items()):
             given = [e["answers"][at] for e in engines if (at := e["answer_indices"][index]) >= 0]
             wrong = {move for answer in given for move in worst_moves(answer, optimal[index])}
-            found = (prove(Board(cells, self._game), move, label) for move in wrong)
-            if lines := sorted({proof.moves for proof in found if proof}):
-                proofs[index] = lines
+            if wrong:
+                board = Board(cells, self._game)
+                found = (prove(board, move, label) for move in wrong)
+                proofs[index] = sorted({proof.moves for proof in found if proof})
         return proofs
 
     def _transcripts(self, label: str, decisions: pd.DataFrame) -> dict[int, str]:

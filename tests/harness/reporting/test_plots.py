@@ -115,6 +115,7 @@ def test_an_engine_with_no_latency_is_named_where_it_is_missing(made_up):
         assert "Left out, with no latency: untimed." in small_print(plots[name])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")  # such as Matplotlib's, of a missing glyph
 def test_a_label_that_the_font_lacks_goes_by_number(made_up, caplog, tmp_path):
     plots = plots_of(made_up({"plain": any_move, "三目並べ": any_move}, "graded:5"))
