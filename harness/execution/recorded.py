@@ -8,11 +8,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from hashlib import sha256
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,15 +43,14 @@ logger = logging.getLogger(__name__)
 _Answers = list[tuple[Board, object]]  # each as an engine would return it
 
 
-@dataclass(frozen=True, slots=True)
-class RecordedPlayer:
+class RecordedPlayer(NamedTuple):
     """One player's decisions, ready to be stored. A board may be among them many times."""
 
     label: str
     fingerprint: str  # a hash of the moves, so that others never take their place
     outcomes: Iterable[tuple[int, str, Outcome]]  # each after its seed and board, by seed
-    seeds: int = 1
-    traits: Traits = field(default_factory=Traits)
+    seeds: int
+    traits: Traits
     note: str | None = None  # what it lacks
 
 
@@ -92,7 +92,7 @@ def store_recorded(
     for player, own in answers.items():
         if scored := [(board, answer) for board, answer in own if board.cells in settled]:
             players.append(_judged(f"{label} ({player})" if player else label, scored, header.seed))
-    _store(players, _joined(header, suite, stored), suite, stored, folder, command)
+    _store(players, header, suite, stored, folder, command)
 
 
 def export_in(file: Path, game: Game | None, flags: FileFlags) -> Export | None:
@@ -126,8 +126,7 @@ def _store_export(export: Export, label: str | None, folder: Path, command: str)
     if header.digest == UNKNOWN_DIGEST:
         whole = suite if header.is_file else Suite.named(header.suite, suite.game, header.seed)
         header = header._replace(digest=whole.digest)
-    stored = _stored_run(folder)
-    _store(players, _joined(header, suite, stored), suite, stored, folder, command)
+    _store(players, header, suite, _stored_run(folder), folder, command)
 
 
 def decided_suite(run: StoredRun) -> Suite:
@@ -190,15 +189,6 @@ def _stored_run(folder: Path) -> StoredRun | None:
     return read_run(folder) if (folder / database.FILE_NAME).is_file() else None
 
 
-def _joined(header: Header, suite: Suite, stored: StoredRun | None) -> Header:
-    """The stored run's header if it has just these positions, in any order; or else this one."""
-    if stored and stored.engines and stored.header.positions == len(suite):
-        theirs = decided_suite(stored)
-        if theirs.game == suite.game and _boards(theirs) == _boards(suite):
-            return stored.header._replace(seed=header.seed)
-    return header
-
-
 def _boards(suite: Suite) -> set[str]:
     return set(suite.oracle.boards(suite.ids))
 
@@ -212,6 +202,10 @@ def _store(
     command: str,
 ) -> None:
     """All is written in one transaction, so recorded moves are never left half stored."""
+    if stored and stored.engines and stored.header.positions == len(suite):
+        theirs = decided_suite(stored)
+        if theirs.game == suite.game and _boards(theirs) == _boards(suite):  # in any order
+            header = stored.header._replace(seed=header.seed)
     fingerprints = {each.label: each.fingerprint for each in stored.engines} if stored else {}
     with database.writing(folder) as connection:
         store = Store(connection, folder)
@@ -222,17 +216,9 @@ def _store(
             if is_stored and fingerprints.get(label) != fingerprint:
                 raise store.conflict(f"{label} has other moves (--label gives these a new name)")
             engine = store.enrol(label, Identity(label, fingerprint), player.seeds, player.traits)
-            if not is_stored:
-                _add(store, engine, player)
+            for seed, outcomes in groupby(() if is_stored else player.outcomes, key=itemgetter(0)):
+                rows = (DecisionRow(n, n, *each[1:]) for n, each in enumerate(outcomes))
+                store.add_decisions(engine, seed, rows)
             if player.note:
                 store.note(engine, player.note)
         store.commit()
-
-
-def _add(store: Store, engine: int, player: RecordedPlayer) -> None:
-    for seed, outcomes in groupby(player.outcomes, key=itemgetter(0)):
-        rows = (
-            DecisionRow(turn, turn, board, outcome)
-            for turn, (_, board, outcome) in enumerate(outcomes)
-        )
-        store.add_decisions(engine, seed, rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from scenarios.board import EMPTY
 from scenarios.files import names
@@ -25,10 +25,7 @@ class Fit:
         self.possible = [board for each in self.boards if (board := reachable(each, notation.game))]
         self.mark_count = sum(len(board) - board.count(EMPTY) for board in self.boards)
         self.is_mask = self.signs <= {"", "0", "1"} and not notation.planes
-
-    @property
-    def is_mostly_possible(self) -> bool:
-        return 2 * len(self.possible) > len(self.sample)
+        self.is_mostly_possible = 2 * len(self.possible) > len(sample)
 
     def leads_to(self, columns: Columns) -> bool:
         """Whether other columns hold, on most rows, the same board with one more mark."""
@@ -57,28 +54,37 @@ def find_board(sheet: Sheet, notation: Notation, given: Columns, taken: Columns)
     if game.gravity and len(surest) == 1 and _holds_digits(sample, surest, notation):
         return Fit(sample, surest, Notation(game, is_played=True))
     if given:
-        planes = _plane_fits(sheet, sample, [given], notation)
-        if not planes and len(given) not in (1, game.rows, game.size):
+        fits = _fits(sheet, sample, [given], notation)
+        if not fits and len(given) not in (1, game.rows, game.size):
             raise FileError(
                 f"--board-column names {len(given)} columns, which hold no one-hot planes. Any "
                 f"other board of game {game} is in 1, {game.rows} or {game.size} columns."
             )
-        return planes[0] if planes else Fit(sample, given, notation)
+        return max([*fits, Fit(sample, given, notation)], key=lambda fit: len(fit.possible))
     groups = names.cell_groups(sheet.header, game.size)
     named: list[Columns] = [(column,) for column in names.find(sheet.header, names.BOARD)]
     stems = names.BOARD | {"cell", "square", "compass"}
     for choices in (
-        [columns for columns in named if columns[0] in surest],
+        [(column,) for column in surest],
         named,
         [group for stem, group in groups.items() if stem in stems],
     ):
         choices = [columns for columns in choices if set(columns).isdisjoint(taken)]
-        planes = _plane_fits(sheet, sample, choices, notation)
-        if best := _best(sheet, _fits(sample, choices, notation), planes):
-            return best
-    known = {*names.find(sheet.header, names.KNOWN - names.BOARD), *taken}
-    if best := _by_contents(sheet, sample, notation, known):
-        return best
+        if fits := _fits(sheet, sample, choices, notation):
+            return _best(sheet, fits)
+    # No name points to the board, so it may be in any run of columns, or any groups of them.
+    taken += tuple(names.find(sheet.header, names.KNOWN - names.BOARD))
+    planes = [group for stem, group in groups.items() if stem not in names.MOVE][:_MOST_GROUPS]
+    stacks = [sum(chosen, ()) for count in (2, 3) for chosen in combinations(planes, count)]
+    lengths = [1, 2, 3, game.rows, game.size, 2 * game.size, 3 * game.size]
+    grouped = set(sum(groups.values(), ()))
+    others = [run for run in runs(sheet.width, lengths) if grouped.isdisjoint(run)]
+    choices = [each for each in [*groups.values(), *stacks, *others] if set(each).isdisjoint(taken)]
+    fits = _fits(sheet, sample, choices, notation)
+    credible = [fit for fit in fits if _is_credible(sheet, fit)]
+    # A mask of moves must not win for want of rivals.
+    if any(not fit.is_mask for fit in credible) or (fits and _best(sheet, fits) in credible):
+        return _best(sheet, credible)
     # Reading columns that are named as a board will say what is wrong with them.
     return next((Fit(sample, columns, notation) for columns in [*named, *groups.values()]), None)
 
@@ -103,17 +109,16 @@ def with_marks_settled(sheet: Sheet, fit: Fit) -> Fit:
     return Fit(fit.sample, fit.columns, codings[0]) if len(codings) == 1 else fit
 
 
-def named_sides(sheet: Sheet, fit: Fit) -> dict[str, str]:
-    """The planes whose names say x and o, by side; or nothing, unless both are named."""
+def named_sides(sheet: Sheet, fit: Fit) -> list[str]:
+    """The numbers of the planes whose names say x and o; or nothing, unless both are named."""
     header, planes = [sheet.name(column) for column in fit.columns], fit.notation.planes
-    if not planes or len(header) % planes.count:
-        return {}
-    sides = {}
-    for number, plane in enumerate(planes.split(header), 1):
-        shared = set.intersection({"x", "o"}, *(names.words(name) for name in plane))
-        if len(shared) == 1:
-            sides[shared.pop()] = str(number)
-    return sides if len(sides) == 2 else {}
+    sides = [
+        str(number)
+        for side in "xo"
+        for number, plane in enumerate(planes.split(header) if planes else [], 1)
+        if plane and all(side in names.words(name) for name in plane)
+    ]
+    return sides if len(sides) == len(set(sides)) == 2 else []
 
 
 def _holds_digits(sample: Sequence[Row], columns: Columns, notation: Notation) -> bool:
@@ -123,38 +128,22 @@ def _holds_digits(sample: Sequence[Row], columns: Columns, notation: Notation) -
     return 2 * len(digits) >= len(sample)
 
 
-def _by_contents(
-    sheet: Sheet, sample: Sequence[Row], notation: Notation, taken: set[int]
-) -> Fit | None:
-    """The best of all the runs and groups of columns, when no name points to the board."""
-    game = notation.game
-    groups = names.cell_groups(sheet.header, game.size)
-    grouped = {column for group in groups.values() for column in group}
-
-    def choices(named: list[Columns], lengths: list[int]) -> list[Columns]:
-        others = [run for run in runs(sheet.width, lengths) if grouped.isdisjoint(run)]
-        return [columns for columns in named + others if taken.isdisjoint(columns)]
-
-    fits = _fits(sample, choices(list(groups.values()), [1, game.rows, game.size]), notation)
-    credible = [fit for fit in fits if _is_credible(sheet, fit)]
-    if not all(fit.is_mask for fit in credible):  # a mask must not win for want of rivals
-        fits = credible
-    planes = [group for stem, group in groups.items() if stem not in names.MOVE][:_MOST_GROUPS]
-    stacks = [sum(chosen, ()) for count in (2, 3) for chosen in combinations(planes, count)]
-    stacks = choices(stacks, [1, 2, 3, game.rows, 2 * game.size, 3 * game.size])
-    best = _best(sheet, fits, _plane_fits(sheet, sample, stacks, notation))
-    return best if best and (best.notation.planes or _is_credible(sheet, best)) else None
-
-
-def _fits(sample: Sequence[Row], choices: list[Columns], notation: Notation) -> list[Fit]:
-    fits = (Fit(sample, columns, notation) for columns in choices)
+def _fits(
+    sheet: Sheet, sample: Sequence[Row], choices: list[Columns], usual: Notation
+) -> list[Fit]:
+    """The choices that hold any signs, and those that are mostly possible as one-hot planes."""
+    game, fits = usual.game, []
+    for columns in choices:
+        if len(columns) in (1, game.rows, game.size):
+            fits.append(Fit(sample, columns, usual))
+        fits += [fit for fit in _as_planes(sheet, sample, columns, usual) if fit.is_mostly_possible]
     return [fit for fit in fits if fit.signs - {""}]
 
 
 def _is_credible(sheet: Sheet, fit: Fit) -> bool:
     """Whether columns with no board's name can be one. Any small counters read as signs."""
     game = fit.notation.game
-    if fit.signs & {"x", "o"}:
+    if fit.signs & {"x", "o"} or fit.notation.planes:
         return True
     if not fit.possible and len(fit.signs - {""}) > 3:
         return False
@@ -167,18 +156,6 @@ def _is_credible(sheet: Sheet, fit: Fit) -> bool:
     return len(fit.possible) >= 0.9 * len(fit.sample) and 2 * len(marked) > game.size
 
 
-def _best(sheet: Sheet, fits: list[Fit], planes: list[Fit]) -> Fit | None:
-    """The fit with the most possible boards. Planes win if they have as many, and more marks."""
-    merits = [(len(fit.possible), fit.mark_count) for fit in fits if not fit.is_mask]
-    if planes and all(merit < (len(planes[0].possible), planes[0].mark_count) for merit in merits):
-        return _clear_best(sheet, planes)
-    fits = [fit for fit in fits if not _starts_late(fit)] or fits
-    # A mask of moves or a run of blank columns also reads as boards, but with hardly a mark.
-    most = max((fit.mark_count for fit in fits), default=0)
-    fits = [fit for fit in fits if 2 * fit.mark_count >= most]
-    return _clear_best(sheet, [fit for fit in fits if not fit.is_mask] or fits) if fits else None
-
-
 def _starts_late(fit: Fit) -> bool:
     """Whether the column before these can only be a cell, as it has a sign for empty."""
     if len(fit.columns) == 1 or fit.columns[0] == 0:
@@ -187,8 +164,16 @@ def _starts_late(fit: Fit) -> bool:
     return before <= EMPTY_SIGNS | {"x", "o"} and bool(before & EMPTY_SIGNS - {"", "-"})
 
 
-def _clear_best(sheet: Sheet, fits: list[Fit]) -> Fit:
-    best = max(fits, key=lambda fit: (len(fit.possible), len(fit.readable)))
+def _best(sheet: Sheet, fits: list[Fit]) -> Fit:
+    """The fit with the most possible boards. If other boards fit about as well, it is refused."""
+    fits = [fit for fit in fits if not _starts_late(fit)] or fits
+    # A mask of moves or a run of blank columns also reads as boards, but with hardly a mark.
+    fits = [fit for fit in fits if not fit.is_mask] or fits
+    most = max(fit.mark_count for fit in fits)
+    fits = [fit for fit in fits if 2 * fit.mark_count >= most]
+    # Two of three planes read as well as all three, but leave the third to pass for the move.
+    best = max(fits, key=lambda fit: (len(fit.possible), len(fit.readable), len(fit.columns)))
+    fits = [fit for fit in fits if not set(fit.columns) < set(best.columns)]
     most, rivals = len(best.possible), []
     for fit in fits:
         is_apart = set(fit.columns).isdisjoint(best.columns)
@@ -208,27 +193,10 @@ def _clear_best(sheet: Sheet, fits: list[Fit]) -> Fit:
     )
 
 
-def _plane_fits(
-    sheet: Sheet, sample: Sequence[Row], choices: list[Columns], usual: Notation
-) -> list[Fit]:
-    """The fits as one-hot planes that make most boards possible, the best first."""
-    fits = []
-    for columns in choices:
-        for notation in _plane_notations(sheet, sample, columns, usual):
-            if (fit := Fit(sample, columns, notation)).is_mostly_possible:
-                fits.append(fit if usual.marks else _with_sides_settled(sheet, fit))
-    # Two of three planes read as well as all three, but leave the third to pass for the move.
-    fits.sort(key=lambda fit: (-len(fit.possible), -len(fit.columns)))
-    return [
-        fit
-        for place, fit in enumerate(fits)
-        if not any(set(fit.columns) < set(better.columns) for better in fits[:place])
-    ]
-
-
-def _plane_notations(
+def _as_planes(
     sheet: Sheet, sample: Sequence[Row], columns: Columns, usual: Notation
-) -> Iterator[Notation]:
+) -> Iterator[Fit]:
+    """A fit for each order and coding in which the columns might be one-hot planes."""
     game = usual.game
     first = next((row.at(columns) for row in sample[:5] if plane_bits(row.at(columns), game)), None)
     if first is None:
@@ -243,21 +211,12 @@ def _plane_notations(
     else:
         orders = [True] if inner and length == count != game.columns else [False, True]
     codings = [Marks(*each) for each in (["120"] if count == 2 else ["120", "123", "132", "231"])]
-    for interleaved in orders:
-        for marks in [usual.marks] if usual.marks else codings:
-            last_is_turn = count == 3 and marks.empty == "0"
-            yield Notation(game, marks, Planes(count, interleaved, last_is_turn))
-
-
-def _with_sides_settled(sheet: Sheet, fit: Fit) -> Fit:
-    """The earlier plane of marks is x, unless its name or OpenSpiel's order says otherwise."""
-    marks, planes = fit.notation.marks, fit.notation.planes
-    assert marks is not None
-    assert planes is not None
-    if sides := named_sides(sheet, fit):
-        later_is_x = sides["x"] == marks.o
-    else:  # OpenSpiel's planes are empty, o, x
-        is_empty_first = marks.empty == "1" and not planes.interleaved
-        later_is_x = is_empty_first and all(lead(board) <= 0 for board in fit.boards)
-    swapped = Notation(fit.notation.game, Marks(marks.o, marks.x, marks.empty), planes)
-    return Fit(fit.sample, fit.columns, swapped) if later_is_x else fit
+    for interleaved, marks in product(orders, [usual.marks] if usual.marks else codings):
+        planes = Planes(count, interleaved, last_is_turn=count == 3 and marks.empty == "0")
+        fit = Fit(sample, columns, Notation(game, marks, planes))
+        # The earlier plane of marks is x, unless names or OpenSpiel's order (empty, o, x) say not.
+        is_later = marks.empty == "1" and not interleaved and all(lead(b) <= 0 for b in fit.boards)
+        sides = named_sides(sheet, fit)
+        if not usual.marks and (sides[0] == marks.o if sides else is_later):
+            fit = Fit(sample, columns, Notation(game, Marks(marks.o, marks.x, marks.empty), planes))
+        yield fit

@@ -44,12 +44,13 @@ class Boards:
     def __init__(
         self, sheet: Sheet, fit: Fit, flags: FileFlags, moves: Columns, player: Columns
     ) -> None:
-        self.notes: list[str] = []
         self._sheet, self.fit, self._notation = sheet, fit, fit.notation
         rows = self._signed_rows()
         distinct = {signs for _, signs in rows}
         self.signs = _signs_of_sides(self._notation, distinct)  # the file's own, for x and o
-        self.base = None if self._notation.marks else _numbered_from(distinct)
+        # Boards may number their own empty cells. A lone 0 or 1 may be a mark, and shows nothing.
+        bases = {numbering(signs) for signs in distinct if set(signs) - {*"xo01"}}
+        self.base = int(1 in bases and 0 not in bases and not self._notation.marks)
         leads = {lead(cells) for signs in distinct if (cells := self._notation.cells(signs))}
         is_relative = self._has_unnamed_planes() and 1 not in leads  # the mover's plane is first
         self.mover_column = self._given_mover = None
@@ -57,14 +58,20 @@ class Boards:
             self._given_mover = self._side_named(flags.mover)
         elif not is_relative:
             self.mover_column = self._find_mover_column([row for row, _ in rows], moves)
-        written = [(row, self._written(row, signs)) for row, signs in rows]
-        self.mover = self._given_mover or self._usual_mover({board for _, board in written})
+        known: dict[tuple[Signs, str], WrittenBoard] = {}  # a long log has few that differ
+        written = []
+        for row, signs in rows:
+            key = signs, "" if self.mover_column is None else sign(row[self.mover_column])
+            written.append((row, known.get(key) or known.setdefault(key, self._written(row, *key))))
+        self.mover = self._given_mover or self._usual_mover(set(known.values()))
         self.positions = [
             Position(row, board, row.player(*player) if player else None)
             for row, board in self._playable(written, flags.skip_impossible)
         ]
 
-    def describe_marks(self) -> str:
+    @property
+    def marks(self) -> str:
+        """What the signs have been taken for, in words."""
         x, o = (f"plane {each}" if self._notation.planes else each for each in self.signs.values())
         return "x and o are as written" if (x, o) == ("x", "o") else f"{x} is x, and {o} is o"
 
@@ -100,7 +107,9 @@ class Boards:
                 kept.append((row, signs))
         if spare:
             skipped = counted(len(spare), "row")
-            self.notes.append(f"skipped {skipped} with no mark and no move, from {spare[0].place}.")
+            self._sheet.notes.append(
+                f"skipped {skipped} with no mark and no move, from {spare[0].place}."
+            )
         return kept
 
     def _has_unnamed_planes(self) -> bool:
@@ -120,19 +129,17 @@ class Boards:
                     return column
         return None
 
-    def _written(self, row: Row, signs: Signs) -> WrittenBoard:
-        notation, column = self._notation, self.mover_column
+    def _written(self, row: Row, signs: Signs, turn: str) -> WrittenBoard:
+        notation = self._notation
         if (cells := notation.cells(signs)) is None:
             used = ", ".join(quoted(each) if each else "a blank" for each in dict.fromkeys(signs))
-            flaw = "mixes notations"
-            if notation.marks:
-                flaw = f"does not fit --marks {','.join(notation.marks)}"
+            flaw = "does not fit --marks" if notation.marks else "mixes notations"
             raise FileError(
                 f"the board {flaw}: it has {used}, in {self.fit.label(self._sheet)}. Check that "
                 "no cell is missing, or give --marks X,O,EMPTY or --board-column.",
                 row,
             )
-        mover = None if column is None else notation.sides.get(sign(row[column]))
+        mover = notation.sides.get(turn)
         leader = "x" if lead(cells) > 0 or notation.is_played else "o" if lead(cells) else None
         board = reachable(cells, notation.game)
         if board and board.is_finished:
@@ -175,15 +182,13 @@ class Boards:
         if impossible := [(row, board) for row, board in written if board not in is_finished]:
             if not skip_impossible:
                 raise self._impossible(*impossible[0], len(impossible), len(written))
-            self.notes.append(f"skipped {counted(len(impossible), 'impossible board')}.")
+            self._sheet.notes.append(f"skipped {counted(len(impossible), 'impossible board')}.")
         positions = [(row, board) for row, board in written if is_finished.get(board) is False]
         finished = len(written) - len(impossible) - len(positions)
         if not positions:
-            rest = "no other that is possible" if impossible else "nothing else"
-            held = f"{counted(finished, 'finished board')} and {rest}"
-            raise FileError(f"there is no move to make: the file has {held}.")
+            raise FileError("there is no move to make: every board is finished or impossible.")
         if finished:
-            self.notes.append(f"skipped {counted(finished, 'finished board')}.")
+            self._sheet.notes.append(f"skipped {counted(finished, 'finished board')}.")
         return positions
 
     def _impossible(self, row: Row, board: WrittenBoard, count: int, total: int) -> FileError:
@@ -197,7 +202,7 @@ class Boards:
         if 2 * count >= total and self.signs != {"x": "x", "o": "o"}:
             cause += (
                 f" The marks may be misread: in {self.fit.label(self._sheet)}, "
-                f"{self.describe_marks()}. If not, give --marks X,O,EMPTY or --board-column."
+                f"{self.marks}. If not, give --marks X,O,EMPTY or --board-column."
             )
         remedy = f"--skip-impossible leaves out such boards: {count:,} of {total:,} here."
         return FileError(f"{cause} {remedy}", row)
@@ -210,12 +215,6 @@ def _signs_of_sides(notation: Notation, boards: set[Signs]) -> dict[str, str]:
     if used & {"x", "o"} or used.isdisjoint({"1", "-1", "2"}):
         return {"x": "x", "o": "o"}
     return {"x": "1", "o": "2" if "2" in used and "-1" not in used else "-1"}
-
-
-def _numbered_from(boards: set[Signs]) -> int | None:
-    """Where the boards' own cell numbers start. A lone 0 or 1 may be a mark, and shows nothing."""
-    bases = {numbering(signs) for signs in boards if set(signs) - {*"xo01"}} - {None}
-    return bases.pop() if len(bases) == 1 else None
 
 
 def _not_a_board(fields: tuple[str, ...], notation: Notation) -> str:

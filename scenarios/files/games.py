@@ -58,7 +58,7 @@ def find_games(sheet: Sheet, game: Game, given: Columns, players: Columns) -> La
     for rows, moves in games:
         named: list[str | None] = [row.player(column) for row in rows for column in players]
         items.append(Item(_entry(moves, game), rows, named or ["x", "o"]))
-    account = {"--move-column": f"{sheet.label(columns)}: {form}; x is the first to move"}
+    account = {"--game": str(game), "--move-column": f"{sheet.label(columns)}: {form}; x starts"}
     # A game stays legal when all its cells are shifted, so no base can be taken on trust.
     return Layout(items, sheet.label(columns), account, {"x": "x", "o": "o"}, "x", None)
 
@@ -91,19 +91,22 @@ def _move_by_move(
         # Any few moves replay as one game, so something else must show that they are one.
         is_one_game = replay.is_whole and (sides or _shows_turns(sheet, columns))
         is_varied = replay.is_varied or (len(columns) == 2 and replay.length >= 2)
-        if is_varied and (game_column is not None or is_one_game):
+        # Beside columns that may be boards in some other notation, they must be mostly legal.
+        is_sure = given or sides or sheet.width <= len(columns) + 2 or replay.faults <= 0.2
+        if is_varied and is_sure and (len(games) > 1 or is_one_game):
             return columns, games
     return None
 
 
 def _shows_turns(sheet: Sheet, moves: Columns) -> bool:
-    """Whether two players alternate in some column, or the moves are all that the rows hold."""
+    """Whether two players alternate in some column, or the rows say that they are of a game."""
     others = [column for column in range(sheet.width) if column not in moves]
     for column in others:
         fields = [row[column] for row in sheet.rows if not row.is_blank]
         if len(fields) > 3 and len(set(fields)) == 2 and fields[2:] == fields[:-2]:
             return True
-    return all(sheet.counts_rows(column, least=2) for column in others)
+    ids = names.find(sheet.header, names.GAME)
+    return bool(ids) or all(sheet.counts_rows(column, least=2) for column in others)
 
 
 def _game_by_game(rows: Sequence[Row], columns: Columns, game: Game) -> _Games:
@@ -125,12 +128,10 @@ def _game_columns(sheet: Sheet, game: Game, given: Columns) -> Columns:
         for columns in choices:
             replay = _Replay(_game_by_game(sampled(sheet.rows), columns, game), game)
             is_legal = replay.length >= 2 and replay.faults <= 0.5
+            are_digits = all(row[columns[0]].strip().isdecimal() for row in sheet.rows[:5])
             if is_named:
                 is_legal |= not names.find(sheet.header, names.BOARD)
-            elif len(columns) == 1 and all(
-                r[columns[0]].strip().isdecimal() for r in sheet.rows[:5]
-            ):
-                # Any short number is a legal game, digit by digit.
+            elif len(columns) == 1 and are_digits:  # any short number is a legal game
                 is_clean = replay.faults <= 0.1 and (sheet.width == 1 or game.gravity)
                 is_legal &= is_clean or replay.length >= 2 * game.k - 1
             if is_legal and replay.is_varied:

@@ -19,6 +19,7 @@ from scenarios.game import Game
 
 Played = list[tuple[Position, Move]]
 
+_GIVING_UP = {"", "-1", "resign", "pass"}
 _RESULTS = {"-1", "0", "1"}
 _VALUES = "values; the move is the legal one with the highest"
 
@@ -103,33 +104,39 @@ def named_moves(sheet: Sheet, spare: Sequence[int], game: Game) -> list[Columns]
 def _search(sheet: Sheet, boards: Boards, spare: list[int]) -> Columns:
     """The columns that are named as the move or, failing that, the only ones that read as moves."""
     choices = named_moves(sheet, spare, boards.fit.notation.game)
-    keys = names.find(sheet.header, names.ANSWER_KEY)
-    if len(choices) == 1 and choices[0][0] in keys:  # it may be the answer key, beside the player
-        others = [c for c in spare if c not in keys and sheet.name(c) not in ("", "prompt")]
-        # Among our other columns, it is our answer key under another name.
-        is_renamed = names.own_columns(sheet.header) and not names.find(sheet.header, names.OWN_KEY)
-        replies = names.find(sheet.header, {"reply", "output", "completion"})
-        choices += [(column,) for column in others if is_renamed or column in replies] or [
-            columns
-            for columns in _by_contents(sheet, boards, others)
-            if not boards.fit.leads_to(columns)
-        ]
-    match choices or _by_contents(sheet, boards, spare):
-        case [columns]:
-            return columns
-        case []:
-            key = names.find(sheet.header, names.OWN_KEY)
-            aside = f"{sheet.label((key[0],))} is the answer key, and " if key else ""
-            raise FileError(
-                f"{aside}no column of moves was found. Give --move-column, or --reply-column."
-            )
-        case several if sheet.header or len(several) == 2:
-            labels = " or in ".join(map(sheet.label, several[:4]))
-            raise FileError(f"the move could be in {labels}. Give --move-column.")
-    raise FileError(
-        "many columns hold cells, and no header says which is the move. If each row lists cells "
-        "with their values, rewrite the file with a row for each: state,action,q."
-    )
+    choices = choices or _by_contents(sheet, boards, spare)
+    if len(choices) == 1 and choices[0][0] in names.find(sheet.header, names.ANSWER_KEY):
+        choices += _players(sheet, boards, spare)
+    if not choices:
+        key = names.find(sheet.header, names.OWN_KEY)
+        aside = f"{sheet.label((key[0],))} is the answer key, and " if key else ""
+        raise FileError(f"{aside}found no column of moves. Give --move-column, or --reply-column.")
+    if len(choices) == 1:
+        return choices[0]
+    after = [columns[0] + 1 for columns in choices]
+    if all(c in spare and (c,) not in choices for c in after) and after[1] - after[0] == 2:
+        raise FileError(
+            "several columns hold cells, each followed by a value. If they are a Q-table, rewrite "
+            "it with a row for each: state,action,q. If one column is the move, name it move."
+        )
+    labels = " or in ".join(map(sheet.label, choices[:4]))
+    raise FileError(f"the move could be in {labels}. Give --move-column.")
+
+
+def _players(sheet: Sheet, boards: Boards, spare: list[int]) -> list[Columns]:
+    """Beside what may be an answer key, the columns that may be a player's, however bad."""
+    header = sheet.header
+    excluded = names.find(header, names.ANSWER_KEY) + names.find(header, names.REMARK)
+    others = [column for column in spare if column not in excluded]
+    # Among our other columns, the key can only be our own under another name.
+    is_ours = names.own_columns(header) and not names.find(header, names.OWN_KEY)
+    return [
+        (column,)
+        for column in others
+        if is_ours
+        or column in names.find(header, names.ANSWER)
+        or {sign(row[column]) for row, *_ in boards.positions} <= _GIVING_UP
+    ] or [each for each in _by_contents(sheet, boards, others) if not boards.fit.leads_to(each)]
 
 
 def _by_contents(sheet: Sheet, boards: Boards, spare: list[int]) -> list[Columns]:
@@ -137,7 +144,9 @@ def _by_contents(sheet: Sheet, boards: Boards, spare: list[int]) -> list[Columns
     fit, game, sample = boards.fit, boards.fit.notation.game, sampled(boards.positions)
     others = names.find(sheet.header, names.OTHER_MOVES) + names.find(sheet.header, names.MOVER)
     spare = [c for c in spare if c not in others and not sheet.counts_rows(c, least=4)]
-    filled = [(c,) for c in spare if any(row[c].strip() for row, *_ in boards.positions)]
+    filled: list[Columns] = [
+        (c,) for c in spare if any(row[c].strip() for row, *_ in boards.positions)
+    ]
     if not sheet.header and len(filled) in (1, 2):
         are_results = len(sample) >= 5 and {sign(r[filled[0][0]]) for r, *_ in sample} <= _RESULTS
         is_table = _value_column(sheet, boards.positions, filled[0], list(filled[-1]))

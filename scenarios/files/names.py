@@ -31,7 +31,11 @@ SEQUENCE = {"moves", "actions", "sequence", "movesequence", "history", "movehist
 # Patterns that are searched for in a name's key.
 SOMEONES_MOVE = re.compile(r"^(?!legal|valid|last|prev|n|optimal|best|side).+(move|action)$")
 OTHER_MOVES = re.compile(r"legal|valid|available|actionmask|^last|^prev")  # not the one to score
-ANSWER_KEY = re.compile(r"best|optimal|correct|expected|true|gold|^(answer|label|target)$")
+ANSWER_KEY = re.compile(
+    r"best|optimal|correct|expected|solution|tru|gold|oracle|minimax|^(answer|label|target)$"
+)
+ANSWER = re.compile(r"pred|guess|chos|pick|played|answer|output|reply|completion|parsed|actual")
+REMARK = re.compile(r"note|comment|remark|prompt|unnamed|^$")
 
 _OWN = {"game", "ply", "value", "decisive", "optimalmoves", "depth", "class"}
 _ROWS = {"t": 0, "top": 0, "upper": 0, "m": 1, "middle": 1, "center": 1, "b": 2, "bottom": 2}

@@ -91,7 +91,8 @@ class Notation:
         return Board.parse(columns, self.game) if sign(columns) else Board.empty(self.game)
 
     def is_sign(self, text: str) -> bool:
-        is_number = len(text) <= 2 and text.isdecimal() and int(text) <= self.game.size
+        highest = 2 if self.game.gravity else self.game.size  # an empty cell may show its number
+        is_number = len(text) <= 2 and text.isdecimal() and int(text) <= highest
         return is_number or text in EMPTY_SIGNS or text in ("x", "o", "-1", *(self.marks or ()))
 
     def is_board(self, text: str) -> bool:

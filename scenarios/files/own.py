@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from scenarios.errors import InputError
 from scenarios.files import names
-from scenarios.files.moves import real_number, whole_numbers
+from scenarios.files.moves import whole_numbers
 from scenarios.files.readings import Layout
 from scenarios.files.rows import FileError, Sheet, quoted, sampled
+from scenarios.files.signs import sign
 from scenarios.game import NAMED_GAMES, STANDARD, Game
 from scenarios.oracle import Unsettled, is_solvable, label
 
@@ -40,19 +41,21 @@ def stated_game(sheet: Sheet, given: Game | None) -> Game:
 def require_own_values(sheet: Sheet, layout: Layout, budget: int) -> None:
     """Refuse the columns of `noughts positions` if a sample shows them to be another game's."""
     own = {names.key(sheet.name(column)): column for column in names.own_columns(sheet.header)}
-    if "optimalmoves" not in own or len(own) == 1:
-        return
     game = layout.items[0].entry.start.game
-    for entry, [row, *_], _ in sampled(layout.items, 200 if is_solvable(game) else 10):
-        board, moves = entry.start.read("x"), whole_numbers(row[own["optimalmoves"]])
-        stated = real_number(row[own["value"]]) if "value" in own else None
+    if not own.keys() & {"optimalmoves", "class"} or (len(own) == 1 and game.gravity):
+        return
+    sample, wrong = sampled(layout.items, 200 if is_solvable(game) else 10), []
+    for entry, [row, *_], _ in sample:
+        stated = {name: {*(whole_numbers(sign(row[c])) or ())} for name, c in own.items()}
+        board = entry.start.read()
+        assert board is not None
         with suppress(Unsettled):
-            values = label(board, budget).move_values(board) if board and moves else {}
-            best = max(values.values(), default=stated)
-            optimal = [cell for cell in values if values[cell] == best]
-            if values and (moves != optimal or stated not in (None, best)):
-                raise FileError(
-                    f"the values of this board are not those of game {game}, so the file is of "
-                    "another game. Give that with --game.",
-                    row,
-                )
+            values = label(board, budget).move_values(board)
+            best = max(values.values())
+            keys = [{cell + base for cell in values if values[cell] == best} for base in (0, 1)]
+            is_key = any(stated.get("optimalmoves", set()) <= key for key in keys)
+            wrong += [] if is_key and stated.get("value", set()) <= {best} else [row]
+    # A lone `optimal_moves` may be another program's, which counts from 1 or has some errors.
+    if len(wrong) > (len(sample) / 2 if len(own) == 1 else 0):
+        cause = f"the values are not those of game {game}, so the file is of another game."
+        raise FileError(f"{cause} Give that with --game.", wrong[0])

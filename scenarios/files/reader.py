@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle
@@ -73,22 +71,25 @@ def read_file(
         game = stated_game(sheet, game)
         flags = _completed(flags, sheet, game, with_moves)
         given = _given_columns(sheet, flags, game)
-        layout, notes = _layout(sheet, Notation(game, marks), flags, given, with_moves, parse_reply)
+        layout = _layout(sheet, Notation(game, marks), flags, given, with_moves, parse_reply)
         require_own_values(sheet, layout, budget)
-        entries = Counter(item.entry for item in layout.items)
-        trials = [Trial(reading, entries) for reading in readings.open_readings(layout, flags)]
-        is_exempt = given.reply or names.is_export(sheet.header)
-        left = trials if is_exempt else readings.allowed(trials, layout, flags)
+        trials = left = readings.trials_of(layout, flags)
+        if not (given.reply or names.is_export(sheet.header)):
+            left = readings.allowed(trials, layout, flags)
         trial = readings.choose(left, layout, budget if with_moves else None)
     except FileError as error:
         raise InputError(f"{name}{error}") from None
-    records = _records(sheet, layout, trial, given.reply)
-    account = layout.account | _account(trial, trials, layout, flags)
-    heading = f"read as {sheet.form}, for game {game}. Each flag overrides its line."
-    heading += "".join(f"\n  {flag:<15}  {choice}" for flag, choice in account.items())
-    notes = [heading, *sheet.notes, *notes, *_remarks(records, trial)]
-    if with_moves and not given.player:
-        notes += _pooled(sheet)
+    prompt = names.find(sheet.header, {"prompt"})
+    records = []
+    for entry, rows, players in layout.items:
+        turns = zip(trial.choices[entry], entry.moves, cycle(rows), cycle(players), strict=False)
+        for (board, cells, *_), move, row, player in turns:
+            texts = (row[columns[0]] if columns else None for columns in (given.reply, prompt))
+            records.append(Record(board, cells, move.unreadable, player, *texts))
+    notes = [_account(sheet, layout, trial, trials), *sheet.notes, *_remarks(records, trial)]
+    for column in names.find(sheet.header, names.PLAYER) if with_moves and not given.player else ():
+        if len({row[column].strip() for row in sheet.rows} - {""}) > 1:
+            notes.append(f"if it names several players, give --player-column {sheet.name(column)}.")
     return Contents(game, records, [f"{name}: {note}" for note in notes])
 
 
@@ -146,8 +147,8 @@ def _layout(
     given: _Given,
     with_moves: bool,
     parse_reply: ReplyParser | None,
-) -> tuple[Layout, list[str]]:
-    """What the columns hold, and notes on the rows that were left out."""
+) -> Layout:
+    """What the columns hold."""
     game = notation.game
     fit = find_board(sheet, notation, given.board, given.move + given.player + given.reply)
     fit = fit and with_marks_settled(sheet, fit)
@@ -157,8 +158,7 @@ def _layout(
     if may_be_games and (layout := find_games(sheet, game, given.move, given.player)):
         if flags.marks is not None or flags.mover is not None:
             raise FileError("the file holds games, so --marks and --mover do not apply.")
-        _require_readable(layout, flags)
-        return layout, [f"replayed {counted(len(layout.items), 'game')}."]
+        return layout
     if fit is None:
         first = next(row for row in sheet.rows if not row.is_blank)
         raise FileError(
@@ -168,10 +168,10 @@ def _layout(
             'Games with a move on each row need a column "game".',
             first,
         )
-    if len(given.player) > 1 or len(given.reply) > 1:
+    if given.player[1:] or given.reply[1:]:
         raise FileError("beside a board, --player-column and --reply-column take one column each.")
     boards = Boards(sheet, fit, flags, given.move + given.reply, given.player)
-    account = {"--board-column": boards.fit.label(sheet), "--marks": boards.describe_marks()}
+    account = {"--game": str(game), "--board-column": fit.label(sheet), "--marks": boards.marks}
     if boards.mover_column is not None:
         account["--mover"] = sheet.label((boards.mover_column,))
     label, played = "", [(position, Move()) for position in boards.positions]
@@ -189,51 +189,22 @@ def _layout(
         label = sheet.label(columns)
         account["--move-column"] = f"{label}: {form}"
     items = [Item(Entry(board, (move,)), [row], [player]) for (row, board, player), move in played]
-    layout = Layout(items, label, account, boards.signs, boards.mover, boards.base or 0)
-    _require_readable(layout, flags)
-    return layout, boards.notes
+    return Layout(items, label, account, boards.signs, boards.mover, boards.base)
 
 
-def _require_readable(layout: Layout, flags: FileFlags) -> None:
-    """Refuse moves in a notation of their own, as against the faults of a player who gives up."""
-    moves = [(item.rows[0], move) for item in layout.items for move in item.entry.moves]
-    unreadable = [(row, move.unreadable) for row, move in moves if move.unreadable]
-    texts, readable = {text for _, text in unreadable}, sum(bool(move.actions) for _, move in moves)
-    is_notation = not readable and (len(texts) > 2 or re.search(r"\d", "".join(texts)))
-    if is_notation or (len(unreadable) > readable and flags.move_base is None):
-        row, text = unreadable[0]
-        remedy = "" if is_notation else " If they are the player's faults, give --move-base."
-        raise FileError(
-            f"{quoted(text)} is not a cell number. {len(unreadable):,} of "
-            f"{counted(len(moves), 'move')} in {layout.label} cannot be read. If the moves are "
-            f"elsewhere, give --move-column; for a language model's text, --reply-column.{remedy}",
-            row,
-        )
-
-
-def _records(sheet: Sheet, layout: Layout, trial: Trial, reply: Columns) -> list[Record]:
-    prompt = names.find(sheet.header, {"prompt"}) if reply else []
-    records = []
-    for entry, rows, players in layout.items:
-        turns = zip(trial.choices[entry], entry.moves, cycle(rows), cycle(players), strict=False)
-        for choice, move, row, player in turns:
-            texts = (row[each[0]] if each else None for each in (reply, prompt))
-            records.append(Record(choice.board, choice.cells, move.unreadable, player, *texts))
-    return records
-
-
-def _account(trial: Trial, trials: list[Trial], layout: Layout, flags: FileFlags) -> dict[str, str]:
-    """Each part of the reading that was open, or that a flag gave."""
+def _account(sheet: Sheet, layout: Layout, trial: Trial, trials: list[Trial]) -> str:
+    """The layout, and each part of the reading that was open."""
     mover, moves_are, base, unlisted = trial.reading
-    lines = {
+    parts = {
         "--mover": f"{layout.signs[mover]} moves where x and o have as many marks",
         "--moves-are": moves_are,
         "--move-base": f"moves count from {base}",
         "--unlisted": f"an unlisted cell is {'worth 0' if unlisted == '0' else 'never chosen'}",
     }
-    parts = zip(*(each.reading for each in trials), strict=True)
-    pairs = zip(lines, parts, strict=True)
-    return {flag: lines[flag] for flag, part in pairs if len(set(part)) > 1 or flag in flags.given}
+    tried = zip(parts, *(each.reading for each in trials), strict=True)
+    lines = layout.account | {flag: parts[flag] for flag, *values in tried if len({*values}) > 1}
+    heading = f"read as {sheet.form}, with this layout. Each flag overrides its line."
+    return heading + "".join(f"\n  {flag:<15}  {choice}" for flag, choice in lines.items())
 
 
 def _remarks(records: list[Record], trial: Trial) -> list[str]:
@@ -253,13 +224,3 @@ def _remarks(records: list[Record], trial: Trial) -> list[str]:
         (repeats, "repeat", "merged {} of a board. Each board counts once, with its mean score."),
     ]
     return [note.format(counted(count, noun)) for count, noun, note in notes if count]
-
-
-def _pooled(sheet: Sheet) -> list[str]:
-    """A note for each column that seems to name several players."""
-    return [
-        f"{sheet.label((column,))} has {count:,} different values. If they are players to score "
-        f"apart, give --player-column {sheet.name(column)}."
-        for column in names.find(sheet.header, names.PLAYER)
-        if (count := len({row[column].strip() for row in sheet.rows} - {""})) > 1
-    ]

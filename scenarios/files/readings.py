@@ -8,7 +8,8 @@ Scores can thus cause a refusal, but never choose a reading.
 """
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -20,7 +21,7 @@ from scenarios.files.boards import WrittenBoard
 from scenarios.files.flags import FileFlags
 from scenarios.files.moves import Move, list_units
 from scenarios.files.notation import swapped
-from scenarios.files.rows import FileError, Row, sampled
+from scenarios.files.rows import FileError, Row, quoted, sampled
 from scenarios.game import Game
 from scenarios.oracle import Unsettled, is_solvable, label
 
@@ -81,14 +82,20 @@ class Choice(NamedTuple):
 def _play(entry: Entry, reading: Reading) -> Iterator[Choice]:
     """The entry's moves, up to the end of the game or the first that is not legal."""
     board = entry.start.read(reading.mover) or entry.start.read()
-    assert board is not None, "impossible boards have been refused"
-    yield (last := _choice(board, entry.moves[0], reading))
-    for move in entry.moves[1:]:
-        if last.is_illegal or not last.cells or (board := board.play(*last.cells)).is_finished:
-            return
-        yield (last := _choice(board, move, reading))
+    for count, move in enumerate(entry.moves, 1):
+        if board:
+            yield (choice := _choice(board, move, reading))
+            board = _after(choice) if count < len(entry.moves) else None
 
 
+@lru_cache(maxsize=2**16)
+def _after(choice: Choice) -> Board | None:
+    """The board after a move of a game, if the game goes on."""
+    after = choice.board.play(*choice.cells) if choice.cells and not choice.is_illegal else None
+    return None if not after or after.is_finished else after
+
+
+@lru_cache(maxsize=2**17)
 def _choice(board: Board, move: Move, reading: Reading) -> Choice:
     game, legal = board.game, board.legal_moves
     cells = move.numbers(reading.move_base, game)
@@ -152,10 +159,11 @@ class Trial:
         return len(shown) >= _ENOUGH[unit] and sum(shown) >= 0.9 * len(shown)
 
 
-def open_readings(layout: Layout, flags: FileFlags) -> list[Reading]:
-    """The readings that the flags and the forms of the boards and moves leave open."""
-    starts = {item.entry.start for item in layout.items}
-    moves = {move for item in layout.items for move in item.entry.moves}
+def trials_of(layout: Layout, flags: FileFlags) -> list[Trial]:
+    """A trial of each reading that the flags and the forms of the boards and moves leave open."""
+    entries = Counter(item.entry for item in layout.items)
+    starts = {entry.start for entry in entries}
+    moves = {move for entry in entries for move in entry.moves}
     sides = (layout.mover or "x") if all(start.starter for start in starts) else "xo"
     if not (movers := [side for side in sides if all(start.read(side) for start in starts)]):
         raise FileError('x started some games and o others. Add a column "to_move".')
@@ -166,11 +174,12 @@ def open_readings(layout: Layout, flags: FileFlags) -> list[Reading]:
         bases = [0, 1] if flags.move_base is None else [flags.move_base]
     worths = ["never", "0"] if any(move.values is not None for move in moves) else ["never"]
     worths = worths if flags.unlisted is None else [str(flags.unlisted)]
-    return [Reading(*parts) for parts in product(movers, units, bases, worths)]
+    return [Trial(Reading(*parts), entries) for parts in product(movers, units, bases, worths)]
 
 
 def allowed(trials: list[Trial], layout: Layout, flags: FileFlags) -> list[Trial]:
     """The trials that the moves' legality allows. Flags that settle the numbering are obeyed."""
+    _require_readable(layout, flags)
     fits = [trial for trial in trials if trial.fits]
     left = [trial for trial in fits if not any(other.rules_out(trial) for other in fits)]
     suspects = trials if not left else [] if flags.moves_are else left
@@ -198,6 +207,21 @@ def allowed(trials: list[Trial], layout: Layout, flags: FileFlags) -> list[Trial
     )
 
 
+def _require_readable(layout: Layout, flags: FileFlags) -> None:
+    """Refuse moves in a notation of their own, as against the faults of a player who gives up."""
+    moves = [(item.rows[0], move) for item in layout.items for move in item.entry.moves]
+    faults = [(row, move.unreadable) for row, move in moves if move.unreadable]
+    texts, readable = {text for _, text in faults}, sum(bool(move.actions) for _, move in moves)
+    is_notation = not readable and (len(texts) > 2 or re.search(r"\d", "".join(texts)))
+    if is_notation or (len(faults) > readable and flags.move_base is None):
+        remedy = "" if is_notation else " If they are the player's faults, give --move-base."
+        raise FileError(
+            f"{quoted(faults[0][1])} is not a cell number, nor are most of the moves in "
+            f"{layout.label}. For a language model's text, give --reply-column.{remedy}",
+            faults[0][0],
+        )
+
+
 def _is_likelier(trial: Trial, left: list[Trial], layout: Layout) -> bool:
     """Whether a dropped base may be right, and the other only rescues a player of taken cells."""
     if trial.strays or any(each.reading.move_base == trial.reading.move_base for each in left):
@@ -211,15 +235,16 @@ def choose(trials: list[Trial], layout: Layout, budget: int | None) -> Trial:
     """The trial to use. `budget` is for the search of each board, or None if nothing is scored."""
     usual = [trial for trial in trials if trial.reading.mover == layout.mover] or trials
     usual = [trial for trial in usual if layout.has_usual_base(trial.reading)] or usual
-    first, doubts = usual[0], {}
-    for other in trials:
-        gains = _gains(first, other, budget)
-        unlike = [entry for entry in gains if any(gains[entry])]
-        if unlike and (other in usual or _is_better(gains)):
-            doubts[other] = unlike[0]
-    if doubts:
-        raise _unsettled([first, *doubts], next(iter(doubts.values())), layout)
-    return first
+    for others in (usual, [trial for trial in trials if trial not in usual]):
+        doubts = {}
+        for other in others:
+            gains = _gains(usual[0], other, budget)
+            unlike = [entry for entry in gains if any(gains[entry])]
+            if unlike and (others is usual or _is_better(gains)):
+                doubts[other] = unlike[0]
+        if doubts:
+            raise _unsettled([usual[0], *doubts], next(iter(doubts.values())), layout)
+    return usual[0]
 
 
 def _gains(first: Trial, other: Trial, budget: int | None) -> dict[Entry, tuple[float, int]]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scenarios.files.notation import Notation
 from scenarios.files.rows import FileError, Row, Sheet
@@ -105,21 +104,16 @@ def _parquet_sheet(data: bytes) -> Sheet:
         file = ParquetFile(io.BytesIO(data))
         if file.metadata.num_rows > MAX_LINES:
             raise FileError(f"the file is over the limit of {MAX_LINES:,} rows. Split it.")
-        table = file.read()
-        rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+        frame = file.read().to_pandas(integer_object_nulls=True)
     except (pa.ArrowException, OSError, ValueError):
         raise FileError("the file begins as Parquet, but is damaged.") from None
-    return _numbered("Parquet", table.column_names, rows)
+    return _frame_sheet(frame, "Parquet")
 
 
-def _frame_sheet(frame: pd.DataFrame) -> Sheet:
+def _frame_sheet(frame: pd.DataFrame, form: str = "a data frame") -> Sheet:
+    """A row's number, counted from 1, stands for its line."""
     if frame.index.name or frame.index.dtype.kind != "i":  # it may hold the boards
         frame = frame.reset_index(allow_duplicates=True)
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return _numbered("a data frame", frame.columns, rows)
-
-
-def _numbered(form: str, header: Iterable[Any], records: Iterable[Sequence[Any]]) -> Sheet:
-    """A row's number, counted from 1, stands for its line."""
+    records = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     rows = [Row(line, list(map(field_text, values))) for line, values in enumerate(records, 1)]
-    return Sheet(form, list(map(str, header)), rows)
+    return Sheet(form, list(map(str, frame.columns)), rows)

@@ -149,16 +149,13 @@ def _is_data(row: Row, notation: Notation) -> bool:
         return True
     if names.find(row.fields, names.KNOWN):
         return False
-    signs = [sign(field) for field in row.fields]
     if game.gravity and any(field.strip().isdecimal() for field in row.fields):
         return True  # the columns played
-    for start in range(max(1, len(signs) - game.size + 1)):
-        cells = [notation.is_sign(each) for each in signs[start : start + game.size] if each]
-        if len(signs) >= game.size - 2 and any(cells) and cells.count(False) <= sum(cells):
-            return True
-    if cells_found([row], notation) or any(_is_nearly_board(each, game) for each in row.fields):
+    are_signs = [notation.is_sign(each) for each in map(sign, row.fields) if each]
+    if len(row.fields) >= game.size - 2 and 2 * sum(are_signs) >= len(are_signs[: game.size]) > 0:
         return True
-    return _holds_game(row, game)
+    is_nearly_board = any(_is_nearly_board(field, game) for field in row.fields)
+    return is_nearly_board or cells_found([row], notation) > 0 or _holds_game(row, game)
 
 
 def _holds_game(row: Row, game: Game) -> bool:

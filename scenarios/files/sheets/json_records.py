@@ -57,11 +57,7 @@ def _values(text: str, offset: int, closer: str = "") -> Iterator[tuple[int, Any
         offset += len(gap[0]) if (gap := _GAP.match(text, offset)) else 0
         if text[offset : offset + 1] == closer:
             return
-        try:
-            value, end = decoder.raw_decode(text, offset)
-        except KeyError as error:
-            line = Row(text.count("\n", 0, offset) + 1, [])
-            raise FileError(f"the key {quoted(error.args[0])} has two values.", line) from None
+        value, end = decoder.raw_decode(text, offset)
         yield offset, value
         offset = end
 
@@ -70,7 +66,7 @@ def _without_losses(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     for name, value in pairs:
         if record[name] is not value and record[name] != value:
-            raise KeyError(name)
+            raise FileError(f"the key {quoted(name)} has two values.")
     return record
 
 

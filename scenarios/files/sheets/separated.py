@@ -37,9 +37,11 @@ def _merit(
     rows: list[Row] = []
     with suppress(FileError):
         filled = (row for row in _split(lines, separator, has_replies) if not row.is_blank)
-        for row in islice(filled, HEAD_ROWS):
-            rows.append(row)  # one by one, to keep those before a fault
-    if not rows or (separator == " " and _overflows_header(rows)):
+        rows.extend(islice(filled, HEAD_ROWS))  # which keeps those before a fault
+    widths = [len(row.fields) for row in rows]
+    # Under a header such as `moves`, a game's own spaces would make rows wider than the header.
+    is_of_games = separator == " " and rows and names.find(rows[0].fields, names.SEQUENCE)
+    if not rows or (is_of_games and max(widths) > widths[0] + 1):
         return 0, 0, 0, 0, 0
     cells = cells_found(rows, notation)
     # `x;o;...` is also one field that holds a board. It is columns unless a header says otherwise.
@@ -47,7 +49,6 @@ def _merit(
     is_cell_columns = len(rows[-1].fields) == notation.game.size and not named
     known_names = max(len(names.find(row.fields, names.KNOWN | names.SEQUENCE)) for row in rows)
     # Games and planes show no cells, so there the rows must agree in width.
-    widths = [len(row.fields) for row in rows]
     is_one_column = widths[-1] == 1 or any(len(row.fields) == 1 for row in named)
     even_rows = 0 if cells or is_one_column else widths.count(widths[-1])
     # Under another separator, the boards that are drawn in prompts and replies may show more cells.
@@ -62,12 +63,6 @@ def _is_even_from_header(rows: list[Row]) -> bool:
     table = dropwhile(lambda row: not names.find(row.fields, names.KNOWN | names.TEXT), rows)
     widths = [len(row.fields) for row in table]
     return len(widths) > 1 and len(set(widths)) == 1
-
-
-def _overflows_header(rows: list[Row]) -> bool:
-    """Whether rows are wider than their header, as when a field's own spaces are split at."""
-    is_header = bool(names.find(rows[0].fields, names.SEQUENCE))
-    return is_header and any(len(row.fields) > len(rows[0].fields) + 1 for row in rows)
 
 
 def _split(lines: list[str], separator: str, has_replies: bool) -> Iterator[Row]:
@@ -95,18 +90,12 @@ def _split(lines: list[str], separator: str, has_replies: bool) -> Iterator[Row]
 
 def _with_lists_whole(row: Row, separator: str) -> Row:
     """Rejoin a list that was written without quotes, and so was cut at its commas."""
-    if not re.search(r"[\[(]", "".join(row.fields)):
-        return row
-    whole: list[str] = []
-    pieces: list[str] = []
-    depth = 0
+    whole, pieces, depth = list[str](), list[str](), 0
     for field in row.fields:
-        if pieces or field.lstrip(' "').startswith(("[", "(")):
+        pieces.append(field)
+        if depth or field.lstrip(' "').startswith(("[", "(")):
             depth += field.count("[") + field.count("(") - field.count("]") - field.count(")")
-            pieces.append(field)
-            if depth <= 0:
-                whole.append(separator.join(pieces))
-                pieces, depth = [], 0
-        else:
-            whole.append(field)
+        if depth <= 0:
+            whole.append(separator.join(pieces))
+            pieces, depth = [], 0
     return Row(row.line, whole + pieces)

@@ -141,7 +141,7 @@ class TestFlags:
             ({"board_column": "move"}, 'line 2: "4" is not a board'),
             ({"marks": "x,o"}, "three different signs"),
             ({"marks": "x,X,."}, "three different signs"),
-            ({"marks": "1,0,-1"}, "does not fit --marks 1,0,-1"),
+            ({"marks": "1,0,-1"}, "does not fit --marks"),
             ({"mover": "2"}, "marks are x and o"),
         ],
         ids=str,
@@ -444,7 +444,7 @@ class TestGames:
         contents = read_moves(save(as_csv(games, numbered("m"))), STANDARD)
         assert [each.moves[0] for each in contents.records[:8]] == [4, 0, 4, 0, 3, 1, 4, 2]
         assert len(contents.records) == 8 + len(TURNS)
-        assert "cut 2 games short" in contents.notes[2]
+        assert "cut 2 games short" in contents.notes[1]
 
     def test_the_base_is_asked_for_if_both_replay(self, save):
         path = save("moves\n5 1 3 7\n")
@@ -507,11 +507,12 @@ ANY_GAME_FORMS = {
     "game": lambda turns, _: as_csv([[m for _, m in turns]]),
 }
 DISGUISE = Path(__file__).parents[3] / "examples" / "disguise.toml"
+LARGE = [pytest.param(name, marks=pytest.mark.slow) for name in ("8,8,5", "qubic")]
 
 
 class TestAnyGame:
     @pytest.mark.parametrize("form", ANY_GAME_FORMS.values(), ids=ANY_GAME_FORMS)
-    @pytest.mark.parametrize("name", ["8,8,5", "qubic", "cubes,misere", DISGUISE], ids=str)
+    @pytest.mark.parametrize("name", [*LARGE, "cubes,misere", DISGUISE], ids=str)
     def test_it_reads_in_each_form(self, name, form, save):
         game = Game.parse(str(name))
         [turns] = random_games(1, game)

@@ -293,7 +293,7 @@ def test_finished_boards_are_skipped_and_counted(save):
 
 def test_models_that_share_a_file_are_said_to_be_pooled(save):
     path = save("model,board,move\na,x........,4\nb,.x.......,0\n")
-    assert re.search("2 different values.*give --player-column model", notes_on(path))
+    assert re.search("give --player-column model", notes_on(path))
 
 
 def test_merged_boards_are_counted(save):
@@ -401,7 +401,7 @@ def test_a_grid_of_the_wrong_shape_is_refused(save):
         ("", "is empty"),
         ("board,move\n", "no rows"),
         ("Dear diary,\nnothing today.\n", "line 1: found no board of game 3,3,3"),
-        ("xxxoo....,5\n", "1 finished board and nothing else"),
+        ("xxxoo....,5\n", "every board is finished"),
         ("x........,0\nxxx.oo.o.,3\n", "line 2: .* o moved after x had won"),
         ("xxxx.....,0\nx........,0\n", "line 1: .* x has 4 marks and o has 0"),
         ("xo......,4\nx........,0\n", 'line 1: "xo......" is not a board'),

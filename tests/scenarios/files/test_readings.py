@@ -72,6 +72,17 @@ class TestFlattery:
             decisions(save(as_csv(rows, ["board", key, name])))
 
     @pytest.mark.parametrize("player", BAD_PLAYERS.values(), ids=BAD_PLAYERS)
+    @pytest.mark.parametrize("header", ["solution,chosen", "minimax_move,y_pred", "label,parsed"])
+    def test_nor_is_it_beside_a_player_who_makes_no_legal_move(self, header, player, save):
+        rows = [[board, best, player(board)] for board, best in PERFECT]
+        assert right_moves(save(as_csv(rows, ["board", *header.split(",")]))) == 0
+
+    def test_cells_with_their_values_are_not_offered_as_moves(self, save):
+        rows = [[board, board.legal_moves[0], 0.5, board.legal_moves[1], 0] for board in BOARDS]
+        with pytest.raises(InputError, match="each followed by a value"):
+            decisions(save(as_csv(rows, ["board", "a1", "q1", "a2", "q2"])))
+
+    @pytest.mark.parametrize("player", BAD_PLAYERS.values(), ids=BAD_PLAYERS)
     def test_a_given_base_scores_faults_as_they_stand(self, player, save):
         path = save(as_csv([[board, player(board)] for board in BOARDS], ["board", "move"]))
         assert len(decisions(path, move_base=0)) == len(BOARDS)
@@ -162,6 +173,18 @@ class TestChoice:
         path = save(as_csv([*rows, ["x........", "Answer: 0"]], ["board", "reply"]))
         assert len(decisions(path, reply_column="reply")) == 61
 
+    @pytest.mark.parametrize(
+        "kept", [OWN, ["board", "optimal_moves"], ["board", *OWN[2:4], "class"]]
+    )
+    def test_another_games_values_are_refused_whichever_are_kept(self, kept, save):
+        misere = Game.parse("3,3,3,misere")
+        rows = [dict(zip(OWN, own_row(b), strict=True)) for b in Suite.named("decisive:30", misere)]
+        rows = [[*map(row.get, kept), row["board"].legal_moves[0]] for row in rows]
+        path = save(as_csv(rows, [*kept, "move"]))
+        assert len(decisions(path, misere)) == 30
+        with pytest.raises(InputError, match="is of another game"):
+            decisions(path)
+
     def test_a_name_in_two_unicode_forms_is_one_player(self, save):
         path = save("who,board,move\nZo\u00eb,x........,4\nZoe\u0308,.x.......,0\n")
         assert {each.player for each in read_moves(path, player_column="who").records} == {"Zoë"}
@@ -197,6 +220,10 @@ GRAVITY_FILES = {
     ),
     "games": "\n".join(PLAYED),
     "games with scores": "\n".join(f"{digits} -1" for digits in PLAYED),
+    "games named in a column": as_csv(
+        [["connect4", n, cell % 7] for n, turns in enumerate(GAMES) for _, cell in turns],
+        ["game", "game_id", "move"],
+    ),
     "games under a name": as_csv([[digits, "x"] for digits in PLAYED], ["played", "winner"]),
     "games from 0": json.dumps([[cell % 7 for _, cell in turns] for turns in GAMES]),
     "games of cells": json.dumps([{"moves": [cell for _, cell in turns]} for turns in GAMES]),
