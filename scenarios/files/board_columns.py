@@ -74,6 +74,7 @@ def find_board(sheet: Sheet, notation: Notation, given: Columns, taken: Columns)
             return _best(sheet, fits)
     # No name points to the board, so it may be in any run of columns, or any groups of them.
     taken += tuple(names.find(sheet.header, names.KNOWN - names.BOARD))
+    taken += tuple(names.own_columns(sheet.header))
     planes = [group for stem, group in groups.items() if stem not in names.MOVE][:_MOST_GROUPS]
     stacks = [sum(chosen, ()) for count in (2, 3) for chosen in combinations(planes, count)]
     lengths = [1, 2, 3, game.rows, game.size, 2 * game.size, 3 * game.size]

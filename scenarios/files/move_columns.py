@@ -153,13 +153,15 @@ def _by_contents(sheet: Sheet, boards: Boards, spare: list[int]) -> list[Columns
         if is_table or (len(filled) == 1 and not are_results):
             return filled[:1]  # however badly it plays
     lengths = [1, len(fit.columns), *list_units(game), 1 if sheet.header else 2]
+    numeric = [(c,) for (c,) in filled if any(re.search(r"\d", row[c]) for row, *_ in sample)]
     trials = {}
     for run in (run for run in runs(sheet.width, lengths) if {*run} <= {*spare}):
         with suppress(FileError):
             played, form = _parse(sheet, fit, sample, run)
             entries = Counter(Entry(each.board, (move,)) for each, move in played if move != Move())
-            # Any numbers pass for values, so several columns of them need more to go by.
-            is_arbitrary = len(run) > 1 and _VALUES in form and (sheet.header or form != _VALUES)
+            # Any numbers pass for values, so a run of them must be all that is left of the row.
+            is_rest = not sheet.header and form == _VALUES and all(c in run for (c,) in numeric)
+            is_arbitrary = len(run) > 1 and _VALUES in form and not is_rest
             found = [] if is_arbitrary else Trial.of_numberings(entries, game)
             trials[run] = [] if any(map(_lists_legal_moves, found)) else found
     likely = [run for run in trials if fit.leads_to(run)][:1]

@@ -181,7 +181,7 @@ class TestChoice:
         rows = [dict(zip(OWN, own_row(b), strict=True)) for b in Suite.named("decisive:30", misere)]
         rows = [[*map(row.get, kept), row["board"].legal_moves[0]] for row in rows]
         path = save(as_csv(rows, [*kept, "move"]))
-        assert len(decisions(path, misere)) == 30
+        assert len(decisions(path, misere, mover="x")) == 30
         with pytest.raises(InputError, match="is of another game"):
             decisions(path)
 
