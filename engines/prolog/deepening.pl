@@ -10,13 +10,9 @@
 :- include(gravity).
 :- set_prolog_flag(optimise, true).
 
-%!  best_move(+Board, +Player, -Cell) is multi.
-best_move(Board, Player, Cell) :-
-    deepest(Board, Player, _, Cell).
-
-%!  deepest(+Board, +Player, -Plies, -Cell) is multi.
-%   Cell is a best move of the deepest search that was finished, which looked Plies ahead.
-deepest(Board, Player, Plies, Cell) :-
+%!  deepest(+Board, +Player, -Answer) is multi.
+%   The first answer is the plies of the deepest finished search, and the rest are its best moves.
+deepest(Board, Player, Answer) :-
     statistics(inferences, Start),
     findall(Move, ( nth0(Move, Board, empty), supported(Board, Move) ), Moves),
     length(Moves, Count),
@@ -27,7 +23,7 @@ deepest(Board, Player, Plies, Cell) :-
     call_with_inference_limit(forall(search(Board, Player, Moves, Result),
                                      nb_setarg(1, Finished, Result)), Limit, _),
     Finished = finished(Plies-Best),
-    member(Cell, Best).
+    member(Answer, [Plies|Best]).
 
 % Gives Plies-Best for 1 ply, for 2, and so on, until no deeper search can improve on the moves.
 search(Board, Player, Moves, Result) :-

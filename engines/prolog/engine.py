@@ -173,16 +173,16 @@ class PrologDeepening(_PrologEngine):
     """A Prolog search that looks as many moves ahead as its budget allows."""
 
     traits = Traits(counters=[INFERENCES, PLIES])
-    path = HERE / "deepening.pl"
+    path, entry = HERE / "deepening.pl", "deepest"
 
     tabling: bool = field(default=False, init=False)
     inferences: int = 100_000
 
     def decide(self, board: Board) -> Decision:
         board.require_playable()
-        answers, spent = self._loaded.solve("deepest", ["Plies", "Cell"], board, None, UNLIMITED)
-        plies, cells = zip(*(map(int, answer.split(":")) for answer in answers), strict=True)
-        return Decision(cells, {"inferences": spent, "plies": plies[0]})
+        answers, spent = self._loaded.solve(self.entry, ["Answer"], board, None, UNLIMITED)
+        plies, *cells = map(int, answers)
+        return Decision(tuple(cells), {"inferences": spent, "plies": plies})
 
     def explain(self, board: Board) -> Explanation:
         return explain_depth(self.decide(board))

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from hypothesis import given
 
-from engines import Unavailable
+from engines import Unavailable, UnsupportedGame
 from engines.registry import BUILT_IN, DEFAULT, load
 from engines.spec import Spec
 from harness.execution.session import started
@@ -13,7 +13,7 @@ from harness.execution.workers.messages import Launch
 from harness.testing import finished_boards
 from scenarios.board import Board
 from scenarios.errors import InputError
-from scenarios.game import STANDARD
+from scenarios.game import STANDARD, Game
 from scenarios.suites import Suite
 
 
@@ -61,6 +61,22 @@ def test_answers_and_costs_are_the_same_alone_and_in_a_batch(name):
         alone = [engine.ask(board)._replace(seconds=None) for board in boards]
         batch = [outcome._replace(seconds=None) for outcome in engine.ask_many(boards[::-1])]
     assert alone == batch[::-1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rule", ["gravity", "misere"])
+def test_another_rule_is_either_refused_or_played_legally(name, rule, careful_games):
+    game = Game.parse(f"3,3,3,{rule}")
+    with closing(load(Spec(name)).engine) as engine:
+        try:
+            engine.check(game)
+        except UnsupportedGame:
+            assert name not in ("random", "lookahead", "deepening")
+            assert not name.startswith("prolog")
+            return
+        engine.setup(game, seed=0)
+        for board in careful_games(game, 1):
+            assert set() < set(engine.decide(board).candidates) <= set(board.legal_moves), board
 
 
 @given(board=finished_boards())
