@@ -1,7 +1,5 @@
 """The positions of a run: a named suite, or the user's file."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import replace
 from pathlib import Path

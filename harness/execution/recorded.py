@@ -1,7 +1,5 @@
 """Moves that were made elsewhere, stored as a run."""
 
-from __future__ import annotations
-
 import ast
 import json
 import logging

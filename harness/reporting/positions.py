@@ -1,7 +1,5 @@
 """A suite's positions, with the truth about each, for other tools to use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

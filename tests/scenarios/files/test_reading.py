@@ -469,9 +469,13 @@ PIECES = [*'xo.,;\t\n "[]{}:01-', "x........", "board", "move", '"board":', "nul
 PIECES += ["4", "8", "0.5", "q", "game", "(", ")", "0," * 9, '"x........":', "moves"]
 
 
-@given(st.binary() | st.lists(st.sampled_from(PIECES)).map("".join))
-def test_any_file_gives_playable_boards_or_a_message(save, content):
+@given(
+    st.binary() | st.lists(st.sampled_from(PIECES)).map("".join),
+    st.sampled_from([None, Game.parse("3,3,3,gravity")]),
+    st.sampled_from([None, 0]),
+)
+def test_any_file_gives_playable_boards_or_a_message(save, content, game, base):
     with suppress(InputError):
-        records = read_moves(save(content), STANDARD, 0).records
+        records = read_moves(save(content), game, base).records
         assert records
         assert not any(record.board.is_finished for record in records)
