@@ -9,11 +9,13 @@ from engines.spec import Spec
 from harness.execution.loading import Entrant
 from harness.execution.recording import Recorder
 from harness.execution.workers.pool import Pool
+from harness.model.outcome import Outcome
 from harness.model.run import Identity
 from harness.storage.writer import Store
 
 _EXAMPLES_DIGEST = "examples_digest"  # stored among a learner's options
 _SECRETS = "secrets"  # what --ignore-change calls the values that are masked in a spec
+_LEAST_BOARDS, _MOST_BOARDS = 8, 1000  # to ask again: as many as take about a second
 
 
 def enrol(entrant: Entrant, store: Store, pool: Pool) -> Recorder:
@@ -38,6 +40,38 @@ def enrol(entrant: Entrant, store: Store, pool: Pool) -> Recorder:
         if not recorder.is_stopped:
             _require_no_new_files(recorder, store, pool)
     return recorder
+
+
+def require_same_answers(recorder: Recorder, store: Store, pool: Pool) -> None:
+    """Before adding to an engine's decisions, ask some again, for a change that no file shows."""
+    entrant = recorder.entrant
+    if entrant.traits.costly or not entrant.traits.deterministic:
+        return
+    rows = store.first_answers(recorder.id, entrant.plan.seed, _MOST_BOARDS)
+    now = _ask(recorder, [row.board for row in rows], _LEAST_BOARDS, pool)
+    differing = [row for row in rows if row.outcome.contradicts(now.get(row.board, row.outcome))]
+    if not differing:
+        return
+    # A new process takes the boards in reverse, in case answers depend on chance or on the past.
+    pool.close_idle()
+    again = _ask(recorder, list(now)[::-1], len(now), pool)
+    if not any(again[board].contradicts(now[board]) for board in again):
+        board, before = differing[0].board, differing[0].outcome
+        raise store.conflict(
+            f'{entrant.label} answered "{board}" with {before.describe()}. It now answers '
+            f"{now[board].describe()}, so it, or something that it uses, has changed"
+        )
+    recorder.warn("its answers vary, so only its files could show whether it has changed.")
+
+
+def _ask(recorder: Recorder, boards: list[str], least: int, pool: Pool) -> dict[str, Outcome]:
+    launch, outcomes = recorder.entrant.launch(recorder.entrant.plan.seed), list[Outcome]()
+    while len(outcomes) < min(least, len(boards)):
+        reply = pool.submit(launch, boards[len(outcomes) :]).result()
+        if not recorder.take_in(reply) or reply.refusal:
+            break
+        outcomes += reply.outcomes
+    return dict(zip(boards, outcomes, strict=False))
 
 
 def _identity(entrant: Entrant, examples: list[str]) -> Identity:

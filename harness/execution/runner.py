@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engines.counters import describe_counters
 from harness.console import counted
 from harness.execution.asking import ask_all
-from harness.execution.enrolling import enrol
+from harness.execution.enrolling import enrol, require_same_answers
 from harness.execution.loading import load_entrants, require_transfer
 from harness.execution.plan import Plan
 from harness.execution.recording import Recorder
@@ -45,8 +45,11 @@ def execute(
             store.begin(plan.header, plan.suite, command)
             recorders = [enrol(entrant, store, pool) for entrant in entrants]
             work = {each: jobs_of(each, store) for each in recorders if not each.is_stopped}
-            for recorder in work if plan.retry_faults else ():
-                store.forget_failed_timings(recorder.id)
+            for recorder in work:
+                if work[recorder]:
+                    require_same_answers(recorder, store, pool)
+                if plan.retry_faults:
+                    store.forget_failed_timings(recorder.id)
             store.commit()  # only now, so that a refusal leaves the store as it was
             _announce(work, plan, store)
             try:

@@ -314,6 +314,36 @@ def test_a_changed_table_is_noticed_however_it_is_read(run, write, monkeypatch, 
     assert (ran.status, f"have changed since: {changed}." in ran.err) == (2, True)
 
 
+def test_a_change_that_no_file_shows_is_found_before_decisions_are_added(run, write, monkeypatch):
+    write(
+        "bot.py",
+        """
+        import os
+        def choose(board): return board.legal_moves[-(board.ply == 1 and "LATER" in os.environ)]
+        """,
+    )
+    words = ("-e", "bot.py:choose", "--suite", "canonical", "--jobs", 1)
+    run(*words)
+    before = Path("out/run.sqlite").read_bytes()
+    monkeypatch.setenv("LATER", "")
+    ran = run(*words, "--seeds", 2)
+    assert (ran.status, "It now answers" in ran.err) == (2, True)
+    assert Path("out/run.sqlite").read_bytes() == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", ["None", "1"], ids=["chance", "its past"])
+def test_an_engine_whose_answers_vary_resumes(run, write, exported, seed):
+    source = f"import random\nrandom.seed({seed})\nchoose = lambda b: random.choice(b.legal_moves)"
+    write("bot.py", source)
+    words = ("-e", "bot.py:choose", "--suite", "sample:60", "--jobs", 1)
+    run(*words)
+    with closing(sqlite3.connect("out/run.sqlite")) as store, store:
+        store.execute("DELETE FROM decisions WHERE turn < 5")
+    ran = run(*words)
+    assert (ran.status, "its answers vary" in ran.err, len(exported())) == (0, True, 60)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("changed", [".env", "bot.py"])
 def test_a_change_can_be_let_pass_and_is_recorded(cli, run, write, changed):
