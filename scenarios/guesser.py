@@ -26,17 +26,33 @@ _REMEMBERED = 50  # the latest traps, which it goes over again whenever it meets
 _PASSES = 2
 
 
-class Guesser:
-    """It has two opinions: its latest weights, and the sum of all the weights that it has had.
+class _Perceptron:
+    """It has two opinions: its latest weights, and the sum of all the weights that it has had."""
 
-    It chooses among the moves that look best two plies ahead, as any guesser would.
+    def __init__(self, size: int) -> None:
+        self.latest = self.total = np.zeros(size, np.int64)
+
+    def learn(self, seen: Features, right: int, moves: int) -> None:
+        """If a wrong move scores best on a board, move the weights from it towards a right one."""
+        scores = (seen @ self.latest).tolist()
+        best, rival = (max(cells_of(at), key=scores.__getitem__) for at in (right, moves & ~right))
+        if scores[best] <= scores[rival]:
+            self.latest = self.latest + seen[best] - seen[rival]
+        self.total = self.total + self.latest
+
+
+class Guesser:
+    """It chooses among the moves that look best two plies ahead, as any guesser would.
+
+    Under gravity there are so few that plain rules often hit on what a learner of traps has missed.
+    So there it has a third opinion, which is learnt from every position that it is shown.
     """
 
     def __init__(self, game: Game) -> None:
-        self._game = game
-        empty = np.zeros(1, np.uint64)
-        self._latest = self._total = np.zeros(features(empty, empty, game).shape[-1], np.int64)
-        self._lessons: deque[tuple[Features, list[int], list[int]]] = deque(maxlen=_REMEMBERED)
+        self._game, empty = game, np.zeros(1, np.uint64)
+        size = features(empty, empty, game).shape[-1]
+        self._on_traps, self._on_all = _Perceptron(size), _Perceptron(size)
+        self._lessons: deque[tuple[Features, int, int]] = deque(maxlen=_REMEMBERED)
 
     def guesses(self, own: Masks, other: Masks) -> Masks:
         """By opinion and board, the moves that it likes best."""
@@ -46,31 +62,26 @@ class Guesser:
     def traps(self, own: Masks, other: Masks, optimal: Masks) -> Iterator[int]:
         """Go through boards in order, learning from each trap, and give the traps' places."""
         seen, moves = features(own, other, self._game), two_ply_moves(own, other, self._game)
-        good, choices = np.bitwise_count([optimal, moves]).astype(int)
+        lessons = list(zip(seen, optimal.tolist(), moves.tolist(), strict=True))
+        for lesson in lessons if self._game.gravity else ():
+            self._on_all.learn(*lesson)
         guesses = self._favourites(seen, moves)
-        for place in range(len(own)):
-            hits, tries = np.bitwise_count([guesses[:, place] & optimal[place], guesses[:, place]])
-            if (hits * choices[place] > tries * good[place]).any():
+        for place, (_, right, choices) in enumerate(lessons):
+            good, size, tried = right.bit_count(), choices.bit_count(), guesses[:, place].tolist()
+            if any((at & right).bit_count() * size > at.bit_count() * good for at in tried):
                 continue
-            right, wrong = int(optimal[place]), int(moves[place] & ~optimal[place])
-            self._lessons.append((seen[place].copy(), cells_of(right), cells_of(wrong)))
-            self._learn()
+            self._lessons.append((seen[place].copy(), right, choices))
+            for lesson in list(self._lessons) * _PASSES:
+                self._on_traps.learn(*lesson)
             guesses = self._favourites(seen, moves)
             if len(self._lessons) > WARM_UP:
                 yield place
 
     def _favourites(self, seen: Features, moves: Masks) -> Masks:
-        opinions = self._latest, self._total
+        opinions = [self._on_traps.latest, self._on_traps.total]
+        if self._game.gravity:
+            opinions.append(self._on_all.total)
         return np.array([best_cells(seen @ weights, moves, self._game) for weights in opinions])
-
-    def _learn(self) -> None:
-        """Wherever a wrong move scores best, move the weights from it towards a right one."""
-        for seen, right, wrong in list(self._lessons) * _PASSES:
-            scores = (seen @ self._latest).tolist()
-            best, rival = (max(cells, key=scores.__getitem__) for cells in (right, wrong))
-            if scores[best] <= scores[rival]:
-                self._latest = self._latest + seen[best] - seen[rival]
-            self._total = self._total + self._latest
 
 
 def features(own: Masks, other: Masks, game: Game) -> Features:

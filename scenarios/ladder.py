@@ -29,8 +29,6 @@ from scenarios.tactics import completing_cells, forking_cells
 logger = logging.getLogger(__name__)
 
 MAX_RUNGS = 1000  # where a ladder comes from playouts
-# The effort is a count for each rung, since a limit on the whole ladder would break the nesting.
-_BATCHES_PER_RUNG = 4
 _SIFTED_PER_BATCH = 4  # further batches, which are sifted for the scarce traps of depth 4
 _LEAST_POOL, _MOST_POOL = 5, 200  # traps of one depth, in a solved game
 _BLOCK = 256  # positions of a solved game that the guesser is shown at a time
@@ -57,7 +55,7 @@ def searched_ladder(game: Game, count: int, seed: int) -> tuple[dict[str, Label]
     labels = cached("ladder", (game, count, seed), lambda: _from_playouts(game, count, seed))
     counts = Counter(label.depth for label in labels.values())
     short = [f"{counts[each]} of depth {each}" for each in _depths(game) if counts[each] < count]
-    effort = (count + WARM_UP) * _BATCHES_PER_RUNG * BATCH
+    effort = (count + WARM_UP) * _batches_per_rung(game) * BATCH
     note = f"ladder:{count} has too few positions: {effort:,} playouts gave {', '.join(short)}."
     return labels, note if short else ""
 
@@ -65,6 +63,11 @@ def searched_ladder(game: Game, count: int, seed: int) -> tuple[dict[str, Label]
 def _depths(game: Game) -> range:
     """Under gravity there are few moves to choose from, so engines see further."""
     return range(1, (13 if game.gravity else 9) + 1)
+
+
+def _batches_per_rung(game: Game) -> int:
+    """The effort is a count for each rung, since a limit on the whole would break the nesting."""
+    return 8 if game.gravity else 4
 
 
 @cache
@@ -97,7 +100,7 @@ def _from_playouts(game: Game, count: int, seed: int) -> dict[str, Label]:
     supply, to_sift = (batches(game, f"{use} {seed}", reserved=True) for use in ("ladder", "sift"))
     # Without gravity a guesser learns to stop nearly every fork, so those traps are sifted for.
     sifted = set() if game.gravity else {_FORK_STOPPED}
-    effort = (count + WARM_UP) * _BATCHES_PER_RUNG
+    effort = (count + WARM_UP) * _batches_per_rung(game)
     for step in range(effort):
         short = {depth for depth in found if len(found[depth]) < count}
         if not short:
@@ -111,7 +114,7 @@ def _from_playouts(game: Game, count: int, seed: int) -> dict[str, Label]:
             else:
                 peers = [each for each in positions if each.label.depth == depth]
             for each in _traps(peers, guesser, game) if depth > DEEP else peers:
-                rung = max(len(by_class), step // _BATCHES_PER_RUNG - WARM_UP)
+                rung = max(len(by_class), step // _batches_per_rung(game) - WARM_UP)
                 if rung < count:
                     by_class.setdefault(canonical_board(each.board(game), game), (rung, each))
         sizes = list(map(len, found.values()))

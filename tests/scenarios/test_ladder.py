@@ -86,7 +86,7 @@ def test_greedy_follows_its_definition(board):
         ("3,3,3", 3),
         ("cubes", 3),
         ("cubes,misere", 7),
-        ("connect4", 13),
+        pytest.param("connect4", 13, marks=slow),
         pytest.param("4,4,4", 3, marks=slow),
         pytest.param("double", 6, marks=slow),
         pytest.param("5,5,4", 9, marks=slow),
@@ -122,9 +122,9 @@ def test_every_seed_draws_from_one_pool_of_traps():
         ("3,3,3", "ladder:25", "0c5ec0e24cc2467b"),
         ("cubes", "ladder:25", "1bd1a8426c869922"),
         ("cubes,misere", "ladder:25", "0908fa81b8cd46fd"),
-        ("connect4", "ladder:1", "99471efb55490c14"),
+        ("connect4", "ladder:1", "32f24437e9419338"),
         ("5,5,4", "ladder:1", "72c84b928a4b0047"),
-        pytest.param("connect4", "ladder:25", "50a894d890494930", marks=slow),
+        pytest.param("connect4", "ladder:25", "9f6373360f11bec3", marks=slow),
         pytest.param("5,5,4", "ladder:25", "40e2b8c6f7ff2e45", marks=slow),
         pytest.param("squares", "ladder:25", "0552ee7b187c04a0", marks=slow),
         pytest.param("7,7,5", "ladder:25", "dff87459ba2277ac", marks=slow),
@@ -152,7 +152,6 @@ def test_guessing_does_not_pass_for_depth(name, tmp_path):
         }
         found.append(reaches(tmp_path / str(seed), players, game, seed))
     typical = {player: median(each[player] for each in found) for player in players}
-    print(name, typical)
     assert all(2 <= reach <= 3.5 for reach in typical.values()), typical
 
 
@@ -163,7 +162,6 @@ def test_guessing_does_not_pass_for_depth(name, tmp_path):
 def test_a_search_of_n_plies_has_a_reach_of_n(name, deepest, tmp_path):
     players = {str(plies): compiled_lookahead(plies) for plies in range(1, deepest + 1)}
     found = reaches(tmp_path, players, Game.parse(name), seed=0)
-    print(name, found)
     assert found == {plies: pytest.approx(int(plies), abs=0.2) for plies in players}
 
 
@@ -175,6 +173,7 @@ def test_a_short_search_gains_little_on_a_solved_games_traps():
         assert (accuracy - chance) / (1 - chance) <= Fraction(1, 4)
 
 
+@slow
 def test_a_large_ladder_shows_its_progress_and_is_drawn_once(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr("scenarios.cache.user_cache_path", lambda _: tmp_path)
     game = Game.parse("connect4")

@@ -37,7 +37,9 @@ def test_examples_are_decisive_nested_and_apart_from_the_run(game, name):
         assert set(many) <= set(Suite.named("train"))
 
 
-@pytest.mark.parametrize("name", ["3,3,3", "cubes,misere", "connect4"])
+@pytest.mark.parametrize(
+    "name", ["3,3,3", "cubes,misere", pytest.param("connect4", marks=pytest.mark.slow)]
+)
 def test_examples_are_the_same_beside_any_ladder_and_meet_none(name):
     game = Game.parse(name)
     examples = training_suite(game, 200, 0, None)
