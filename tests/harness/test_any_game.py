@@ -82,7 +82,9 @@ def test_stored_labels_stand_and_must_agree(cli):
 
 
 @pytest.mark.parametrize("form", FORMATS)
-@pytest.mark.parametrize("columns", [6, 4], ids=["searched", "solved"])
+@pytest.mark.parametrize(
+    "columns", [pytest.param(6, marks=pytest.mark.slow), 4], ids=["searched", "solved"]
+)
 def test_a_run_reads_after_its_games_file_is_gone(cli, write, form, columns):
     text = (
         RING if columns == 6 else RING.replace("= 6", "= 4").replace("17", "7").replace("12", "9")
@@ -106,7 +108,7 @@ def test_a_file_with_other_lines_cannot_resume_a_run(run, write):
     )
 
 
-@pytest.mark.parametrize("game", ["3,3,3", "5,5,4"])
+@pytest.mark.parametrize("game", ["3,3,3", pytest.param("5,5,4", marks=pytest.mark.slow)])
 def test_a_ladder_grows_by_asking_only_for_the_rest(run, write, exported, game):
     write(
         "bot.py",

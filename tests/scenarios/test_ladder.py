@@ -122,7 +122,7 @@ def test_every_seed_draws_from_one_pool_of_traps():
         ("3,3,3", "ladder:25", "0c5ec0e24cc2467b"),
         ("cubes", "ladder:25", "1bd1a8426c869922"),
         ("cubes,misere", "ladder:25", "0908fa81b8cd46fd"),
-        ("connect4", "ladder:1", "32f24437e9419338"),
+        pytest.param("connect4", "ladder:1", "32f24437e9419338", marks=slow),
         ("5,5,4", "ladder:1", "72c84b928a4b0047"),
         pytest.param("connect4", "ladder:25", "9f6373360f11bec3", marks=slow),
         pytest.param("5,5,4", "ladder:25", "40e2b8c6f7ff2e45", marks=slow),

@@ -109,6 +109,7 @@ def test_what_cannot_be_learned_is_refused_before_anything_is_stored(run, words,
     assert cause in ran.err
 
 
+@pytest.mark.slow
 def test_an_engine_that_was_trained_on_another_game_says_so(run):
     keywords = {"sweep": {"examples": [4]}, "suite": "graded:1", "latency_sample": 0, "out": "out"}
     table = harness.run(["bot.py:Bot"], train_game="3,4,3", **keywords)
@@ -130,6 +131,7 @@ def test_a_learners_run_can_gain_seeds_and_its_ladder_can_grow(run, exported, ga
     assert len({json.dumps(fit) for fit in fits()}) == 2  # one set of examples for each seed
 
 
+@pytest.mark.slow
 def test_fit_has_a_time_and_a_limit_of_its_own(run):
     assert run("-e", "bot.py:Bot,examples=1,pause=1", *SUITE, "--latency-sample", 1).status == 0
     [(setup, fit)] = stored("SELECT seconds, fit_seconds FROM setups")
