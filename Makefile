@@ -36,7 +36,7 @@ benchmarks: .venv/tox  # the speed and memory targets
 	$(BIN)/tox run -e benchmarks
 
 study: .venv/noughts  # remake results/study; PARTS picks some, and the same OUT resumes
-	$(BIN)/python -m pip install --quiet --editable ".[llm,opennars]"
+	$(BIN)/python -m pip install --quiet --editable ".[opennars,openspiel]"
 	$(BIN)/python results/study.py "$(OUT)" $(PARTS)
 
 .venv/pyvenv.cfg:

@@ -123,7 +123,7 @@ def _verdict(game: Game, outcome: Outcome, worth: Mapping[int, int]) -> str:
         reason = outcome.message or "it has no candidate"
         return f"fails, with status {outcome.status}: {reason.rstrip('.')}."
     if not worth:
-        return f"answers {' '.join(_name(game, cell) for cell in outcome.candidates)}."
+        return f"answers {', '.join(_name(game, cell) for cell in outcome.candidates)}."
     best = max(worth.values())
     if outcome.move is None:
         play = "forfeits: the draw from its weights fell on no legal move."
