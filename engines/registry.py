@@ -1,7 +1,5 @@
 """From a spec to an engine: the built-in ones, installed ones, and the user's files."""
 
-from __future__ import annotations
-
 import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

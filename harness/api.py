@@ -1,7 +1,5 @@
 """The commands as functions, which return data frames. Their keywords are the commands' flags."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext

@@ -4,8 +4,6 @@ An option is a field of a dataclass, annotated with a `Flag`. The field `max_fai
 keyword `max_failures` and the flag `--max-failures`, and has one default and one range for both.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from numbers import Integral, Real

@@ -6,8 +6,6 @@ depth  the fewest plies of lookahead at which only optimal moves score best
 class  a board with its images under every symmetry of the lines (see `classes`)
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from hashlib import sha256

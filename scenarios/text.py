@@ -1,7 +1,5 @@
 """Opening users' files, which may be gzipped. Every parser takes the text that comes from here."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import re

@@ -3,8 +3,6 @@
 Each engine first gets a label of its own, and then all those of a game get the same positions.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What every engine owes the harness. Each search returns the smallest failing board it finds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from itertools import islice

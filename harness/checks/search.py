@@ -1,7 +1,5 @@
 """The search for a small board on which an engine fails."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache

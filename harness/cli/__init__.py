@@ -1,7 +1,5 @@
 """The command `noughts`: it reads the command line, and turns errors into exit statuses."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import os

@@ -1,7 +1,5 @@
 """`engines` and `check`, and the options of every command that talks to a single engine."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The parser of the command line, made from the options that each command declares."""
 
-from __future__ import annotations
-
 import inspect
 import re
 from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace

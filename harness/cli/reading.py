@@ -1,7 +1,5 @@
 """`report`, `export`, `compare` and `positions`: the commands that only read and print."""
 
-from __future__ import annotations
-
 import csv
 import json
 import sys

@@ -1,7 +1,5 @@
 """The rows of an export: each decision with its score, or each position that went wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

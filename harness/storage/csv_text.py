@@ -1,7 +1,5 @@
 """CSV in which users' text stays text, both for a CSV reader and for a spreadsheet."""
 
-from __future__ import annotations
-
 import io
 import re
 

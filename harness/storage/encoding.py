@@ -1,7 +1,5 @@
 """Typed values as the text that stores and exports hold, and back. Bad text raises `ValueError`."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterable, Mapping

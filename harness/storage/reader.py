@@ -1,7 +1,5 @@
 """Reading a whole store. A row that cannot be true is refused, and never scored."""
 
-from __future__ import annotations
-
 import math
 import sqlite3
 from collections.abc import Iterator

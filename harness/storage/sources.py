@@ -1,7 +1,5 @@
 """A run by its path, be that a folder, a store or an export."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count

@@ -1,7 +1,5 @@
 """A whole run in memory. It may come from a store, from an export, or from several joined."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple

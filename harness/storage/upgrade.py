@@ -1,7 +1,5 @@
 """What the stores and exports of earlier releases leave unsaid, worked out in this one place."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

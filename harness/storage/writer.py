@@ -1,7 +1,5 @@
 """Writing a run, and finding what it still lacks."""
 
-from __future__ import annotations
-
 import json
 import shlex
 import sqlite3

@@ -1,7 +1,5 @@
 """Rows as the bytes of a CSV, JSON Lines or Parquet file, a chunk at a time."""
 
-from __future__ import annotations
-
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator

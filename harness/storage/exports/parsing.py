@@ -3,8 +3,6 @@
 Each chunk is indexed by the line on which a row ends, or in Parquet by the row's number.
 """
 
-from __future__ import annotations
-
 import csv
 import gzip
 import io

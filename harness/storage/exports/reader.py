@@ -1,7 +1,5 @@
 """Reading an export, of any format and release, as a run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace

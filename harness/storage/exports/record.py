@@ -4,8 +4,6 @@ It is JSON on the first row of each engine, and empty elsewhere. So it costs a f
 engine, adds no row that is not a decision, and survives sorting, or choosing one engine's rows.
 """
 
-from __future__ import annotations
-
 from dataclasses import fields
 
 import msgspec

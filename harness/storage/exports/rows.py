@@ -1,7 +1,5 @@
 """An export's rows, checked and gathered by engine. A bad row raises `ValueError`."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
