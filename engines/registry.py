@@ -40,8 +40,8 @@ BUILT_IN = DEFAULT | {
     "nengo-learner": "engines.spiking.engine:NengoLearner",
     "llm": "engines.llm.engine:LanguageModel",
     "nars-learner": "engines.nars.learner:NarsLearner",
-    "opennars-v1": "engines.nars.opennars:OpenNarsV1",
-    "opennars-v2": "engines.nars.opennars:OpenNarsV2",
+    "opennars-v1": "engines.nars.opennars.engine:OpenNarsV1",
+    "opennars-v2": "engines.nars.opennars.engine:OpenNarsV2",
     "openspiel-alphabeta": "engines.openspiel:AlphaBeta",
     "openspiel-mcts": "engines.openspiel:Mcts",
 }
@@ -52,7 +52,7 @@ _AGENTS = {
 }
 _NARSESE_FILE = {
     "builtin": "engines.nars.engine:NarsFile",
-    "opennars": "engines.nars.opennars:OpenNarsFile",
+    "opennars": "engines.nars.opennars.engine:OpenNarsFile",
 }
 _REASONER = Option("reasoner", Literal["builtin", "opennars"], "builtin")
 _EXAMPLES = Option("examples", int | None, None)

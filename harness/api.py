@@ -16,7 +16,8 @@ from engines.spec import Spec
 from harness.analysis.joining import join
 from harness.analysis.results import Results
 from harness.console import showing_log_by_default
-from harness.execution.plan import EngineLike, as_spec
+from harness.execution.plan import EngineLike, Plan, as_spec
+from harness.execution.recorded import store_recorded
 from harness.execution.runner import Forecast, execute, forecast
 from harness.flags import Range
 from harness.options import (
@@ -28,7 +29,9 @@ from harness.options import (
     Storing,
     as_list,
 )
+from harness.reporting.document import write_report
 from harness.reporting.export import export_frame
+from harness.reporting.positions import position_columns, position_rows
 from harness.reporting.report import Report
 from scenarios.errors import InputError
 from scenarios.game import Game
@@ -96,7 +99,7 @@ def run(options: _Run) -> pd.DataFrame:
 
     A dry run returns each engine's `decisions` and `requests` to come, and one `prompt`.
     """
-    plan = options.plan(options.specs())
+    plan = Plan.of(options.specs(), options)
     with _folder(options) as folder:
         if options.dry_run:
             forecasts = forecast(plan, folder, options.jobs)
@@ -113,14 +116,14 @@ def score(options: ScoreOptions) -> pd.DataFrame:
     The run is kept only if `out` names a folder.
     """
     with _folder(options) as folder:
-        options.store(folder, "noughts.score")
+        store_recorded(options, folder, "noughts.score")
         return _figures(folder, options)
 
 
 @_takes(PositionsOptions)
 def positions(options: PositionsOptions) -> pd.DataFrame:
     """A row for each position, with its value, optimal moves and depth."""
-    return pd.DataFrame(options.rows(), columns=options.columns)
+    return pd.DataFrame(position_rows(options), columns=position_columns(options))
 
 
 def problems(
@@ -144,7 +147,7 @@ def report(options: ReportOptions) -> pd.DataFrame:
     """
     if options.format is not None and options.output is None:
         raise InputError("`format` is that of the file `output`, so give that too.")
-    document = options.write()
+    document = write_report(options)
     frame = document.frame
     for note in document.shortfalls:
         logger.warning(note)

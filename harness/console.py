@@ -79,7 +79,3 @@ def showing_log() -> Iterator[None]:
 def showing_log_by_default() -> AbstractContextManager[None]:
     """A program that has set up logging keeps its own way."""
     return nullcontext() if logging.getLogger("harness").hasHandlers() else showing_log()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,46 +1,25 @@
-"""The options of the commands that are also functions, and what is made from them.
+"""The options of a run, a report and the gate. Nothing slow is imported, so --help is quick."""
 
-Nothing slow is imported at the top, so that `noughts --help` answers at once.
-"""
-
-from __future__ import annotations
-
-import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
-from os import PathLike, fspath
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from engines.options import spell
-from engines.spec import Spec
 from harness.flags import Flag, Options, Range
-from harness.model.limits import (
-    LATENCY_SAMPLE,
-    MAX_FAILURES,
-    MAX_JOBS,
-    MAX_SEED,
-    MAX_SEEDS,
-    MAX_TIMEOUT,
-    SETUP_TIMEOUT,
-    TIMEOUT,
-    Limits,
-)
-from scenarios.drawing import Drawing
+from harness.model import limits
 from scenarios.errors import InputError
-from scenarios.game import NAMED_GAMES, STANDARD, Game
+from scenarios.files.flags import FileFlags
+from scenarios.game import NAMED_GAMES, Game
 from scenarios.search import BUDGET
-
-if TYPE_CHECKING:
-    from harness.execution.plan import Plan
-    from harness.reporting.document import Document
-    from scenarios.files.flags import FileFlags
-    from scenarios.suites import Suite
-
-logger = logging.getLogger(__name__)
 
 Location = str | PathLike[str]
 Names = str | Iterable[str]
+
+FOR_PROGRAMS = ("csv", "json")  # these formats hold one table, and have no place for notes
+_SHARE, _INCREASE = Range(0, 1.0), Range(0, 1e6)
 
 SPEC_HELP = (
     "a name with options (nars-v2,steps=500), bot.py:choose, package.module:choose, bot.pl, "
@@ -57,13 +36,13 @@ GameName = Annotated[
 TrainGame = Annotated[
     Game | str | None, Flag("GAME", "the game from which an engine with examples=N learns")
 ]
-Seed = Annotated[int, Flag("N", "for engines, ties and samples", Range(0, MAX_SEED))]
+Seed = Annotated[int, Flag("N", "for engines, ties and samples", Range(0, limits.MAX_SEED))]
 Timeout = Annotated[
     float | None,
     Flag(
         "SECONDS",
-        f"for one board (default: {TIMEOUT:g}, unless the engine declares another)",
-        Range(0.001, MAX_TIMEOUT),
+        f"for one board (default: {limits.TIMEOUT:g}, unless the engine declares another)",
+        Range(0.001, limits.MAX_TIMEOUT),
     ),
 ]
 SearchBudget = Annotated[
@@ -113,8 +92,6 @@ class Layout(Options):
     skip_impossible: Annotated[bool, Flag(None, "leave out boards that cannot arise")] = False
 
     def file_flags(self) -> FileFlags:
-        from scenarios.files.flags import FileFlags
-
         names = {field.name for field in fields(FileFlags)} & vars(self).keys()
         return FileFlags(**{name: getattr(self, name) for name in names})
 
@@ -129,27 +106,21 @@ class Positions(Layout):
     seed: Seed = 0
     search_budget: SearchBudget = BUDGET
 
-    def chosen_suite(self) -> Suite:
-        from harness.execution.positions import choose_suite
-
-        file, game, flags = as_path(self.positions), as_game(self.game), self.file_flags()
-        return choose_suite(self.suite, file, game, self.seed, flags, self.search_budget)
-
 
 @dataclass(kw_only=True)
 class Resources(Options):
     """workers and their limits"""
 
-    jobs: Annotated[int | None, Flag("N", "default: every core", Range(1, MAX_JOBS))] = None
+    jobs: Annotated[int | None, Flag("N", "default: every core", Range(1, limits.MAX_JOBS))] = None
     scheduler: Annotated[str | None, Flag("ADDRESS", "send the work to a Dask cluster")] = None
     timeout: Timeout = None
     setup_timeout: Annotated[
-        float, Flag("SECONDS", "for an engine's set-up", Range(0.001, MAX_TIMEOUT))
-    ] = SETUP_TIMEOUT
+        float, Flag("SECONDS", "for an engine's set-up", Range(0.001, limits.MAX_TIMEOUT))
+    ] = limits.SETUP_TIMEOUT
     memory: Annotated[int | None, Flag("MIB", "for each engine's process", Range(1))] = None
     max_failures: Annotated[
         int, Flag("N", "stop an engine after N crashes or timeouts in a row; 0 never", Range(0))
-    ] = MAX_FAILURES
+    ] = limits.MAX_FAILURES
 
 
 @dataclass(kw_only=True)
@@ -177,38 +148,25 @@ class RunOptions(Storing, Resuming, Resources, Positions):
 
     train_game: TrainGame = None
     seeds: Annotated[
-        int, Flag("COUNT", "repeat with this many seeds, from --seed up", Range(1, MAX_SEEDS))
+        int, Flag("COUNT", "how many seeds to run, from --seed up", Range(1, limits.MAX_SEEDS))
     ] = 1
     sweep: Annotated[
         Mapping[str, Iterable[object]] | Sequence[str] | None,
         Flag("KEY=A,B", "run each engine that has the option with each value", action="append"),
     ] = None
-    latency_sample: Annotated[int, Flag("N", "positions to time", Range(0))] = LATENCY_SAMPLE
+    latency_sample: Annotated[int, Flag("N", "positions to time", Range(0))] = limits.LATENCY_SAMPLE
     dry_run: Annotated[
         bool, Flag(None, "count the decisions and requests to come, show a prompt, and stop")
     ] = False
 
-    def plan(self, specs: Sequence[Spec]) -> Plan:
-        from harness.execution.plan import Plan
-
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Range(0, limits.MAX_SEED - self.seeds + 1).checked("The first seed", self.seed)
         if self.jobs and self.scheduler:
             raise InputError("A cluster has its own workers: give --jobs or --scheduler, not both.")
-        Range(0, MAX_SEED - self.seeds + 1).checked("The first seed", self.seed)
-        return Plan(
-            specs=specs,
-            sweeps=self._sweeps(),
-            suite=self.chosen_suite(),
-            seed=self.seed,
-            seeds=self.seeds,
-            limits=Limits(self.timeout, self.setup_timeout, self.memory),
-            max_failures=self.max_failures,
-            latency_sample=self.latency_sample,
-            retry_faults=self.retry_faults,
-            train_game=as_game(self.train_game),
-            ignore_change=[fspath(path) for path in as_list(self.ignore_change)],
-        )
 
-    def _sweeps(self) -> dict[str, list[str]]:
+    def sweeps(self) -> dict[str, list[str]]:
+        """The values of each swept option, as a spec would give them."""
         if isinstance(self.sweep, Mapping):
             sweeps = {name: list(map(spell, values)) for name, values in self.sweep.items()}
             if not all(sweeps.values()):
@@ -247,13 +205,6 @@ class ScoreOptions(Storing, Layout):
     ] = None
     search_budget: SearchBudget = BUDGET
 
-    def store(self, folder: Path, command: str) -> None:
-        from harness.execution.recorded import store_recorded
-
-        source = Path(self.file) if isinstance(self.file, str | PathLike) else self.file
-        game, flags = as_game(self.game), self.file_flags()
-        store_recorded(source, game, self.label, flags, self.search_budget, folder, command)
-
 
 @dataclass
 class PositionsOptions(Positions):
@@ -267,31 +218,6 @@ class PositionsOptions(Positions):
         Iterable[int] | None,
         Flag("DEPTH", "the depths of problems:N (default: 1 to 8)", type=int, nargs="+"),
     ] = None
-
-    @property
-    def columns(self) -> list[str]:
-        from harness.reporting.positions import position_columns
-
-        return position_columns(self.prompts or self.chat)
-
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """Raises `InputError` before the first row is asked for."""
-        from harness.reporting.positions import position_rows
-        from scenarios.suites import Suite
-
-        drawing = Drawing.parse(self.suite or "all")
-        if self.depths is None:
-            suite = self.chosen_suite()
-        elif drawing.kind == "problems" and not self.positions:
-            game = as_game(self.game) or STANDARD
-            suite = Suite.problems(game, drawing.count, list(self.depths), self.seed)
-        else:
-            raise InputError("--depths goes with --suite problems:N.")
-        if suite.note:
-            logger.warning(suite.note)
-        columns, rows = self.columns, position_rows(suite, self.prompts or self.chat)
-        records = (dict(zip(columns, row, strict=True)) for row in rows)
-        return map(_with_chat, records) if self.chat else records
 
 
 @dataclass
@@ -332,23 +258,26 @@ class ReportOptions(Options):
     plots: Annotated[Location | None, Flag("DIR", "also save the plots, as PDF and SVG")] = None
     output: Output = None
 
-    def write(self) -> Document:
-        from harness.analysis.joining import join
-        from harness.reporting.document import Choices, write_report
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.format == "html" and (self.tables or self.versus or self.columns):
+            raise InputError("The page is made whole: leave out --table, --columns and --versus.")
+        if self.format in FOR_PROGRAMS and len(self.tables) > 1 and not self.columns:
+            raise InputError(f"{self.format.upper()} holds one table: give --table at most once.")
+        if self.versus is not None and (isinstance(self.versus, str) or len(self.versus) != 2):
+            raise InputError("--versus takes two engines.")
+        if self.versus and (self.tables or self.columns):
+            raise InputError("--versus makes a table of its own: leave out --table and --columns.")
+        if self.bare and self.format != "latex":
+            raise InputError("--bare goes with --format latex.")
 
-        runs = [Path(folder) for folder in as_list(self.folder)]
-        choices = Choices(
-            format=self.format,
-            tables=as_list(self.table),
-            versus=self.versus,
-            columns=[key.strip() for keys in as_list(self.columns) for key in keys.split(",")],
-            bare=self.bare,
-            plots=as_path(self.plots),
-            output=as_path(self.output),
-            runs=runs,
-        )
-        renames = self.rename.items() if isinstance(self.rename, Mapping) else self.rename or ()
-        return write_report(join(runs, as_list(self.engine), renames), choices)
+    @cached_property
+    def runs(self) -> list[Path]:
+        return [Path(folder) for folder in as_list(self.folder)]
+
+    @cached_property
+    def tables(self) -> list[str]:
+        return as_list(self.table)
 
 
 @dataclass
@@ -363,16 +292,39 @@ class ExportOptions(Options):
     ] = False
 
 
-def _with_chat(row: dict[str, Any]) -> dict[str, Any]:
-    return row | {"prompt": [{"role": "user", "content": row["prompt"]}]}
+@dataclass(kw_only=True)
+class Tolerances(Options):
+    """what may pass"""
+
+    max_accuracy_drop: Annotated[
+        float, Flag("FRACTION", "0.01 allows one percentage point", _SHARE)
+    ] = 0.0
+    max_reach_drop: Annotated[float, Flag("PLIES", "a fall in reach", Range(0, 64.0))] = 0.5
+    allow_lower_horizon: Annotated[
+        bool, Flag(None, "let the horizon of an engine that repeats fall")
+    ] = False
+    max_new_failures: Annotated[int, Flag("N", "positions that newly fail", Range(0))] = 0
+    max_worse: Annotated[
+        int | None, Flag("N", "positions on which the score falls (default: any number)", Range(0))
+    ] = None
+    significance: Annotated[
+        float | None,
+        Flag("P", "for a noisy engine: fail only if a paired test gives less than P", _SHARE),
+    ] = None
+    max_cost_increase: Annotated[
+        float | None, Flag("FRACTION", "gate on each mean cost; 0.1 allows a tenth more", _INCREASE)
+    ] = None
+    max_latency_increase: Annotated[
+        float | None, Flag("FRACTION", "gate on median latency likewise", _INCREASE)
+    ] = None
+    min_coverage: Annotated[
+        float, Flag("SHARE", "of BASE's decisions that must be compared; 1 for all", _SHARE)
+    ] = 0.0
+    allow_missing: Annotated[bool, Flag(None, "let NEW lack engines that BASE has")] = False
 
 
 def as_game(game: Game | str | None) -> Game | None:
     return Game.parse(game) if isinstance(game, str) else game
-
-
-def as_path(location: Location | None) -> Path | None:
-    return None if location is None else Path(location)
 
 
 def as_list(given: Any) -> list[Any]:

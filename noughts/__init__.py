@@ -6,20 +6,8 @@ The names below are public, as are those of `noughts.testing` and `noughts.spiki
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from engines import (
-    Board,
-    CostCounter,
-    Decision,
-    Engine,
-    EngineError,
-    Example,
-    Explanation,
-    Game,
-    Traits,
-    TransientError,
-    Unavailable,
-    UnsupportedGame,
-)
+import engines
+from engines import *  # noqa: F403
 from scenarios.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,30 +15,9 @@ if TYPE_CHECKING:
     from harness.reward import reward
     from noughts import spiking, testing
 
-__all__ = [
-    "Board",
-    "CostCounter",
-    "Decision",
-    "Engine",
-    "EngineError",
-    "Example",
-    "Explanation",
-    "Game",
-    "InputError",
-    "Traits",
-    "TransientError",
-    "Unavailable",
-    "UnsupportedGame",
-    "export",
-    "positions",
-    "problems",
-    "report",
-    "reward",
-    "run",
-    "score",
-    "spiking",
-    "testing",
-]
+__all__ = ["InputError", "export", "positions", "problems", "report", "reward", "run", "score"]
+__all__ += ["spiking", "testing"]
+__all__ += engines.__all__
 
 
 def __getattr__(name: str) -> object:

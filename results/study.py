@@ -8,6 +8,7 @@ import runpy
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -45,12 +46,12 @@ def cost(runs: Path) -> None:
     """Run it on an idle machine, since it is timed."""
     sections = []
     for game in GAMES:
-        folder, settings = runs / f"cost-{game}", {"game": game, "latency_sample": 39}
+        folder = runs / f"cost-{game}"
+        timed = partial(run, folder=folder, game=game, latency_sample=39)
         for engine, sweep in BUDGETS.items():
-            run([engine], folder, sweep=sweep, **settings)
+            timed([engine], sweep=sweep)
         if game != "connect4":  # which the papers' rules and network refuse
-            run({"nars-v2": "nars-v2", "nengo-full": "nengo-full"}, folder, **settings)
-            run({"prolog, to the end": EXHAUSTIVE}, folder, **settings)
+            timed({"nars-v2": "nars-v2", "nengo-full": "nengo-full", "exhaustive": EXHAUSTIVE})
         tables = ("summary", "scaling", "depths")
         sections.append(section(f"Game {game}", [folder], tables, plot="reach-cost"))
     for engine, sweep in SAME_TACTICS.items():
@@ -84,10 +85,11 @@ def guessing(runs: Path) -> None:
 
 def learning(runs: Path) -> None:
     sections, sweep = [], {"examples": [10, 100, 1000]}
+    columns = "reach,accuracy_depth_1,accuracy_depth_2,accuracy_depth_3,worst_seed_accuracy"
     for game in ("3,3,3", "3,3,3,misere", "cubes"):
         folder = runs / f"learning-{game}"
         run(LEARNERS, folder, game=game, sweep=sweep, seeds=LEARNER_SEEDS)
-        sections.append(section(f"Game {game}", [folder], ["learning", "depths", "seeds"]))
+        sections.append(section(f"Game {game}", [folder], columns=columns))
     taught = [f"{learner},examples=100" for learner in LEARNERS]
     others = ("3,3,3,misere", "cubes", "5,5,4", "7,7,5")
     folders = [runs / f"transfer-{game}" for game in others]
@@ -116,7 +118,8 @@ def reasoners(runs: Path) -> None:
 def run(
     engines: Sequence[str] | Mapping[str, Any], folder: Path, suite: str = LADDER, **settings: Any
 ) -> None:
-    table = noughts.run(engines, suite=suite, out=folder, **{"latency_sample": 0} | settings)
+    settings.setdefault("latency_sample", 0)
+    table = noughts.run(engines, suite=suite, out=folder, **settings)
     if not table["complete"].all():
         sys.exit(f"{folder} is incomplete, so its part of the study was not remade.")
 

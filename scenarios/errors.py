@@ -1,4 +1,4 @@
-"""The error for bad input, which every layer raises."""
+"""The error for bad input, which every layer raises, and words for messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -12,6 +12,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, with a space before it; or nothing."""
     matches = get_close_matches(word.lower(), list(known), n=1)
     return f' Did you mean "{matches[0]}"?' if matches else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shortened(text: str) -> str:

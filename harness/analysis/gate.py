@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,26 +10,12 @@ from harness.analysis.changes import Change, Shift
 from harness.analysis.results import Results, with_composed_labels
 from harness.analysis.sampling import outdated
 from harness.analysis.scoring import ROUNDING
-from harness.storage.sources import Source, with_one_oracle
+from harness.options import Tolerances
+from harness.storage.sources import with_one_oracle
+from harness.storage.stored import Source
 from scenarios.errors import InputError
 
 Pair = tuple[str, str]  # a label in the baseline, and one in the new run
-
-
-@dataclass(frozen=True)
-class Tolerances:
-    """What the gate lets pass."""
-
-    accuracy_drop: float = 0.0  # as a fraction of 1
-    reach_drop: float = 0.5  # plies
-    allows_lower_horizon: bool = False
-    new_failures: int = 0  # positions
-    worse: int | None = None  # positions whose score fell; None does not gate
-    significance: float | None = None  # a drop, or new failures, then need a p below this to fail
-    cost_increase: float | None = None  # as a fraction of the baseline's; None does not gate
-    latency_increase: float | None = None
-    coverage: float = 0.0  # the least share of the baseline's decisions that must be compared
-    allows_missing: bool = False  # whether the new run may lack engines of the baseline
 
 
 class Comparison:
@@ -74,13 +59,13 @@ class Comparison:
         """What was not compared, or not checked."""
         base, new = self._base, self._new
         notes = [f"In the baseline, {text}" for text in map(base.shortfall, base.labels) if text]
-        if self._tolerances.allows_missing:
+        if self._tolerances.allow_missing:
             notes += [f"{label} is missing from the new run." for label in self._missing]
         for label in self._gated:
             if all(label != paired for _, paired in self._pairs):
                 notes.append(f"{label} of the new run has nothing to be compared with.")
-        costs = [cost for change in self.changes for cost in change.costs]
-        if self._tolerances.cost_increase is not None and all(c.higher_is_better for c in costs):
+        has_costs = any(not c.higher_is_better for change in self.changes for c in change.costs)
+        if self._tolerances.max_cost_increase is not None and not has_costs:
             notes.append("No cost was gated, as the baseline has none for these engines.")
         if not self.is_tested and (noisy := [each for each in self.changes if each.is_noisy]):
             notes.append(
@@ -110,13 +95,13 @@ class Comparison:
                 yield f"{label}: in the new run it {shortfall.removeprefix(label).lstrip()}"
         for change in self.changes:
             yield from (f"{change.name}: {why}" for why in _regressions(change, self._tolerances))
-        if not self._tolerances.allows_missing:
+        if not self._tolerances.allow_missing:
             yield from (f"{label}: it is missing from the new run" for label in self._missing)
         elif len(self._missing) == len(self._pairs):
             yield "the runs share no engine"
 
     def _too_little_covered(self) -> Iterator[str]:
-        least = self._tolerances.coverage
+        least = self._tolerances.min_coverage
         wanted = f"and --min-coverage asks for {100 * least:g}%"
         if self.coverage < least:
             yield f"only {floored(self.coverage)} of the baseline was compared, {wanted}"
@@ -137,30 +122,31 @@ def _regressions(change: Change, tolerances: Tolerances) -> Iterator[str]:
         yield "the runs share no position for it"
         return
     drop = change.accuracy.before - change.accuracy.after
-    if not drop <= tolerances.accuracy_drop + ROUNDING:
+    if not drop <= tolerances.max_accuracy_drop + ROUNDING:
         test = partial(_p_of_harm, change, "score", -1)
         yield from _if_significant(f"accuracy fell by {100 * drop:.3g} points", test, tolerances)
-    if (count := len(change.listed["newly_failed"])) > tolerances.new_failures:
+    if (count := len(change.listed["newly_failed"])) > tolerances.max_new_failures:
         breach = f"it newly fails on {count:,} of the positions"
         yield from _if_significant(breach, partial(_p_of_harm, change, "failed", 1), tolerances)
     yield from _shallower(change, tolerances)
-    if tolerances.worse is not None and (count := len(change.listed["worse"])) > tolerances.worse:
-        yield f"it is worse on {count:,} of the positions"
-    if tolerances.cost_increase is not None:
-        yield from _dearer(change, tolerances.cost_increase)
-    if tolerances.latency_increase is not None:
-        yield from _slower(change, tolerances.latency_increase)
+    worse = len(change.listed["worse"])
+    if tolerances.max_worse is not None and worse > tolerances.max_worse:
+        yield f"it is worse on {worse:,} of the positions"
+    if tolerances.max_cost_increase is not None:
+        yield from _dearer(change, tolerances.max_cost_increase)
+    if tolerances.max_latency_increase is not None:
+        yield from _slower(change, tolerances.max_latency_increase)
 
 
 def _shallower(change: Change, tolerances: Tolerances) -> Iterator[str]:
     old, new = change.reaches
-    if old and new and old.estimate.mean - new.estimate.mean > tolerances.reach_drop + ROUNDING:
+    if old and new and old.estimate.mean - new.estimate.mean > tolerances.max_reach_drop + ROUNDING:
         breach = f"reach fell from {old} to {new}"
         yield from _if_significant(breach, change.reach_p_value, tolerances)
     # One unlucky answer lowers a horizon, so it gates only where luck is ruled out or not excused.
     may_be_luck = change.is_noisy or not (change.shares_seeds or tolerances.significance is None)
     depths = [-1 if each is None or each.depth is None else each.depth for each in change.horizons]
-    if depths[1] < depths[0] and not (may_be_luck or tolerances.allows_lower_horizon):
+    if depths[1] < depths[0] and not (may_be_luck or tolerances.allow_lower_horizon):
         yield "its horizon fell from {} to {}".format(*change.horizons)
 
 

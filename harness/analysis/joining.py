@@ -19,8 +19,8 @@ from harness.analysis.sampling import Sampling, outdated
 from harness.analysis.sweeps import BEFORE_OPTION, have_same_code, options_of
 from harness.model.run import Header
 from harness.storage.exports.reader import UNKNOWN_DIGEST
-from harness.storage.sources import Source, read_sources, with_one_oracle
-from harness.storage.stored import StoredEngine, StoredRun
+from harness.storage.sources import read_sources, with_one_oracle
+from harness.storage.stored import Source, StoredEngine, StoredRun
 from scenarios.drawing import FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.game import Game

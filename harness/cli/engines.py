@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -66,7 +67,7 @@ def engines(options: Engines) -> int:
     from harness.execution.workers.pool import LocalPool
 
     game = as_game(options.game) or STANDARD
-    with LocalPool() as pool:
+    with closing(LocalPool()) as pool:
         specs = [Spec(text) for text in options.specs or installed()]
         futures = [(spec.label, pool.describe(Launch(spec, game))) for spec in specs]
         for label, future in futures:

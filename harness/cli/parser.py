@@ -5,6 +5,7 @@ import re
 from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib.metadata import version
 from typing import Any, get_type_hints
 
 from engines.secrets import masked
@@ -25,16 +26,6 @@ class _Parser(ArgumentParser):
         return given
 
 
-class _Version(Action):
-    """Looks the version up only when asked, since that is slow."""
-
-    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(f"noughts {version('noughts')}")
-        parser.exit()
-
-
 def make_parser(commands: Sequence[Command]) -> ArgumentParser:
     """It gives `command`, the type of its `options`, and the value of each flag that is typed."""
     parser = _Parser(
@@ -43,9 +34,7 @@ def make_parser(commands: Sequence[Command]) -> ArgumentParser:
         epilog="Exit status: 0 done; 1 a check, a gate or an engine failed; 2 bad usage or input.",
         allow_abbrev=False,  # an abbreviation would stop working when a flag is added
     )
-    parser.add_argument(
-        "--version", action=_Version, nargs=0, dest=SUPPRESS, help="show the version and exit"
-    )
+    parser.add_argument("--version", action="version", version=f"noughts {version('noughts')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in commands:
         name, summary = command.__name__, command.__doc__

@@ -9,12 +9,18 @@ from pathlib import Path
 from typing import Annotated
 
 from harness.cli.storing import unused
-from harness.flags import Flag, Options, Range
-from harness.options import ExportOptions, Output, PositionsOptions, ReportOptions, as_list
+from harness.flags import Flag, Range
+from harness.options import (
+    ExportOptions,
+    Output,
+    PositionsOptions,
+    ReportOptions,
+    Tolerances,
+    as_list,
+)
 from scenarios.errors import InputError
 
 _EXPORT_FORMATS = ("csv", "jsonl", "parquet")
-_SHARE, _INCREASE = Range(0, 1.0), Range(0, 1e6)
 
 
 @dataclass
@@ -34,39 +40,8 @@ class Positions(PositionsOptions):
     format: Annotated[str, Flag(None, "how to write them", choices=("csv", "jsonl"))] = "csv"
 
 
-@dataclass(kw_only=True)
-class Gate(Options):
-    """what may pass"""
-
-    max_accuracy_drop: Annotated[
-        float, Flag("FRACTION", "0.01 allows one percentage point", _SHARE)
-    ] = 0.0
-    max_reach_drop: Annotated[float, Flag("PLIES", "a fall in reach", Range(0, 64.0))] = 0.5
-    allow_lower_horizon: Annotated[
-        bool, Flag(None, "let the horizon of an engine that repeats fall")
-    ] = False
-    max_new_failures: Annotated[int, Flag("N", "positions that newly fail", Range(0))] = 0
-    max_worse: Annotated[
-        int | None, Flag("N", "positions on which the score falls (default: any number)", Range(0))
-    ] = None
-    significance: Annotated[
-        float | None,
-        Flag("P", "for a noisy engine: fail only if a paired test gives less than P", _SHARE),
-    ] = None
-    max_cost_increase: Annotated[
-        float | None, Flag("FRACTION", "gate on each mean cost; 0.1 allows a tenth more", _INCREASE)
-    ] = None
-    max_latency_increase: Annotated[
-        float | None, Flag("FRACTION", "gate on median latency likewise", _INCREASE)
-    ] = None
-    min_coverage: Annotated[
-        float, Flag("SHARE", "of BASE's decisions that must be compared; 1 for all", _SHARE)
-    ] = 0.0
-    allow_missing: Annotated[bool, Flag(None, "let NEW lack engines that BASE has")] = False
-
-
 @dataclass
-class Compare(Gate):
+class Compare(Tolerances):
     """the runs"""
 
     base: Annotated[str, Flag("BASE", "a run's folder, or an export", names=())]
@@ -83,10 +58,12 @@ class Compare(Gate):
 
 def report(options: ReportOptions) -> int:
     """Make tables, or a web page, from stored runs."""
+    from harness.reporting.document import write_report
+
     is_page_for_terminal = options.format == "html" and not options.output and sys.stdout.isatty()
     if is_page_for_terminal:
         options.output = _page_path(options)
-    document = options.write()
+    document = write_report(options)
     for note in document.unshown_notes:
         print(note, file=sys.stderr)
     if is_page_for_terminal:
@@ -100,7 +77,7 @@ def report(options: ReportOptions) -> int:
 
 def _page_path(options: ReportOptions) -> Path:
     """A run's own page is remade. Any other page overwrites nothing."""
-    first, *others = map(Path, as_list(options.folder))
+    first, *others = options.runs
     if first.is_dir() and not (others or options.engine or options.rename):
         return first / "report.html"
     return unused(Path("report.html"))
@@ -135,25 +112,13 @@ def export(options: Export) -> int:
 
 def compare(options: Compare) -> int:
     """Compare a run with a base, and exit 1 if it is worse."""
-    from harness.analysis.gate import Comparison, Tolerances
+    from harness.analysis.gate import Comparison
     from harness.reporting.comparison import render
     from harness.storage.sources import read_source
 
-    tolerances = Tolerances(
-        accuracy_drop=options.max_accuracy_drop,
-        reach_drop=options.max_reach_drop,
-        allows_lower_horizon=options.allow_lower_horizon,
-        new_failures=options.max_new_failures,
-        worse=options.max_worse,
-        significance=options.significance,
-        cost_increase=options.max_cost_increase,
-        latency_increase=options.max_latency_increase,
-        coverage=options.min_coverage,
-        allows_missing=options.allow_missing,
-    )
     base, new_path = read_source(Path(options.base)), Path(options.new)
     new = base if new_path.resolve() == base.path.resolve() else read_source(new_path)
-    comparison = Comparison(base, new, tolerances, [(old, label) for old, label in options.pair])
+    comparison = Comparison(base, new, options, [(old, label) for old, label in options.pair])
     for warning in comparison.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     print(render(comparison, options.format, options.show), end="")
@@ -162,17 +127,18 @@ def compare(options: Compare) -> int:
 
 def positions(options: Positions) -> int:
     """List positions, with their values, optimal moves, depths and symmetry classes."""
+    from harness.reporting.positions import position_columns, position_rows
     from harness.storage.csv_text import guard
 
     if options.chat and options.format == "csv":
         raise InputError("CSV cannot hold chat messages. Add --format jsonl.")
-    rows = options.rows()
+    rows = position_rows(options)
     if options.format == "jsonl":
         for row in rows:
             print(json.dumps(row))
         return 0
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(options.columns)
+    writer.writerow(position_columns(options))
     for row in rows:
         row["decisive"] = str(row["decisive"]).lower()
         row["optimal_moves"] = " ".join(map(str, row["optimal_moves"]))

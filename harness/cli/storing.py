@@ -61,11 +61,12 @@ class Score(ScoreOptions):
 
 def run(options: Run) -> int:
     """Run engines on positions, store their decisions, and print the tables."""
+    from harness.execution.plan import Plan
     from harness.execution.runner import execute, forecast
 
     labels = dict(options.label)
     specs = [Spec(text, given_label=labels.get(at)) for at, text in enumerate(options.engine)]
-    plan, folder = options.plan(specs), _folder(options)
+    plan, folder = Plan.of(specs, options), _folder(options)
     if options.dry_run:
         print(*forecast(plan, folder, options.jobs), sep="\n")
         return 0
@@ -84,8 +85,10 @@ def run(options: Run) -> int:
 
 def score(options: Score) -> int:
     """Score moves or replies that were made elsewhere, and store them as a run."""
+    from harness.execution.recorded import store_recorded
+
     folder = _folder(options)
-    options.store(folder, options.command_line)
+    store_recorded(options, folder, options.command_line)
     return _summarise(folder, options)
 
 

@@ -10,7 +10,6 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import NamedTuple
 
-from harness.console import counted
 from harness.execution.plan import Plan
 from harness.execution.recording import Recorder
 from harness.execution.scheduling import LONGEST_PAUSE, MOST_ATTEMPTS, Job, Order, least_served
@@ -19,6 +18,7 @@ from harness.execution.workers.messages import WRITTEN, Cause, Refusal, Reply
 from harness.execution.workers.pool import Pool
 from harness.model.outcome import FAULTS
 from harness.storage.writer import DecisionRow, Store
+from scenarios.errors import counted
 
 logger = logging.getLogger(__name__)
 

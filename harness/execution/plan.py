@@ -9,13 +9,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from types import ModuleType
+from typing import Self
 
 import cloudpickle
 
 from engines.base import Answer, Engine, Example
 from engines.spec import Spec
+from harness.execution.positions import choose_suite
 from harness.model.limits import LATENCY_SAMPLE, MAX_FAILURES, Limits
 from harness.model.run import Header
+from harness.options import RunOptions, as_game, as_list
 from scenarios.errors import InputError
 from scenarios.game import Game, cells_of
 from scenarios.suites import Suite
@@ -76,6 +79,22 @@ class Plan:
     def __post_init__(self) -> None:
         if not len(self.suite):
             raise InputError(f"Suite {self.suite.name} of game {self.suite.game} has no positions.")
+
+    @classmethod
+    def of(cls, specs: Sequence[Spec], options: RunOptions) -> Self:
+        return cls(
+            specs=specs,
+            sweeps=options.sweeps(),
+            suite=choose_suite(options),
+            seed=options.seed,
+            seeds=options.seeds,
+            limits=Limits(options.timeout, options.setup_timeout, options.memory),
+            max_failures=options.max_failures,
+            latency_sample=options.latency_sample,
+            retry_faults=options.retry_faults,
+            train_game=as_game(options.train_game),
+            ignore_change=list(map(str, as_list(options.ignore_change))),
+        )
 
     @cached_property
     def training(self) -> Training:

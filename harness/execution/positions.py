@@ -4,38 +4,32 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
+from harness.options import Positions, as_game
 from scenarios.errors import InputError
-from scenarios.files.flags import FileFlags
-from scenarios.game import STANDARD, Game
+from scenarios.game import STANDARD
 from scenarios.oracle import is_solvable
-from scenarios.search import BUDGET
 from scenarios.suites import LADDER, Suite
 
 logger = logging.getLogger(__name__)
 
 
-def choose_suite(
-    name: str | None,
-    file: Path | None,
-    game: Game | None,
-    seed: int,
-    flags: FileFlags,
-    budget: int = BUDGET,
-) -> Suite:
-    """With no `game`, it is the one that the file names, or else the standard game."""
-    if file is None:
+def choose_suite(options: Positions) -> Suite:
+    """With no game given, it is the one that the file names, or else the standard game."""
+    name, game, flags = options.suite, as_game(options.game), options.file_flags()
+    if options.positions is None:
         if flags.given:
             raise InputError(f"{flags.given[0]} describes a file, so it needs --positions.")
         game = game or STANDARD
         if name is None:
             name = "all" if is_solvable(game) else LADDER
-        return Suite.named(name, game, seed)
+        return Suite.named(name, game, options.seed)
     if name is not None:
         raise InputError("Give a suite or a file of positions, not both.")
     # Imported here, as they bring pandas with them.
     from harness.execution.recorded import decided_suite, export_in
     from scenarios.files.reader import read_file
 
+    file, budget = Path(options.positions), options.search_budget
     if export := export_in(file, game, flags):
         suite = decided_suite(export.run)
         logger.warning(f"{file} is an export, with decisions on {len(suite):,} positions.")

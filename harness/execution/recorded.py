@@ -24,10 +24,11 @@ from engines.spec import Spec
 from harness.execution.verdict import judge
 from harness.model.outcome import Outcome
 from harness.model.run import Header, Identity
+from harness.options import ScoreOptions, as_game
 from harness.storage import database, decisions
-from harness.storage.exports.reader import UNKNOWN_DIGEST, Export, is_export, read_export
+from harness.storage.exports.reader import UNKNOWN_DIGEST, is_export, read_export
 from harness.storage.reader import read_run
-from harness.storage.stored import StoredEngine, StoredRun
+from harness.storage.stored import Source, StoredEngine, StoredRun
 from harness.storage.writer import DecisionRow, Store
 from scenarios.board import Board
 from scenarios.errors import InputError
@@ -52,18 +53,12 @@ class RecordedPlayer(NamedTuple):
     note: str | None = None  # what it lacks
 
 
-def store_recorded(
-    source: Path | pd.DataFrame,
-    game: Game | None,
-    label: str | None,
-    flags: FileFlags,
-    budget: int,
-    folder: Path,
-    command: str,
-) -> None:
-    """Store what a file or a data frame holds. The file may name its `game`."""
+def store_recorded(options: ScoreOptions, folder: Path, command: str) -> None:
+    """Store what a file or a data frame holds. The file may name its game."""
+    source = options.file if isinstance(options.file, pd.DataFrame) else Path(options.file)
+    game, flags, budget = as_game(options.game), options.file_flags(), options.search_budget
     name = source.name if isinstance(source, Path) else "DataFrame"
-    label = Spec(name, given_label=label).label if label else None
+    label = Spec(name, given_label=options.label).label if options.label else None
     if isinstance(source, Path) and (export := export_in(source, game, flags)):
         logger.warning(f"{source}: read as an export, with its engines apart.")
         _store_export(export, label, folder, command)
@@ -93,7 +88,7 @@ def store_recorded(
     _store(players, header, suite, stored, folder, command)
 
 
-def export_in(file: Path, game: Game | None, flags: FileFlags) -> Export | None:
+def export_in(file: Path, game: Game | None, flags: FileFlags) -> Source | None:
     """The export, if the file is one and no flag asks for it to be read as any other file."""
     if replace(flags, move_base=flags.move_base or None).given or not is_export(file):
         return None
@@ -107,7 +102,7 @@ def _require_game(file: Path, own: Game, given: Game | None) -> None:
         raise InputError(f"{file} is of game {own}, not {given}. Leave out --game.")
 
 
-def _store_export(export: Export, label: str | None, folder: Path, command: str) -> None:
+def _store_export(export: Source, label: str | None, folder: Path, command: str) -> None:
     """Store each engine of an export as it was judged, under its own run's positions and seeds."""
     run = export.run
     for note in (*run.notes, *export.gaps):
@@ -122,7 +117,8 @@ def _store_export(export: Export, label: str | None, folder: Path, command: str)
             players.append(_exported(f"{label} ({engine.label})", engine, run))
     suite, header = decided_suite(run), run.header
     if header.digest == UNKNOWN_DIGEST:
-        whole = suite if header.is_file else Suite.named(header.suite, suite.game, header.seed)
+        is_file = header.drawing.kind == "file"
+        whole = suite if is_file else Suite.named(header.suite, suite.game, header.seed)
         header = header._replace(digest=whole.digest)
     _store(players, header, suite, _stored_run(folder), folder, command)
 

@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from engines.counters import describe_counters
-from harness.console import counted
 from harness.execution.asking import ask_all
 from harness.execution.enrolling import enrol, require_same_answers
 from harness.execution.loading import load_entrants, require_transfer
@@ -23,6 +22,7 @@ from harness.model.run import RunStopped
 from harness.storage import database
 from harness.storage.writer import Store
 from scenarios.board import Board
+from scenarios.errors import counted
 
 logger = logging.getLogger(__name__)
 
@@ -128,7 +128,7 @@ class Forecast(NamedTuple):
 
 def forecast(plan: Plan, folder: Path, jobs: int | None) -> list[Forecast]:
     """A dry run. It works on a copy of the store, and refuses a changed engine as a run would."""
-    with LocalPool(jobs) as pool, TemporaryDirectory() as scratch:
+    with closing(LocalPool(jobs)) as pool, TemporaryDirectory() as scratch:
         entrants = load_entrants(plan, pool)
         for file in folder.glob(f"{database.FILE_NAME}*"):  # with a killed run's journal
             shutil.copyfile(file, Path(scratch, file.name))

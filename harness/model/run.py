@@ -44,11 +44,6 @@ class Header(NamedTuple):
             note=suite.note,
         )
 
-    @property
-    def is_file(self) -> bool:
-        """Whether the positions are the user's own."""
-        return self.drawing.kind == FILE.kind
-
 
 @dataclass(frozen=True, slots=True)
 class Identity:

@@ -11,6 +11,7 @@ from harness.analysis.changes import Change, PositionChange, Shift
 from harness.analysis.gate import Comparison, floored
 from harness.reporting.formats import escaping
 from harness.reporting.tables.table import MISSING, number, percentage, write_figure
+from scenarios.errors import counted
 
 
 def render(comparison: Comparison, form: str, show: int) -> str:
@@ -71,9 +72,8 @@ def _verdict(comparison: Comparison) -> tuple[str, str]:
 
 def _details(change: Change, is_tested: bool) -> Iterator[str]:
     if change.sizes != (change.shared, change.shared):
-        noun = "position" if change.shared == 1 else "positions"
         yield (
-            f"compared on the {change.shared:,} {noun} that the runs share "
+            f"compared on the {counted(change.shared, 'position')} that the runs share "
             f"(the base has {change.sizes[0]:,}, the new run {change.sizes[1]:,})"
         )
     if change.coverage < 1:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from harness.analysis.results import Results
+from harness.analysis.joining import join
+from harness.options import FOR_PROGRAMS, ReportOptions, as_list
 from harness.reporting import scope
 from harness.reporting.formats import latex, text
 from harness.reporting.report import Report
@@ -25,42 +26,11 @@ from scenarios.errors import InputError, suggestion
 if TYPE_CHECKING:
     from harness.reporting.plots import Plot
 
-FORMATS = ("markdown", "latex", "csv", "json", "html")
-_FOR_PROGRAMS = ("csv", "json")  # these hold one table, and have no place for notes
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The flags of `noughts report`."""
-
-    format: str | None = None  # one of FORMATS, or None for a terminal's text
-    tables: Sequence[str] = ()  # by name; none means all, or the headlines in a terminal
-    versus: Sequence[str] | None = None  # two labels
-    columns: Sequence[str] = ()  # by key; they make one table
-    bare: bool = False  # LaTeX tabulars without floats
-    plots: Path | None = None  # a folder for them
-    output: Path | None = None
-    runs: Sequence[Path] = ()  # their names keep this report's LaTeX labels apart from another's
-
-    def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise InputError(f'There is no format "{self.format}". Use {", ".join(FORMATS)}.')
-        if self.format == "html" and (self.tables or self.versus or self.columns):
-            raise InputError("The page is made whole: leave out --table, --columns and --versus.")
-        if self.format in _FOR_PROGRAMS and len(self.tables) > 1 and not self.columns:
-            raise InputError(f"{self.format.upper()} holds one table: give --table at most once.")
-        if self.versus is not None and (isinstance(self.versus, str) or len(self.versus) != 2):
-            raise InputError("--versus takes two engines.")
-        if self.versus and (self.tables or self.columns):
-            raise InputError("--versus makes a table of its own: leave out --table and --columns.")
-        if self.bare and self.format != "latex":
-            raise InputError("--bare goes with --format latex.")
-
 
 class Document:
     """The chosen part of the reports on one or more games. Each form is made on first use."""
 
-    def __init__(self, reports: Sequence[Report], choices: Choices) -> None:
+    def __init__(self, reports: Sequence[Report], choices: ReportOptions) -> None:
         self._reports, self._choices = _by_game(reports), choices
         self._is_one_game = len(reports) == 1
         is_whole = not (choices.tables or choices.columns or choices.versus)
@@ -116,7 +86,7 @@ class Document:
     @property
     def unshown_notes(self) -> list[str]:
         """What a reader of `text` would not see, and so must be told in some other way."""
-        return self._notes if self._choices.format in _FOR_PROGRAMS or self._choices.bare else []
+        return self._notes if self._choices.format in FOR_PROGRAMS or self._choices.bare else []
 
     @cached_property
     def plots(self) -> list[Plot]:
@@ -169,15 +139,17 @@ def headlines(report: Report) -> str:
     return text.terminal(report.scope, report.headlines, scope.advice(report.results))
 
 
-def write_report(by_game: Sequence[Results], choices: Choices) -> Document:
+def write_report(choices: ReportOptions) -> Document:
     """Save the plots and the text where the choices name a place for them. Nothing is printed."""
+    renames = choices.rename.items() if isinstance(choices.rename, Mapping) else choices.rename
+    by_game = join(choices.runs, as_list(choices.engine), renames or ())
     document = Document(list(map(Report, by_game)), choices)
     if choices.plots:
         from harness.reporting.plots import save_figures
 
-        save_figures(document.plots, choices.plots)
+        save_figures(document.plots, Path(choices.plots))
     if choices.output:
-        save(document.text.encode(errors="replace"), choices.output)
+        save(document.text.encode(errors="replace"), Path(choices.output))
     return document
 
 
@@ -190,16 +162,17 @@ def _by_game(reports: Sequence[Report]) -> dict[str, Report]:
     }
 
 
-def _choose(report: Report, choices: Choices) -> list[Table]:
+def _choose(report: Report, choices: ReportOptions) -> list[Table]:
     """No table, if the report is wanted whole."""
     if choices.versus:
         return [pairs.versus(report.results, *choices.versus)]
     tables = [_table(report, name) for name in dict.fromkeys(choices.tables)]
-    if not choices.columns:
+    keys = [key.strip() for text in as_list(choices.columns) for key in text.split(",")]
+    if not keys:
         return tables
     if not tables:
         tables = [summary(report), *(table for table in report.tables if len(table.keys) == 1)]
-    return [with_columns(tables, choices.columns)]
+    return [with_columns(tables, keys)]
 
 
 def _table(report: Report, name: str) -> Table:

@@ -6,16 +6,14 @@ from harness.analysis.results import Results
 from harness.analysis.sampling import outdated
 from harness.analysis.sweeps import Sweep
 from scenarios.drawing import DEEP
+from scenarios.errors import counted
 
 _LARGER = "5,5,4 or connect4"
 
 
 def coverage(results: Results) -> str:
     """What was run."""
-    suites = dict.fromkeys(
-        f"{header.positions:,} position{'' if header.positions == 1 else 's'} ({header.suite})"
-        for header in results.headers
-    )
+    suites = [f"{counted(each.positions, 'position')} ({each.suite})" for each in results.headers]
     labels_by_seeds: dict[str, list[str]] = {}
     for engine in results.run.engines:
         first = results.header_of(engine.label).seed
@@ -26,7 +24,7 @@ def coverage(results: Results) -> str:
         for seeds, labels in labels_by_seeds.items()
     ]
     seeds = " and ".join(seeding) or f"seed {results.header.seed}"
-    return f"Game {results.game}; {' and '.join(suites)}; {seeds}."
+    return f"Game {results.game}; {' and '.join(dict.fromkeys(suites))}; {seeds}."
 
 
 def remarks(results: Results) -> Iterator[str]:

@@ -31,7 +31,7 @@ from numpy.typing import NDArray
 from harness.model.limits import MAX_SEED
 from harness.model.outcome import Outcome, Status
 from harness.storage.encoding import decode_cells, decode_status, decode_weights, encode_numbers
-from harness.storage.transcripts import Transcript
+from harness.storage.stored import Transcript
 from scenarios.game import STANDARD, Game, cells_of
 from scenarios.oracle import Oracle, TableOracle
 

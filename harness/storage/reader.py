@@ -28,8 +28,7 @@ from harness.storage.encoding import (
     decode_status,
 )
 from harness.storage.frames import collect, reordered
-from harness.storage.stored import Invocation, Latency, StoredEngine, StoredRun, StoredSetup
-from harness.storage.transcripts import Spool
+from harness.storage.stored import Invocation, Latency, Spool, StoredEngine, StoredRun, StoredSetup
 from scenarios.drawing import FILE
 from scenarios.oracle import Oracle, oracle_for
 from scenarios.suites import Suite

@@ -1,7 +1,7 @@
 """A run by its path, be that a folder, a store or an export."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -9,19 +9,9 @@ import numpy as np
 
 from harness.storage.exports.reader import read_export
 from harness.storage.reader import read_run
-from harness.storage.stored import StoredRun
+from harness.storage.stored import Source
 from scenarios.errors import InputError
 from scenarios.oracle import ListOracle, is_solvable
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A run, and where it was read from."""
-
-    path: Path
-    name: str  # the end of its path, for what a report says: that may be passed on
-    run: StoredRun
-    gaps: tuple[str, ...] = ()  # a sentence for each sign that an export is less than a whole run
 
 
 def read_source(path: Path) -> Source:
@@ -29,8 +19,7 @@ def read_source(path: Path) -> Source:
         raise InputError(f"{path} holds no run or export: there is no such file or folder.")
     if path.is_dir() or path.suffix == ".sqlite":
         return Source(path, path.resolve().name, read_run(path))
-    export = read_export(path)
-    return Source(path, path.name, export.run, export.gaps)
+    return read_export(path)
 
 
 def read_sources(paths: Sequence[Path]) -> list[Source]:

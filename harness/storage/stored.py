@@ -1,8 +1,15 @@
 """A whole run in memory. It may come from a store, from an export, or from several joined."""
 
+from __future__ import annotations
+
+import os
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 import pandas as pd
 
@@ -11,6 +18,35 @@ from harness.model.outcome import Status
 from harness.model.provenance import Machine
 from harness.model.run import Header
 from scenarios.oracle import Oracle
+
+
+class Spool:
+    """A temporary file, which lasts as long as any of its transcripts."""
+
+    @cached_property
+    def file(self) -> IO[bytes]:
+        file = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
+
+    def keep(self, text: object) -> Transcript:
+        if not isinstance(text, str):
+            raise ValueError("transcript holds something that is not text")
+        start = self.file.seek(0, os.SEEK_END)
+        return Transcript(self, start, self.file.write(text.encode(errors="replace")))
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """Stands for a text in a spool. `str` reads it."""
+
+    spool: Spool
+    start: int
+    size: int  # bytes
+
+    def __str__(self) -> str:
+        self.spool.file.seek(self.start)
+        return self.spool.file.read(self.size).decode()
 
 
 class Invocation(NamedTuple):
@@ -76,3 +112,13 @@ class StoredRun:
     engines: tuple[StoredEngine, ...]
     commands: tuple[Invocation, ...] = ()
     notes: tuple[str, ...] = ()  # what every report must say, such as what a join left out
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A run, and where it was read from."""
+
+    path: Path
+    name: str  # the end of its path, for what a report says: that may be passed on
+    run: StoredRun
+    gaps: tuple[str, ...] = ()  # a sentence for each sign that an export is less than a whole run

@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 from scenarios.board import Board
-from scenarios.errors import InputError
+from scenarios.errors import InputError, counted
 from scenarios.files import names
 from scenarios.files.board_columns import Fit, named_sides
 from scenarios.files.flags import FileFlags
 from scenarios.files.notation import Notation, lead, numbering, reachable, started_by, swapped
-from scenarios.files.rows import Columns, FileError, Row, Sheet, counted, quoted
+from scenarios.files.rows import Columns, FileError, Row, Sheet, quoted
 from scenarios.files.signs import EMPTY_SIGNS, Signs, plain, sign
 from scenarios.game import Game
 

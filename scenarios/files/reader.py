@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from scenarios.board import Board
-from scenarios.errors import InputError
+from scenarios.errors import InputError, counted
 from scenarios.files import names, readings
 from scenarios.files.board_columns import find_board, with_marks_settled
 from scenarios.files.boards import Boards
@@ -20,7 +20,7 @@ from scenarios.files.moves import Move
 from scenarios.files.notation import Marks, Notation
 from scenarios.files.own import require_own_values, stated_game
 from scenarios.files.readings import Entry, Item, Layout, Trial
-from scenarios.files.rows import Columns, FileError, Sheet, counted, quoted
+from scenarios.files.rows import Columns, FileError, Sheet, quoted
 from scenarios.files.sheets import read_sheet
 from scenarios.game import STANDARD, Game
 from scenarios.search import BUDGET

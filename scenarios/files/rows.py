@@ -118,7 +118,3 @@ def quoted(text: str) -> str:
     """The user's text, made short and safe for a terminal."""
     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:60])
     return f'"{shown}{"…" if len(text) > 60 else ""}"'
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,7 +7,7 @@ from time import perf_counter
 import pytest
 
 from engines.nars.engine import NarsV1, NarsV2
-from engines.nars.opennars import OpenNarsV1, OpenNarsV2
+from engines.nars.opennars.engine import OpenNarsV1, OpenNarsV2
 from engines.nars.opennars.installation import SETTING
 from scenarios.game import STANDARD
 from scenarios.oracle import optimal_moves

@@ -4,7 +4,8 @@ import sys
 from argparse import ArgumentParser
 
 from engines.base import Unavailable
-from engines.nars.opennars import OpenNarsV2, installation
+from engines.nars.opennars import installation
+from engines.nars.opennars.engine import OpenNarsV2
 from scenarios.board import Board
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from contextlib import suppress
 from operator import methodcaller
 from threading import Lock, Timer
 from time import monotonic
-from typing import Any, Self
+from typing import Any
 from uuid import uuid4
 
 from harness.execution.workers.messages import WRITTEN, CannotStart, Description, Launch, Reply
@@ -40,12 +40,6 @@ class LocalPool:
         self._written: set[tuple[str, str]] = set()
         self._is_killed = False
         self._lock = Lock()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def slots(self) -> int:
         """How many requests can run at once."""

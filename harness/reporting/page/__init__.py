@@ -21,6 +21,7 @@ from harness.reporting.tables import provenance
 from harness.reporting.tables.summary import across_games, summary
 from harness.reporting.tables.table import Table, footnote_lines, terms_in
 from harness.storage.saving import save
+from scenarios.errors import counted
 
 _LONGEST_LABEL = 40  # characters
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
@@ -77,7 +78,7 @@ def _filled(
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {
-        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "counted": counted,
         "coverage": scope.coverage,
         "key_lines": key_lines,
         "matrix": matrix,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +12,13 @@ from harness.storage.decisions import concatenate
 from harness.storage.exports.parsing import REQUIRED, read_chunks
 from harness.storage.exports.record import RunRecord
 from harness.storage.exports.rows import EngineRows, ExportRows
-from harness.storage.stored import StoredEngine, StoredRun
+from harness.storage.stored import Source, StoredEngine, StoredRun
 from harness.storage.upgrade import first_release_suite, old_counters
 from scenarios.errors import InputError
 from scenarios.oracle import Ids, Oracle
 from scenarios.suites import Suite
 
 UNKNOWN_DIGEST = ""  # marks a header that was worked out from the rows
-
-
-@dataclass(frozen=True)
-class Export:
-    """A run as an export holds it."""
-
-    run: StoredRun
-    gaps: tuple[str, ...]  # a sentence for each sign that the file is less than a whole run
 
 
 def is_export(path: Path) -> bool:
@@ -40,7 +32,7 @@ def is_export(path: Path) -> bool:
         return False
 
 
-def read_export(path: Path) -> Export:
+def read_export(path: Path) -> Source:
     try:
         with closing(read_chunks(path)) as chunks:
             rows = ExportRows(chunks)
@@ -51,7 +43,7 @@ def read_export(path: Path) -> Export:
         raise InputError(f"Cannot read {path} as an export: {str(error).rstrip('.')}.") from None
 
 
-def _assembled(rows: ExportRows, path: Path) -> Export:
+def _assembled(rows: ExportRows, path: Path) -> Source:
     records = [record for engine in rows.engines.values() for record in engine.records]
     for record in records:
         if (game := record.run_header.game) != str(rows.oracle.game):
@@ -73,7 +65,8 @@ def _assembled(rows: ExportRows, path: Path) -> Export:
         )
     commands = tuple(command for record in records for command in record.invocations)
     run = StoredRun(header, rows.oracle, _in_order(engines, rows, records), commands, tuple(notes))
-    return Export(run, tuple(f"{path.name} {gap}." for gap in _gaps(rows, records, header)))
+    gaps = tuple(f"{path.name} {gap}." for gap in _gaps(rows, records, header))
+    return Source(path, path.name, run, gaps)
 
 
 def _engine(label: str, rows: EngineRows) -> StoredEngine:

@@ -14,8 +14,7 @@ from harness.storage.encoding import decode_game, decode_label, decode_status
 from harness.storage.exports import spreadsheets
 from harness.storage.exports.parsing import REQUIRED
 from harness.storage.exports.record import RunRecord, decode_record
-from harness.storage.stored import Latency
-from harness.storage.transcripts import Spool
+from harness.storage.stored import Latency, Spool
 from harness.storage.upgrade import is_from_first_release
 from scenarios.errors import InputError
 from scenarios.game import Game

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from scenarios.errors import counted
 from scenarios.files import names
 from scenarios.files.moves import game_moves
 from scenarios.files.notation import Notation, numbering
-from scenarios.files.rows import FileError, Row, Sheet, counted, quoted, runs
+from scenarios.files.rows import FileError, Row, Sheet, quoted, runs
 from scenarios.files.signs import plain, sign
 from scenarios.game import Game
 

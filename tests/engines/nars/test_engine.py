@@ -16,7 +16,7 @@ from engines.nars.engine import (
     NarsV2,
 )
 from engines.nars.names import template_names
-from engines.nars.opennars import OpenNarsV1, OpenNarsV2
+from engines.nars.opennars.engine import OpenNarsV1, OpenNarsV2
 from engines.nars.reasoner import control
 from engines.nars.reasoner.backward import compiled
 from engines.nars.rulefile import RULES

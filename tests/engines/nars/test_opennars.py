@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from engines.base import Unavailable
-from engines.nars.opennars import OpenNarsFile, OpenNarsV1, OpenNarsV2
+from engines.nars.opennars.engine import OpenNarsFile, OpenNarsV1, OpenNarsV2
 from engines.nars.opennars.installation import SETTING, find_jars, find_java
 from scenarios.board import Board
 from scenarios.errors import InputError
@@ -83,7 +83,7 @@ def test_answers_repeat_in_another_order_and_another_process(ready):
     engine = ready(OpenNarsV2(steps=1000))
     here = [engine.explain(Board(cells)).evidence for cells in boards]
     code = f"""
-from engines.nars.opennars import OpenNarsV2
+from engines.nars.opennars.engine import OpenNarsV2
 from scenarios.board import Board
 from scenarios.game import STANDARD
 engine = OpenNarsV2(steps=1000)

@@ -9,7 +9,7 @@ import pytest
 
 from engines.base import UnsupportedGame
 from engines.nars.engine import NarsFile, NarsTactics, NarsV2
-from engines.nars.opennars import OpenNarsFile
+from engines.nars.opennars.engine import OpenNarsFile
 from engines.nars.reasoner.control import MIN_ROOM
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game

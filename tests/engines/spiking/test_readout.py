@@ -71,7 +71,7 @@ def test_no_move_comes_with_the_peak_of_the_outputs(scripted, levels, seen):
     assert seen in scripted(levels, DEFAULT).decide(BOARD).message
 
 
-@pytest.mark.parametrize("readout", [WEAK, GreatestReadout(), FirstSpikeReadout()], ids=repr)
+@pytest.mark.parametrize("readout", [WEAK, GreatestReadout(), FirstSpikeReadout()])
 def test_explain_scores_the_steps_that_were_read_out(scripted, readout):
     explanation = scripted([[0, 0]] * 5 + [[0, 0.2]] * 35, readout).explain(BOARD)
     assert explanation.decision.candidates == (1,)

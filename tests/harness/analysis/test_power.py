@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.analysis.gate import Comparison, Tolerances
+from harness.analysis.gate import Comparison
 from harness.analysis.pairs import Scores, difference
 from harness.analysis.sampling import Sampling
 from harness.model.run import Header
+from harness.options import Tolerances
 from harness.storage.decisions import compact, concatenate
-from harness.storage.sources import Source
-from harness.storage.stored import StoredEngine, StoredRun
+from harness.storage.stored import Source, StoredEngine, StoredRun
 from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 
@@ -73,14 +73,14 @@ def test_the_gate_seldom_fails_an_engine_against_itself(seeds):
 @pytest.mark.slow
 @pytest.mark.parametrize("seeds", SEEDS)
 def test_no_number_of_seeds_hides_a_fall_in_accuracy(seeds):
-    assert failure_rate(0.96, 0.56, seeds, draws=20, reach_drop=9) == 1
+    assert failure_rate(0.96, 0.56, seeds, draws=20, max_reach_drop=9) == 1
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seeds", SEEDS)
 def test_a_fall_in_reach_is_found_though_accuracy_holds(seeds):
     before, after = np.where(DEPTHS <= 4, 0.95, 0.2), np.where(np.isin(DEPTHS, (2, 3)), 0.2, 0.95)
-    assert failure_rate(before, after, seeds, draws=20, accuracy_drop=1) >= 0.9
+    assert failure_rate(before, after, seeds, draws=20, max_accuracy_drop=1) >= 0.9
 
 
 @pytest.mark.slow

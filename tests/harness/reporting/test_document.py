@@ -11,7 +11,8 @@ import pytest
 
 from engines.counters import CostCounter
 from harness.model.provenance import revision
-from harness.reporting.document import Choices, Document
+from harness.options import ReportOptions
+from harness.reporting.document import Document
 
 
 def any_move(board, seed):
@@ -38,7 +39,7 @@ def test_the_summary_gives_the_known_figures(cli, whole_game):
 
 def test_the_headline_cost_is_the_first_declared_counter(made_up):
     report = made_up({"bot": any_move}, "sample:20", counters=(CostCounter("coins", "Coins", "c"),))
-    assert " 1.70e+308 c " in Document([report], Choices(tables=["summary"])).text
+    assert " 1.70e+308 c " in Document([report], ReportOptions([], table=["summary"])).text
 
 
 @pytest.mark.slow
@@ -52,7 +53,7 @@ def test_columns_come_from_any_table(cli, whole_game):
 
 def test_csv_has_whole_labels_intervals_and_no_formula(made_up):
     label = "=SUM(A1),\r" + "long " * 30
-    text = Document([made_up({label: any_move}, "sample:40")], Choices("csv")).text
+    text = Document([made_up({label: any_move}, "sample:40")], ReportOptions([], format="csv")).text
     [row] = csv.DictReader(io.StringIO(text, newline=""))
     assert row["engine"] == "'" + label
     assert float(row["accuracy_low"]) < float(row["accuracy"]) < float(row["accuracy_high"])

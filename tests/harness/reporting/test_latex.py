@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.reporting.document import Choices, Document
+from harness.options import ReportOptions
+from harness.reporting.document import Document
 
 pytestmark = pytest.mark.slow
 
@@ -52,9 +53,9 @@ def typeset(write):
 
 @pytest.fixture(scope="module")
 def floats(cli, awkward, whole_game):
-    versus = Choices("latex", versus=(LABEL, "*" + "long " * 30))
+    versus = ReportOptions([], format="latex", versus=(LABEL, "*" + "long " * 30))
     return [
-        Document([awkward], Choices("latex")).text,
+        Document([awkward], ReportOptions([], format="latex")).text,
         Document([awkward], versus).text,
         cli("report", whole_game, "--format", "latex").out,
     ]
@@ -86,7 +87,7 @@ def test_labels_and_captions_are_unique_across_reports(floats):
 
 
 def test_long_labels_leave_a_table_in_one_float_with_a_key(awkward):
-    text = Document([awkward], Choices("latex", tables=["latency"])).text
+    text = Document([awkward], ReportOptions([], format="latex", table=["latency"])).text
     assert (text.count(r"\caption"), text.count(r"\toprule")) == (1, 1)
     assert "(9) " + SPEC.format(6) in text.replace(r"\allowbreak{}", "")
 
