@@ -1,9 +1,7 @@
 """How a suite was drawn. Stores and exports hold this, so it needs no NumPy."""
 
-from __future__ import annotations
-
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from scenarios.errors import InputError
 
@@ -30,7 +28,7 @@ class Drawing(NamedTuple):
     method: int = 2
 
     @classmethod
-    def parse(cls, name: str) -> Drawing:
+    def parse(cls, name: str) -> Self:
         """Read one of `NAMES`, as a user gives it."""
         if name in _WHOLE_KINDS:
             return cls(name)

@@ -1,12 +1,10 @@
 """A rule file as it is written, with the files that it includes spliced in."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from engines.nars.reasoner.scripts.commands import is_comment, split_lines
 from scenarios.errors import InputError, suggestion
@@ -58,7 +56,7 @@ class RuleFile:
     notes: tuple[str, ...]  # for the tables, from each `@ note`
 
     @classmethod
-    def read(cls, path: Path) -> RuleFile:
+    def read(cls, path: Path) -> Self:
         reader = _IncludeReader()
         lines = tuple(reader.lines_of(path))
         return cls(tuple(reader.paths), lines, tuple(reader.notes))

@@ -1,7 +1,5 @@
 """A rule set, and the Narsese that it and a board become."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Iterable, Sequence
@@ -9,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from engines.base import UnsupportedGame
 from engines.nars.conditions import find_faults
@@ -54,12 +52,12 @@ class RuleSet:
     files: tuple[Path, ...]
 
     @classmethod
-    def of_paper(cls, vocabulary: str, edition: Edition) -> RuleSet:
+    def of_paper(cls, vocabulary: str, edition: Edition) -> Self:
         printed, completions = built_in_files(vocabulary)
         return cls(vocabulary, (printed, completions) if edition == "completed" else (printed,))
 
     @classmethod
-    def of_file(cls, path: Path, vocabulary: Vocabulary | None = None) -> RuleSet:
+    def of_file(cls, path: Path, vocabulary: Vocabulary | None = None) -> Self:
         return cls(vocabulary or _vocabulary_of(RuleFile.read(path)), (path,))
 
     @property

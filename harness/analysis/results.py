@@ -1,10 +1,9 @@
 """A stored run, scored."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 from unicodedata import normalize
 
 import numpy as np
@@ -53,7 +52,7 @@ class Results:
         self._estimators: dict[str, Estimator] = {}
 
     @classmethod
-    def load(cls, folder: Path) -> Results:
+    def load(cls, folder: Path) -> Self:
         return cls(read_run(folder))
 
     def engine(self, label: str) -> StoredEngine:

@@ -3,11 +3,9 @@
 stratum  a part of the game that a sample draws from by itself: a ply, or in `graded:N` a depth
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +51,7 @@ class Sampling:
         return not self.is_noisy and bool(whole and whole.counts[:, depth].sum() == positions)
 
     @classmethod
-    def of(cls, header: Header, oracle: Oracle) -> Sampling:
+    def of(cls, header: Header, oracle: Oracle) -> Self:
         drawing, whole = header.drawing, oracle.whole
         # An old ladder may hold a position several times over, under symmetries it did not know.
         if drawing.kind in ("file", "test") or (drawing.kind == "ladder" and drawing.method == 1):

@@ -1,8 +1,7 @@
 """The defaults and bounds of a run, which the command line and the Python API share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
+from typing import Self
 
 TIMEOUT = 30.0  # seconds for one board, unless the user or the engine says otherwise
 SETUP_TIMEOUT = 300.0  # seconds
@@ -28,7 +27,7 @@ class Limits:
     def board_seconds(self) -> float:
         return TIMEOUT if self.timeout is None else self.timeout
 
-    def settled(self, engines_timeout: float | None) -> Limits:
+    def settled(self, engines_timeout: float | None) -> Self:
         """With the time for a board fixed: the user's, or else the engine's, or else ours."""
         if self.timeout is not None:
             return self

@@ -1,12 +1,10 @@
 """What came of putting one board to an engine."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class Status(StrEnum):
@@ -54,7 +52,7 @@ class Outcome(NamedTuple):
         pairs = zip(self.candidates, self.weights, strict=True)
         return " ".join(f"{cell} ({100 * weight:.4g}%)" for cell, weight in pairs)
 
-    def contradicts(self, other: Outcome) -> bool:
+    def contradicts(self, other: Self) -> bool:
         """A fault shows nothing, and weights may differ by the rounding of another machine."""
         if self.status in FAULTS or other.status in FAULTS:
             return False

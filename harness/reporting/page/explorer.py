@@ -1,11 +1,9 @@
 """What the explorer holds: boards, their true values, and every engine's answers to them."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import quote
 
 import numpy as np
@@ -37,7 +35,7 @@ class Layout(NamedTuple):
     across: int  # how many layers stand side by side
 
     @classmethod
-    def of(cls, game: Game) -> Layout:
+    def of(cls, game: Game) -> Self:
         """One long row is wrapped like layers, since that parts no column."""
         if game.rows == 1 and game.columns > _LONGEST_ROW:
             size, columns, across = 8, 8, 1

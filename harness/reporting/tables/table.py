@@ -1,12 +1,10 @@
 """A table, apart from any format."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -98,14 +96,14 @@ class Table:
     footer: Sequence[Row] = ()  # rows to read the others by; records have their figures as keys
     hidden: frozenset[str] = frozenset()  # the keys of columns that only records have
 
-    def about(self, results: Results) -> Table:
+    def about(self, results: Results) -> Self:
         """With the marks that a run's engines must carry in every table."""
         return replace(self, incomplete=results.incomplete, footnotes=results.footnotes)
 
-    def hiding(self, keys: Iterable[str]) -> Table:
+    def hiding(self, keys: Iterable[str]) -> Self:
         return replace(self, hidden=self.hidden.union(keys))
 
-    def hiding_zeros(self, keys: Iterable[str]) -> Table:
+    def hiding_zeros(self, keys: Iterable[str]) -> Self:
         """Hide those of these columns in which no row has anything but 0."""
         records = self.records
         return self.hiding(key for key in keys if not any(row.get(key) for row in records))
