@@ -9,14 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from harness import api
-from harness.checks import properties
-from harness.checks.strategies import boards, finished_boards, playable_boards, symmetries
+from harness import api, properties
 from harness.execution.plan import EngineLike, as_spec
 from harness.execution.session import started
 from harness.execution.workers.messages import Launch
 from harness.flags import Range
 from harness.options import as_game
+from harness.properties import boards, finished_boards, playable_boards, symmetries
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
 

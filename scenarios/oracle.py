@@ -248,25 +248,3 @@ def label(board: Board, budget: int = BUDGET) -> Label:
             f'"{board}" was not settled in {budget:,} nodes. --search-budget allows more.'
         )
     return found
-
-
-def value(board: Board) -> int:
-    """Of any board, finished or not."""
-    if board.is_finished:
-        return {board.to_move: 1, board.opponent: -1}.get(board.winner or "", 0)
-    return max(move_values(board).values())
-
-
-def move_values(board: Board) -> dict[int, int]:
-    """The value of each legal move, for the side that makes it."""
-    return {} if board.is_finished else label(board).move_values(board)
-
-
-def optimal_moves(board: Board) -> tuple[int, ...]:
-    """The moves that keep the value."""
-    worth = move_values(board)
-    return tuple(cell for cell in worth if worth[cell] == max(worth.values()))
-
-
-def depth(board: Board) -> int:
-    return label(board).depth

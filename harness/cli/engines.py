@@ -97,7 +97,7 @@ def check(options: Check) -> int:
     from hypothesis.configuration import set_hypothesis_home_dir
     from platformdirs import user_cache_path
 
-    from harness.checks import properties
+    from harness import properties
     from harness.execution.session import started
 
     set_hypothesis_home_dir(user_cache_path("noughts") / "hypothesis")  # not the user's folder

@@ -60,7 +60,8 @@ def explain(options: Explain) -> int:
         evidence = engine.explain(board.cells)
     print(*_paragraphs(board, launch.spec.label, evidence, options.search_budget), sep="\n\n")
     if evidence.figure:
-        print(f"\nPicture: {_save(evidence.figure, options.picture or _unused_name(board))}")
+        path = options.picture or unused(Path(f"explain-{board.cells.replace('.', '_')}.png"))
+        print(f"\nPicture: {_save(evidence.figure, path)}")
     if options.script:
         if not evidence.script:
             raise InputError(f"{launch.spec.label} has no script to write: only NARS engines do.")
@@ -166,11 +167,6 @@ def _name(game: Game, cell: int) -> str:
 def _printable(text: str) -> str:
     """A model's reply must not be able to move the cursor, or to command the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
-
-
-def _unused_name(board: Board) -> Path:
-    stem = "explain-" + board.cells.replace(".", "_")
-    return unused(Path(f"{stem}.png"))
 
 
 def _save(figure: Figure, path: Path) -> Path:

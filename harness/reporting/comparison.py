@@ -10,7 +10,7 @@ from tabulate import tabulate
 from harness.analysis.changes import Change, PositionChange, Shift
 from harness.analysis.gate import Comparison, floored
 from harness.reporting.formats import escaping
-from harness.reporting.tables.table import MISSING, number, percentage, write_figure
+from harness.reporting.table import MISSING, number, percentage, write_figure
 from scenarios.errors import counted
 
 

@@ -16,9 +16,9 @@ from harness.options import FOR_PROGRAMS, ReportOptions, as_list
 from harness.reporting import scope
 from harness.reporting.formats import latex, text
 from harness.reporting.report import Report
+from harness.reporting.table import Table
 from harness.reporting.tables import pairs, provenance
 from harness.reporting.tables.summary import GAMES, across_games, of_one_game, summary, with_columns
-from harness.reporting.tables.table import Table
 from harness.storage.csv_text import to_csv
 from harness.storage.saving import save
 from scenarios.errors import InputError, suggestion

@@ -10,9 +10,9 @@ from harness.analysis.results import Results
 from harness.analysis.sweeps import Sweep, sweeps
 from harness.model.outcome import FAILURES
 from harness.reporting import scope
+from harness.reporting.table import Table
 from harness.reporting.tables import effort, measures, pairs
 from harness.reporting.tables.matches import Matches
-from harness.reporting.tables.table import Table
 from scenarios.errors import InputError, suggestion
 
 

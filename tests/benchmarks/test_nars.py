@@ -13,8 +13,8 @@ import pytest
 from engines import Example
 from engines.nars.learner import NarsLearner
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, optimal_moves, value
 from scenarios.suites import Suite
+from tests.truth import depth, optimal_moves, value
 
 CHECKOUT = Path(__file__).parents[2]
 ROUNDS = 3

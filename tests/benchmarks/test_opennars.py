@@ -10,8 +10,8 @@ from engines.nars.engine import NarsV1, NarsV2
 from engines.nars.opennars.engine import OpenNarsV1, OpenNarsV2
 from engines.nars.opennars.installation import SETTING
 from scenarios.game import STANDARD
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
+from tests.truth import optimal_moves
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get(SETTING), reason=f"needs a build of OpenNARS in {SETTING}"

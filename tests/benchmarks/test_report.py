@@ -16,9 +16,9 @@ from harness.reporting.report import Report
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
 from scenarios.game import Game
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 from tests.harness.stored_runs import answer, store
+from tests.truth import optimal_moves
 
 pytestmark = pytest.mark.benchmark(group="report")
 

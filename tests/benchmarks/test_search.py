@@ -7,8 +7,9 @@ import pytest
 from engines.openspiel import AlphaBeta
 from scenarios.board import Board
 from scenarios.game import Game
-from scenarios.oracle import label, value
+from scenarios.oracle import label
 from scenarios.suites import Suite
+from tests.truth import value
 
 pytestmark = pytest.mark.benchmark(group="search")
 

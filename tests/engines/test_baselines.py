@@ -3,8 +3,8 @@ import pytest
 from engines.baselines import Rules, cell_ranks
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
+from tests.truth import optimal_moves
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from engines.deepening import Deepening
 from engines.prolog.engine import PrologDeepening
 from scenarios.board import Board
 from scenarios.game import NAMED_GAMES, Game
-from scenarios.oracle import optimal_moves
+from tests.truth import optimal_moves
 
 SEARCHES = {
     "nodes": lambda budget: Deepening(nodes=budget),

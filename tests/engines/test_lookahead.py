@@ -5,8 +5,8 @@ import pytest
 from engines.lookahead import Lookahead
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
+from tests.truth import depth, optimal_moves
 
 
 def ready(plies, game=STANDARD):

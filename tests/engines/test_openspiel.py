@@ -7,8 +7,8 @@ from engines.base import Unavailable, UnsupportedGame
 from engines.openspiel import AlphaBeta, Mcts
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
+from tests.truth import optimal_moves
 
 needs_openspiel = pytest.mark.skipif(
     not find_spec("pyspiel"), reason="needs the extra .[openspiel]"

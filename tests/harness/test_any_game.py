@@ -12,8 +12,8 @@ import pytest
 import harness
 from scenarios.board import Board
 from scenarios.game import Game
-from scenarios.oracle import optimal_moves
 from tests.harness.stored_runs import alter, answer, any_move, store
+from tests.truth import optimal_moves
 
 LARGE = Game(5, 5, 4)
 OPENING, LATE = "." * 25, "x...oo...xo.xo.x.oo.oxxx."  # 24 wins at once

@@ -13,11 +13,11 @@ from harness.testing import playable_boards
 from scenarios.classes import canonical_board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game, cells_of
-from scenarios.oracle import depth
 from scenarios.search.labelling import search_of
 from scenarios.suites import Suite
 from tests.harness.stored_runs import answer, store
 from tests.scenarios import guessers
+from tests.truth import depth
 
 NAMES = ("3,3,3", "3,4,3,misere", "cubes", "squares", "8,8,5", "connect4", "4,4,3,gravity,misere")
 LARGE = Game(5, 5, 4)

@@ -12,12 +12,13 @@ from harness.testing import playable_boards, symmetries
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game, cells_of
-from scenarios.oracle import TableOracle, depth, move_values, optimal_moves, value
+from scenarios.oracle import TableOracle
 from scenarios.solution import (
     UNREACHABLE,
     compute,
 )
 from scenarios.suites import Suite
+from tests.truth import depth, move_values, optimal_moves, value
 
 # From an independent solver.
 POSITIONS_BY_DEPTH = {

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from scenarios.board import Board
 from scenarios.game import Game
-from scenarios.oracle import label, optimal_moves
+from scenarios.oracle import label
 from scenarios.proof import Proof, prove
 from scenarios.search import Label
+from tests.truth import optimal_moves
 
 
 @cache

@@ -6,8 +6,8 @@ import pytest
 from scenarios.drawing import Drawing
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
+from tests.truth import depth, optimal_moves
 
 
 def is_decisive(board):

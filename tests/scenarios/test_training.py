@@ -7,11 +7,11 @@ from engines.greedy import Greedy
 from scenarios.classes import canonical_board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
 from scenarios.training import training_suite
 from tests.harness.stored_runs import answer, store
 from tests.scenarios import guessers
+from tests.truth import optimal_moves
 
 LARGE = Game(5, 5, 4)
 DISGUISE = Game.parse(str(Path(__file__).parents[2] / "examples" / "disguise.toml"))

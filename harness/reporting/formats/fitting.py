@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.reporting.formats.labels import ShortLabels
-from harness.reporting.tables.table import Block, Cell, Column, Table
+from harness.reporting.table import Block, Cell, Column, Table
 
 LONGEST_LABEL = 48  # characters
 _LABEL_LENGTHS = range(20, LONGEST_LABEL + 1)

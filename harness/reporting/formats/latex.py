@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from harness.reporting.formats import escaping
 from harness.reporting.formats.fitting import fit, width
 from harness.reporting.formats.labels import key_lines
-from harness.reporting.tables.table import Block, Cell, Column, Table, labels_in, legends
+from harness.reporting.table import Block, Cell, Column, Table, labels_in, legends
 
 # In points.
 _COLUMN_WIDTH = 215  # a column of a two-column article

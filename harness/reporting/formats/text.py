@@ -10,7 +10,7 @@ from tabulate import tabulate
 from harness.reporting.formats import escaping
 from harness.reporting.formats.fitting import LONGEST_LABEL, fit
 from harness.reporting.formats.labels import ShortLabels, key_lines
-from harness.reporting.tables.table import (
+from harness.reporting.table import (
     Block,
     Cell,
     Column,

@@ -17,9 +17,9 @@ from harness.reporting.page.explorer import Explorer
 from harness.reporting.page.tables import matrix, sort_key
 from harness.reporting.plots import Plot, figures, save_figures, stand_ins
 from harness.reporting.report import Report
+from harness.reporting.table import Table, footnote_lines, terms_in
 from harness.reporting.tables import provenance
 from harness.reporting.tables.summary import across_games, summary
-from harness.reporting.tables.table import Table, footnote_lines, terms_in
 from harness.storage.saving import save
 from scenarios.errors import counted
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from harness.analysis.estimates import Estimate
 from harness.analysis.scoring import ROUNDING
-from harness.reporting.tables.table import Cell, Qualified, Row, Table, as_estimate, is_missing
+from harness.reporting.table import Cell, Qualified, Row, Table, as_estimate, is_missing
 
 
 class Square(NamedTuple):

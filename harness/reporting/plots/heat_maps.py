@@ -15,8 +15,7 @@ from harness.reporting.formats.labels import cut_middle
 from harness.reporting.plots import parts
 from harness.reporting.plots.plot import INK, PAPER, QUIET, Plot
 from harness.reporting.report import Report
-from harness.reporting.tables.measures import REACH_TERM
-from harness.reporting.tables.table import (
+from harness.reporting.table import (
     MISSING,
     Qualified,
     as_estimate,
@@ -24,6 +23,7 @@ from harness.reporting.tables.table import (
     percentage,
     terms_in,
 )
+from harness.reporting.tables.measures import REACH_TERM
 
 _BLUE = "#0b5fa5"
 _STRONGEST_TINT = 0.5  # of a share below 100%, so that the solid cells stand apart

@@ -18,8 +18,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from harness.reporting.formats.labels import ShortLabels, key_lines
 from harness.reporting.plots.plot import QUIET, SERIES, Plot
+from harness.reporting.table import Table, footnote_lines
 from harness.reporting.tables.measures import DEEP_ACCURACY, REACH
-from harness.reporting.tables.table import Table, footnote_lines
 
 WIDTH, HEIGHT, TWO_PANELS = 5.0, 3.3, 6.5  # inches
 LONGEST_NAME = 30  # characters

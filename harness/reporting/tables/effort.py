@@ -11,8 +11,7 @@ from harness.analysis.estimates import Estimate, latency_quantiles
 from harness.analysis.results import Results
 from harness.analysis.sweeps import OUTPUT_TOKENS, Sweep, plies_per_tenfold
 from harness.model.outcome import FAILURES, FAULTS, Status
-from harness.reporting.tables.measures import FAILED, REACH
-from harness.reporting.tables.table import (
+from harness.reporting.table import (
     ENGINE,
     RUNS_ON,
     Column,
@@ -24,6 +23,7 @@ from harness.reporting.tables.table import (
     number,
     per_engine,
 )
+from harness.reporting.tables.measures import FAILED, REACH
 from harness.storage.decisions import COST
 
 _THROUGHPUT = Term("Boards/s", "is the throughput of one worker over the whole suite.")

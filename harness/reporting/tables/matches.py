@@ -9,7 +9,7 @@ import numpy as np
 from harness.analysis.estimates import over_seeds
 from harness.analysis.games import Chances, Defeat, GameGraph, Policy, recorded_policies
 from harness.analysis.results import Results
-from harness.reporting.tables.table import (
+from harness.reporting.table import (
     ENGINE,
     OTHER,
     Column,

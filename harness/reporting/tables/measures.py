@@ -12,7 +12,7 @@ from harness.analysis.depths import Reach, horizon
 from harness.analysis.results import Results
 from harness.analysis.scoring import MISTAKES, failing, mistakes, wasted_mass
 from harness.model.outcome import FAILURES, Status
-from harness.reporting.tables.table import (
+from harness.reporting.table import (
     ENGINE,
     MISSING,
     RUNS_ON,

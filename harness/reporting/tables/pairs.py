@@ -4,7 +4,7 @@ from itertools import combinations
 
 from harness.analysis.pairs import Scores, difference, on_shared_positions
 from harness.analysis.results import Results
-from harness.reporting.tables.table import (
+from harness.reporting.table import (
     ENGINE,
     OTHER,
     Column,

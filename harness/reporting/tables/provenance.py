@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from harness.analysis.results import Results
-from harness.reporting.tables.table import ENGINE, Column, Table
+from harness.reporting.table import ENGINE, Column, Table
 from harness.storage.stored import StoredEngine
 
 NAME = "provenance"

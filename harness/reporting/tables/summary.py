@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from harness.reporting.report import Report
+from harness.reporting.table import ENGINE, Column, Qualified, Table, Term, is_missing
 from harness.reporting.tables.measures import DEEP_ACCURACY, FAILED, REACH
-from harness.reporting.tables.table import ENGINE, Column, Qualified, Table, Term, is_missing
 from harness.storage.decisions import COST
 from scenarios.errors import InputError, suggestion
 

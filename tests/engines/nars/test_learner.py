@@ -12,8 +12,8 @@ from engines.nars.learner import NarsLearner
 from engines.nars.reasoner.scripts.script import Script
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, optimal_moves, value
 from scenarios.suites import Suite
+from tests.truth import depth, optimal_moves, value
 
 MISERE = Game(misere=True)
 

@@ -13,8 +13,8 @@ from engines.nars.opennars.engine import OpenNarsFile
 from engines.nars.reasoner.control import MIN_ROOM
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, move_values, optimal_moves
 from scenarios.suites import Suite
+from tests.truth import depth, move_values, optimal_moves
 
 NEVER_LOSES = Path(__file__).parents[3] / "examples" / "never-loses.nal"
 DISGUISE = str(NEVER_LOSES.with_name("disguise.toml"))

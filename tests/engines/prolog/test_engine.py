@@ -11,10 +11,10 @@ import pytest
 
 from engines.prolog.engine import HERE, Prolog, PrologFile, PrologSafe
 from engines.prolog.runtime import query
-from scenarios import oracle
 from scenarios.board import Board
 from scenarios.game import Game
 from scenarios.suites import Suite
+from tests import truth
 
 MIDGAME = Board("o...x.x..")
 DISGUISE = str(Path(__file__).parents[3] / "examples/disguise.toml")
@@ -58,10 +58,10 @@ def test_the_safe_search_keeps_every_move_that_cannot_lose_and_so_lets_wins_go(r
     wins_at_risk = 0
     with ready(PrologSafe()) as engine:
         for board in Suite.named("all"):
-            values = oracle.move_values(board)
+            values = truth.move_values(board)
             safe = tuple(cell for cell in values if values[cell] >= 0) or board.legal_moves
             assert engine.decide(board).candidates == safe, board
-            wins_at_risk += safe != oracle.optimal_moves(board)
+            wins_at_risk += safe != truth.optimal_moves(board)
     assert wins_at_risk == 804
 
 
@@ -122,7 +122,7 @@ def test_other_games_are_played_by_their_lines_and_rule(name, ready):
     game = Game.parse(name)
     with ready(Prolog(), game) as exact, ready(PrologSafe(tabling=True), game) as safe:
         for board in late_boards(game, 25):
-            values = oracle.move_values(board)
+            values = truth.move_values(board)
             scores = exact.explain(board).scores
             assert {cell: (score > 0) - (score < 0) for cell, score in scores.items()} == values
             cannot_lose = tuple(cell for cell in values if values[cell] >= 0)

@@ -11,8 +11,9 @@ from harness.analysis.demands import demands
 from harness.reporting.tables import matches, measures
 from scenarios.board import Board
 from scenarios.game import STANDARD
-from scenarios.oracle import TableOracle, move_values, value
+from scenarios.oracle import TableOracle
 from scenarios.suites import Suite
+from tests.truth import move_values, value
 
 rules = Rules().decide
 

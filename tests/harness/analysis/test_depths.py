@@ -6,8 +6,8 @@ from engines.baselines import Random, Rules
 from engines.lookahead import Lookahead
 from scenarios.board import Board
 from scenarios.game import STANDARD, Game
-from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
+from tests.truth import depth, optimal_moves
 
 perfect, rules, chance = cache(optimal_moves), Rules().decide, Random().decide
 

@@ -9,9 +9,9 @@ from engines.counters import CostCounter
 from engines.lookahead import Lookahead
 from harness.model.outcome import Outcome, Status
 from scenarios.game import STANDARD
-from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
 from tests.harness.stored_runs import MACHINE, alter, answer, any_move, rules, store
+from tests.truth import depth, optimal_moves
 
 BOARDS = ["o...x.x..", "xx.oo....", "x...o...x", "........."]  # `rules` errs on the third
 FORMATS = ["csv", "csv.gz", "jsonl", "parquet"]

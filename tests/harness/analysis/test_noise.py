@@ -17,8 +17,8 @@ from harness.analysis.pairs import Scores, difference
 from harness.analysis.sampling import Sampling
 from harness.model.run import Header
 from scenarios.game import STANDARD
-from scenarios.oracle import depth, optimal_moves
 from scenarios.suites import Suite
+from tests.truth import depth, optimal_moves
 
 pytestmark = pytest.mark.slow
 

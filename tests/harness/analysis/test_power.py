@@ -14,8 +14,8 @@ from harness.model.run import Header
 from harness.options import Tolerances
 from harness.storage.decisions import compact, concatenate
 from harness.storage.stored import Source, StoredEngine, StoredRun
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
+from tests.truth import optimal_moves
 
 SUITE = Suite.named("graded:25")
 DEPTHS = SUITE.oracle.depths(SUITE.ids)

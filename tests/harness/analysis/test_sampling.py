@@ -17,8 +17,9 @@ from harness.model.run import Header
 from harness.reporting.report import Report
 from scenarios.board import Board
 from scenarios.game import STANDARD
-from scenarios.oracle import TableOracle, optimal_moves
+from scenarios.oracle import TableOracle
 from scenarios.suites import Suite
+from tests.truth import optimal_moves
 
 DRAWS = 200
 BASELINES = {"rules": Rules().decide, "random": Random().decide}

@@ -12,8 +12,8 @@ from harness.analysis.results import Results
 from harness.analysis.sweeps import plies_per_tenfold
 from harness.reporting.report import Report
 from scenarios.game import Game
-from scenarios.oracle import depth, optimal_moves
 from tests.harness.stored_runs import alter, answer, store
+from tests.truth import depth, optimal_moves
 
 pytestmark = pytest.mark.usefixtures("write")
 

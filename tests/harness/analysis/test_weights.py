@@ -7,8 +7,8 @@ import pytest
 from engines.baselines import Rules
 from scenarios.board import Board
 from scenarios.game import STANDARD
-from scenarios.oracle import optimal_moves
 from scenarios.suites import Suite
+from tests.truth import optimal_moves
 
 optimal = cache(optimal_moves)
 

@@ -4,7 +4,7 @@ import json
 
 from scenarios.board import Board
 from scenarios.game import STANDARD
-from scenarios.oracle import depth
+from tests.truth import depth
 
 
 def test_each_position_has_its_depth_and_its_class(cli):

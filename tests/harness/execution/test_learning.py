@@ -11,7 +11,7 @@ import harness
 from scenarios.board import Board
 from scenarios.classes import canonical_board
 from scenarios.game import STANDARD
-from scenarios.oracle import depth, optimal_moves, value
+from tests.truth import depth, optimal_moves, value
 
 LEARNER = """
 import json, sys, time

@@ -10,7 +10,7 @@ from harness.analysis.estimates import Estimate
 from harness.reporting.formats import escaping
 from harness.reporting.formats import text as formats
 from harness.reporting.formats.labels import ShortLabels, line_pieces
-from harness.reporting.tables.table import ENGINE, Column, Table, write_figure
+from harness.reporting.table import ENGINE, Column, Table, write_figure
 
 SPEC = "llm.py:choose,url=http://localhost:8080/v1/chat/completions,model=big,temperature={}"
 

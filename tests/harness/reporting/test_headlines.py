@@ -11,8 +11,8 @@ from harness import testing
 from harness.model.outcome import Outcome, Status
 from scenarios.errors import InputError
 from scenarios.game import Game
-from scenarios.oracle import depth
 from tests.harness.stored_runs import alter, answer, any_move, rules, store
+from tests.truth import depth
 
 pytestmark = pytest.mark.usefixtures("write")
 

@@ -14,7 +14,7 @@ from harness.analysis.results import Results
 from harness.reporting.plots import figures, figures_across, save_figures
 from harness.reporting.report import Report
 from harness.storage.decisions import no_decisions
-from scenarios import oracle
+from tests import truth
 
 OPTIONS = "rules=completed,vocabulary=relations,tabling=true"
 SWEPT = [f"{name},{OPTIONS},steps={steps}" for name in ("one", "two", "three") for steps in (1, 2)]
@@ -25,8 +25,8 @@ def any_move(board, seed):
 
 
 def to_depth_two(board, seed):
-    is_shallow = oracle.depth(board) <= 2
-    cells = oracle.optimal_moves(board) if is_shallow else board.legal_moves
+    is_shallow = truth.depth(board) <= 2
+    cells = truth.optimal_moves(board) if is_shallow else board.legal_moves
     return {"candidates": cells, "cost_steps": 50}
 
 
@@ -65,8 +65,8 @@ def point_names(plot, panel=0):
 
 def seeing(plies, **costs):
     def play(board, seed):
-        is_seen = oracle.depth(board) <= plies
-        return {"candidates": oracle.optimal_moves(board) if is_seen else board.legal_moves} | costs
+        is_seen = truth.depth(board) <= plies
+        return {"candidates": truth.optimal_moves(board) if is_seen else board.legal_moves} | costs
 
     return play
 
@@ -225,8 +225,8 @@ def test_skill_has_a_panel_for_each_game(made_up):
 
 def test_the_line_of_skill_is_pooled_and_its_points_are_not(made_up):
     def slipping(board, seed):
-        is_slip = oracle.depth(board) == 2 and seed == 0
-        return board.legal_moves if is_slip else oracle.optimal_moves(board)
+        is_slip = truth.depth(board) == 2 and seed == 0
+        return board.legal_moves if is_slip else truth.optimal_moves(board)
 
     [plot] = figures_across({"3,3,3": made_up({"bot": slipping}, "graded:4", seeds=2)})
     assert [y for _, y in markers(plot)] == pytest.approx([1, 0.5, 1, 1, 1, 1])

@@ -17,8 +17,8 @@ from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.files.flags import FileFlags
 from scenarios.files.reader import read_file
-from scenarios.oracle import depth
 from tests.harness.stored_runs import answer, any_move, rules, store
+from tests.truth import depth
 
 ROOT = Path(__file__).parents[3]
 VERSION_1 = ROOT / "tests/harness/stores/version-1"

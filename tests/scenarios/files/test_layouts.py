@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scenarios import oracle
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
+from tests import truth
 from tests.scenarios.files.reading import (
     CASES,
     as_csv,
@@ -27,7 +27,7 @@ POLICY = dict(TURNS)
 
 
 def accuracy(contents):
-    right = [set(r.moves) <= set(oracle.optimal_moves(r.board)) for r in contents.records]
+    right = [set(r.moves) <= set(truth.optimal_moves(r.board)) for r in contents.records]
     return sum(right) / len(right)
 
 

@@ -6,11 +6,11 @@ import shlex
 
 import pytest
 
-from scenarios import oracle
 from scenarios.board import Board
 from scenarios.errors import InputError
 from scenarios.game import Game
 from scenarios.suites import Suite
+from tests import truth
 from tests.scenarios.files.reading import (
     as_csv,
     decisions,
@@ -21,7 +21,7 @@ from tests.scenarios.files.reading import (
 )
 
 BOARDS = list(Suite.named("decisive:60"))
-PERFECT = [(board, oracle.optimal_moves(board)[0]) for board in BOARDS]
+PERFECT = [(board, truth.optimal_moves(board)[0]) for board in BOARDS]
 OWN = ["board", "to_move", "ply", "value", "decisive", "optimal_moves", "depth", "class"]
 BAD_PLAYERS = {
     "blank": lambda _: "",
@@ -34,8 +34,8 @@ BAD_PLAYERS = {
 
 
 def own_row(board):
-    moves = " ".join(map(str, oracle.optimal_moves(board)))
-    return [board, board.to_move, board.ply, oracle.value(board), True, moves, 1, board]
+    moves = " ".join(map(str, truth.optimal_moves(board)))
+    return [board, board.to_move, board.ply, truth.value(board), True, moves, 1, board]
 
 
 def right_moves(path, **flags):
@@ -44,7 +44,7 @@ def right_moves(path, **flags):
         found = decisions(path, **flags)
     except InputError:
         return 0
-    return sum(bool({*moves} & {*oracle.optimal_moves(board)}) for board, moves in found)
+    return sum(bool({*moves} & {*truth.optimal_moves(board)}) for board, moves in found)
 
 
 def offers(path, game=None):
@@ -122,8 +122,8 @@ class TestChoice:
         rows = [
             [cells, move]
             for board in Suite.named("decisive:400")
-            for cells, move in [(board.cells.translate(swap), oracle.optimal_moves(board)[0])]
-            if board.to_move == "x" and move not in oracle.optimal_moves(Board(cells))
+            for cells, move in [(board.cells.translate(swap), truth.optimal_moves(board)[0])]
+            if board.to_move == "x" and move not in truth.optimal_moves(Board(cells))
         ]
         path = save(as_csv(rows[:count], ["board", "move"]))
         assert right_moves(path, mover="o", move_base=0) == count

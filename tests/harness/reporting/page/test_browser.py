@@ -11,7 +11,7 @@ from engines.llm.decisions import decision_from
 from engines.llm.replies import ModelReply, NoMove
 from harness.execution.verdict import judge
 from harness.reporting.plots import figures
-from scenarios import oracle
+from tests import truth
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +23,7 @@ CRASHES = ["x........", ".x.......", "..x......", "...x....."]
 
 
 def perfect(board, seed):
-    return oracle.optimal_moves(board)
+    return truth.optimal_moves(board)
 
 
 def first(board, seed):

@@ -16,8 +16,8 @@ from harness.reporting.page import explorer, render
 from harness.reporting.plots import figures
 from harness.reporting.report import Report
 from harness.reporting.tables.measures import REACH_TERM
-from scenarios import oracle
 from scenarios.board import Board
+from tests import truth
 
 
 def data_in(page):
@@ -62,8 +62,8 @@ def test_the_pages_answers_add_up_to_the_reports_accuracy(made_up):
 
 def test_transcripts_are_bounded_and_wrong_answers_come_first(made_up):
     def wordy(board, seed):
-        is_wrong = oracle.depth(board) == 6
-        cells = board.legal_moves if is_wrong else oracle.optimal_moves(board)
+        is_wrong = truth.depth(board) == 6
+        cells = board.legal_moves if is_wrong else truth.optimal_moves(board)
         return {"candidates": cells, "transcript": f"{board.cells} {'<中>' * 5000} Answer: 4"}
 
     page = render(made_up({"bot": wordy}, "canonical"), [])
@@ -80,7 +80,7 @@ def test_transcripts_are_bounded_and_wrong_answers_come_first(made_up):
 
 def test_a_large_run_keeps_its_rare_failures_and_every_depth(made_up, monkeypatch):
     def rarely_crashing(board, seed):
-        return {"status": "error"} if oracle.depth(board) == 7 else board.legal_moves
+        return {"status": "error"} if truth.depth(board) == 7 else board.legal_moves
 
     monkeypatch.setattr(explorer, "MOST_BOARDS", 200)
     page = render(made_up({"bot": rarely_crashing}, "graded:100", "3,4,3"), [])
@@ -100,12 +100,12 @@ def test_every_mistake_has_a_proof_that_ends_within_its_depth(made_up, game):
         for index, at in enumerate(engine["answer_indices"]):
             board = Board(data["boards"][index], report.results.game) if at >= 0 else None
             if board and (move := engine["answers"][at]["cells"][0]) not in (
-                optimal := oracle.optimal_moves(board)
+                optimal := truth.optimal_moves(board)
             ):
                 [moves] = [m for m in data["proofs"][str(index)] if m[0] in (move, *optimal)]
                 winner = reduce(Board.play, moves, board).winner
                 assert winner == (board.opponent if moves[0] == move else board.to_move)
-                assert len(moves) <= oracle.depth(board)
+                assert len(moves) <= truth.depth(board)
                 proved += 1
     assert proved > 20
 
@@ -127,7 +127,7 @@ def test_the_counts_of_failures_agree_and_have_their_units(made_up):
     silent = [ModelReply("Hm."), ModelReply("I", is_cut_off=True)]
 
     def model(board, seed):
-        last = "Hm." if oracle.depth(board) == 1 else f"Answer: {board.legal_moves[0]}"
+        last = "Hm." if truth.depth(board) == 1 else f"Answer: {board.legal_moves[0]}"
         return model_giving(*silent, ModelReply(last))(board, seed)
 
     report = made_up({"model": model}, "graded:2", seeds=2)

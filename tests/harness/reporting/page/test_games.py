@@ -7,9 +7,9 @@ import pytest
 
 from harness.analysis.results import Results
 from harness.reporting.report import Report
-from scenarios import oracle
 from scenarios.board import Board
 from scenarios.game import Game
+from tests import truth
 
 pytestmark = pytest.mark.slow
 
@@ -49,20 +49,20 @@ def test_a_large_board_fits_a_phone_and_has_its_true_values(reader, pages, game)
     assert min(reader.each("#board button", "node.offsetWidth")) >= 36
     board = Board(reader.board, Game.parse(game))
     marked = reader.each("#board .optimal", "Number(node.dataset.cell)")
-    assert marked == list(oracle.optimal_moves(board))
+    assert marked == list(truth.optimal_moves(board))
     assert reader.each("#board .chosen", "Number(node.dataset.cell)") == [*last(board, 0)]
 
 
 def test_a_proof_in_connect_four_speaks_in_columns_and_fits_a_phone(reader, made_up, saved):
     def wrong(board, seed):
-        return [cell for cell in board.legal_moves if cell not in oracle.optimal_moves(board)]
+        return [cell for cell in board.legal_moves if cell not in truth.optimal_moves(board)]
 
     reader.tab.resize(390)
     reader.open(saved(made_up({"wrong": wrong}, "ladder:1", "connect4")))
     assert reader.each("html, .pan", "node.scrollWidth <= node.clientWidth + 1") == [True] * 2
     reader.tab.choose("#depth", "3")
     reader.tab.click("#list a")
-    optimal = oracle.optimal_moves(Board(reader.board, Game.parse("connect4")))
+    optimal = truth.optimal_moves(Board(reader.board, Game.parse("connect4")))
     columns = ", ".join(sorted(str(cell % 7 + 1) for cell in optimal))
     assert re.search(f"Optimal: columns? {columns}. Depth 3: a fork", reader.text("#status"))
     assert re.match(f"The missed win: with column [{columns}], . wins", reader.text("#claim"))

@@ -1,4 +1,4 @@
-"""What every engine owes the harness. Each search returns the smallest failing board it finds."""
+"""Hypothesis strategies for boards, and the searches for a board on which an engine fails."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,9 +8,9 @@ from random import Random
 from typing import NamedTuple
 
 from hypothesis import HealthCheck, Phase, find, settings
+from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
-from harness.checks.strategies import playable_boards
 from harness.execution.session import Session, started
 from harness.execution.verdict import hint
 from harness.execution.workers.messages import Launch
@@ -18,7 +18,38 @@ from harness.model.limits import COSTLY_EXAMPLES, EXAMPLES
 from harness.model.outcome import Outcome, Status
 from scenarios.board import EMPTY, Board
 from scenarios.errors import InputError
-from scenarios.game import Game
+from scenarios.game import STANDARD, Game, Symmetry
+
+
+def boards(game: Game = STANDARD) -> st.SearchStrategy[Board]:
+    """Any board that can arise in play, finished or not."""
+    return _games(game, game.size).map(lambda history: history[-1])
+
+
+def playable_boards(game: Game = STANDARD) -> st.SearchStrategy[Board]:
+    """Any board with a move to make."""
+    return _games(game, game.size - 1).map(lambda history: history[-1 - history[-1].is_finished])
+
+
+def finished_boards(game: Game = STANDARD) -> st.SearchStrategy[Board]:
+    """Any board that is won or full."""
+    return _games(game, game.size, least=game.size).map(lambda history: history[-1])
+
+
+def symmetries(game: Game = STANDARD) -> st.SearchStrategy[Symmetry]:
+    """Arguments for `Board.transformed`."""
+    return st.sampled_from(game.symmetries)
+
+
+@st.composite
+def _games(draw: st.DrawFn, game: Game, most: int, least: int = 0) -> list[Board]:
+    """The boards of one game, cut off after a drawn number of moves."""
+    history = [Board.empty(game)]
+    for _ in range(draw(st.integers(least, most))):
+        if moves := history[-1].legal_moves:
+            history.append(history[-1].play(draw(st.sampled_from(moves))))
+    return history
+
 
 _OPENINGS = 334  # boards to try in order of size: on 3,3,3, all those with up to three marks
 

@@ -1,1 +1,0 @@
-"""Property tests of an engine, and the Hypothesis strategies behind them."""
