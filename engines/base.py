@@ -1,7 +1,5 @@
 """What an engine is: a board goes in, a decision comes out."""
 
-from __future__ import annotations
-
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -93,7 +91,7 @@ class Explanation:
     decision: Decision
     scores: Mapping[int, float] = field(default_factory=dict)  # by cell; higher is better
     evidence: str = ""  # plain text for a terminal
-    figure: Figure | None = None
+    figure: "Figure | None" = None
     script: str = ""  # a file that puts this board to the reasoner on its own
 
 

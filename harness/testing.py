@@ -3,8 +3,6 @@
 An engine is a spec, or a function, class or instance. It runs in a process of its own.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import pandas as pd
@@ -93,7 +91,9 @@ def assert_horizon(
         )
 
 
-def _figures(engine: EngineLike, suite: str | None, game: Game | str, seed: int) -> pd.Series[Any]:
+def _figures(
+    engine: EngineLike, suite: str | None, game: Game | str, seed: int
+) -> "pd.Series[Any]":
     row = api.run(engine, suite=suite, game=game, seed=seed, latency_sample=0).iloc[0]
     if not row["complete"]:
         raise AssertionError(row["note"])

@@ -4,8 +4,6 @@ board  the cells as text in `x`, `o` and `.`, such as `o...x.x..`; x moves first
 ply    the number of marks on a board
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,11 +42,11 @@ class Board:
             self.history()  # which refuses a board that has none
 
     @classmethod
-    def empty(cls, game: Game = STANDARD) -> Board:
+    def empty(cls, game: Game = STANDARD) -> "Board":
         return cls(EMPTY * game.size, game)
 
     @classmethod
-    def parse(cls, text: str, game: Game = STANDARD) -> Board:
+    def parse(cls, text: str, game: Game = STANDARD) -> "Board":
         """The cells, in either case and with any `/` between rows; or the columns played.
 
         Columns count from 1, as in `4453`. Past nine columns, commas or spaces must part them.
@@ -153,7 +151,7 @@ class Board:
             ending = f"{self.winner} has won" if self.winner else "the board is full"
             raise InputError(f'"{self}" is finished: {ending}.')
 
-    def play(self, cell: int) -> Board:
+    def play(self, cell: int) -> "Board":
         """The board after the side to move takes `cell`."""
         if cell not in self.legal_moves:
             self.require_playable()
@@ -165,7 +163,7 @@ class Board:
         object.__setattr__(after, "game", self.game)
         return after
 
-    def transformed(self, symmetry: Symmetry) -> Board:
+    def transformed(self, symmetry: Symmetry) -> "Board":
         return Board("".join(self.cells[cell] for cell in symmetry), self.game)
 
     def mask(self, mark: str) -> int:

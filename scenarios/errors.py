@@ -18,6 +18,6 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def shortened(text: str) -> str:
+def shortened(text: str, limit: int = 70) -> str:
     """As much of a user's text as a message can show."""
-    return text if len(text) <= 70 else text[:70] + "…"
+    return text if len(text) <= limit else text[:limit] + "…"

@@ -7,8 +7,6 @@ mask      a set of cells as an integer, with bit n set for cell n
 symmetry  a rotation or reflection, as the cell that each cell takes its mark from
 """
 
-from __future__ import annotations
-
 import os
 import tomllib
 import zlib
@@ -97,7 +95,7 @@ class Game:
             )
 
     @classmethod
-    def parse(cls, text: str) -> Game:
+    def parse(cls, text: str) -> "Game":
         """`5,5,4`, a named game or `mine.toml`, which `,gravity` and `,misere` may follow."""
         parts = text.split(",")
         rules: dict[str, Any] = {}

@@ -4,8 +4,6 @@ They are no uniform sample of the game: a budget of nodes favours crowded boards
 rest on every constant here, and on the order of the search.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
@@ -58,7 +56,7 @@ class Batch(NamedTuple):
     other: Masks
     playout: NDArray[np.intp]  # the number of each position's playout, within the batch
 
-    def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> Batch:
+    def where(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Batch":
         return Batch(self.own[chosen], self.other[chosen], self.playout[chosen])
 
 
@@ -96,7 +94,7 @@ def labelled(batch: Batch, game: Game) -> Iterator[Position]:
         yield from by_depth.values()
 
 
-def searcher(game: Game) -> Search:
+def searcher(game: Game) -> "Search":
     from scenarios.search.labelling import search_of  # it loads numba
 
     return search_of(game)

@@ -1,28 +1,30 @@
-"""Suites: the sets of positions that a run can cover."""
-
-from __future__ import annotations
+"""Suites: the sets of positions that a run can cover, and those that a learner learns from."""
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
+from typing import Self
 
 import numpy as np
 
 from scenarios.board import Board
-from scenarios.classes import canonical_codes, is_held_out
+from scenarios.classes import canonical_board, canonical_codes, is_held_out, shuffled
 from scenarios.drawing import FILE, Drawing
 from scenarios.errors import InputError
 from scenarios.game import MAX_SOLVED_CELLS, STANDARD, Game
 from scenarios.ladder import searched_ladder, solved_ladder
 from scenarios.oracle import Ids, Oracle, TableOracle, Unsettled, is_solvable, label, oracle_for
-from scenarios.problems import DEPTHS, problems, shortfall, train_codes
+from scenarios.playouts import cached
+from scenarios.problems import DEPTHS, MAX_PROBLEMS, problems, shortfall, train_codes
 from scenarios.search import BUDGET, Label
 from scenarios.solution import Codes, solve
 
 logger = logging.getLogger(__name__)
 
 LADDER = "ladder:25"  # where the user names no suite, and the game is too large for `all`
+MAX_SEARCHED = 10_000  # examples, where they come from playouts
 
 _BLOCK = 4096  # boards decoded at a time, so that a suite of millions streams
 
@@ -39,7 +41,7 @@ class Suite:
     drawing: Drawing = FILE
 
     @classmethod
-    def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Suite:
+    def named(cls, name: str, game: Game = STANDARD, seed: int = 0) -> Self:
         """One of `drawing.NAMES`. The seed draws those that have a count."""
         drawing = Drawing.parse(name)
         kind, count, _ = drawing
@@ -60,7 +62,7 @@ class Suite:
     @classmethod
     def problems(
         cls, game: Game, count: int, depths: Collection[int] = DEPTHS, seed: int = 0
-    ) -> Suite:
+    ) -> Self:
         """The suite `problems:N`, or its like over other depths."""
         labels = dict(problems(game, count, depths, seed))
         note = shortfall((each.depth for each in labels.values()), count, depths)
@@ -68,7 +70,7 @@ class Suite:
         return replace(suite, is_sample=True, note=note, drawing=Drawing("problems", count))
 
     @classmethod
-    def of(cls, name: str, game: Game, boards: Iterable[Board], budget: int = BUDGET) -> Suite:
+    def of(cls, name: str, game: Game, boards: Iterable[Board], budget: int = BUDGET) -> Self:
         """The given boards in their order, each once. Its note tells of any that are unsettled."""
         distinct = list(dict.fromkeys(board.cells for board in boards))
         if is_solvable(game):
@@ -78,7 +80,7 @@ class Suite:
         return replace(cls.listed(name, game, labels), note=note)
 
     @classmethod
-    def listed(cls, name: str, game: Game, labels: dict[str, Label]) -> Suite:
+    def listed(cls, name: str, game: Game, labels: dict[str, Label]) -> Self:
         """Boards whose labels are known, in their order."""
         oracle = oracle_for(game, labels)
         return cls(name, oracle, oracle.ids(list(labels)))
@@ -102,7 +104,7 @@ class Suite:
         """Identifies the positions and their order."""
         return self.oracle.digest(self.ids)
 
-    def sample(self, count: int, seed: int) -> Suite:
+    def sample(self, count: int, seed: int) -> "Suite":
         """Up to `count` positions: from each ply in proportion, uniformly within the ply.
 
         A ladder gives its first ones, which stay the same when it grows.
@@ -111,6 +113,41 @@ class Suite:
             return replace(self, ids=self.ids[:count])
         ids, drawing = _by_ply(self.ids, self.oracle, count, seed), Drawing("sample", count)
         return Suite(f"sample:{count}", self.oracle, ids, count < len(self), drawing=drawing)
+
+
+def training_suite(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
+    """Decisive positions of `game`, in no class that is `tested` or that any ladder can hold.
+
+    Fewer of them are the start of more.
+    """
+    draw = _from_train if is_solvable(game) else _from_playouts
+    suite = draw(game, count, seed, tested if tested and tested.game == game else None)
+    if len(suite) < count:
+        remedy = "--suite test, which holds them apart" if is_solvable(game) else "another game"
+        raise InputError(
+            f"examples={count} is too many: game {game} has {len(suite):,} to learn from that "
+            f"share no symmetry class with the run's positions. Ask for fewer, or use {remedy}."
+        )
+    return suite
+
+
+def _from_train(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
+    oracle, train = TableOracle(game), train_codes(game)
+    ids = train[oracle.depths(train) > 0]
+    if tested:
+        ids = ids[~np.isin(oracle.classes(ids), oracle.classes(tested.ids))]
+    return Suite("examples", oracle, shuffled(ids, seed)[:count])
+
+
+def _from_playouts(game: Game, count: int, seed: int, tested: Suite | None) -> Suite:
+    if count > MAX_SEARCHED:
+        raise InputError(f"On a game of {game.size} cells, the limit is examples={MAX_SEARCHED}.")
+    barred = set(tested.oracle.canonical_boards(tested.ids) if tested else ())
+    stream = problems(game, min(count + len(barred), MAX_PROBLEMS), seed=seed)
+    apart = (each for each in stream if canonical_board(each[0], game) not in barred)
+    key = game, count, seed, sorted(barred)
+    labels = cached("examples", key, lambda: dict(islice(apart, count)))
+    return Suite.listed("examples", game, labels)
 
 
 def _searched(boards: list[str], game: Game, budget: int) -> tuple[dict[str, Label], str]:

@@ -1,7 +1,5 @@
 """A language model as an engine: a prompt for each board, and a move from each reply."""
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The replies in a log of the Inspect task `noughts/reach`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -54,7 +52,7 @@ def read_log(path: Path) -> Log:
     return Log(game, log.eval.model, answers)
 
 
-def reply_from(output: ModelOutput, events: Sequence[Event]) -> ModelReply:
+def reply_from(output: "ModelOutput", events: "Sequence[Event]") -> ModelReply:
     """A sample's reply. Its events tell what the model used, and what it was allowed."""
     calls = [event for event in events if event.event == "model"]
     counts = {}

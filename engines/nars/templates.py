@@ -4,8 +4,6 @@ Jinja's sandbox keeps a template from the system, but not from `9 ** 9 ** 9`. So
 is expanded in a process of its own, which runs this module under limits on time and memory.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import re
@@ -160,7 +158,7 @@ def _line_at(number: int, file: RuleFile) -> SourceLine:
 
 
 @lru_cache(maxsize=8)
-def _compile(file: RuleFile) -> Template:
+def _compile(file: RuleFile) -> "Template":
     from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
     from jinja2.sandbox import SandboxedEnvironment
 
@@ -194,7 +192,7 @@ def _compile(file: RuleFile) -> Template:
     return environment.from_string(tree)
 
 
-def _mark_lines(node: nodes.Node) -> None:
+def _mark_lines(node: "nodes.Node") -> None:
     """Make the template write its line numbers, except in text that it goes on to use itself."""
     from jinja2 import nodes
 

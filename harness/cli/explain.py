@@ -1,7 +1,5 @@
 """`explain`: an engine's move on one board, beside the truth and the engine's own evidence."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -145,7 +143,7 @@ def _verdict(game: Game, outcome: Outcome, worth: Mapping[int, int]) -> str:
     return play
 
 
-def _proof_paragraphs(board: Board, proof: Proof) -> Iterator[str]:
+def _proof_paragraphs(board: Board, proof: "Proof") -> Iterator[str]:
     """The forced line in words, and on the board with its moves numbered."""
     sides = cycle((board.to_move.upper(), board.opponent.upper()))
     steps = list(zip(count(1), sides, proof.moves, strict=False))
@@ -169,7 +167,7 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
 
 
-def _save(figure: Figure, path: Path) -> Path:
+def _save(figure: "Figure", path: Path) -> Path:
     from harness.storage.saving import save
 
     picture = io.BytesIO()

@@ -1,7 +1,5 @@
 """`nal`: Narsese scripts, run on the built-in reasoner."""
 
-from __future__ import annotations
-
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +47,7 @@ def nal(options: Nal) -> int:
     return 0
 
 
-def _read(path: Path) -> Script:
+def _read(path: Path) -> "Script":
     from engines.nars.reasoner.language.tokens import NarseseError
     from engines.nars.reasoner.scripts.commands import split_lines
     from engines.nars.reasoner.scripts.script import Script
@@ -74,7 +72,7 @@ def _template_message(path: Path, line: int) -> str:
     )
 
 
-def _check(path: Path, script: Script, extra_steps: int) -> bool:
+def _check(path: Path, script: "Script", extra_steps: int) -> bool:
     if script.expectations:
         failures = script.check(extra_steps)
         print(f"{'FAILED' if failures else 'ok':6}  {path}", flush=True)
@@ -88,7 +86,7 @@ def _check(path: Path, script: Script, extra_steps: int) -> bool:
     return not failures
 
 
-def _show(script: Script, extra_steps: int, *, derivations: bool) -> None:
+def _show(script: "Script", extra_steps: int, *, derivations: bool) -> None:
     shown: set[str] = set()
 
     def show(event: str, sentence: object) -> None:

@@ -1,7 +1,5 @@
 """`run` and `score`: the commands that store a run, and end with its headline tables."""
 
-from __future__ import annotations
-
 import logging
 import shlex
 import signal
@@ -128,7 +126,7 @@ def _summarise(folder: Path, options: Storing) -> int:
     return int(results.has_faults)
 
 
-def _failures(results: Results) -> Iterator[str]:
+def _failures(results: "Results") -> Iterator[str]:
     """For each engine and status, the count and one example with its reason."""
     for label in results.labels:
         decisions = results.engine(label).decisions
@@ -143,7 +141,7 @@ def _failures(results: Results) -> Iterator[str]:
                 yield f'{label}: {len(rows):,} × {status}, such as on "{board}": {message}'
 
 
-def _faults_when_timed(results: Results) -> Iterator[str]:
+def _faults_when_timed(results: "Results") -> Iterator[str]:
     """A fault with a machine was met in the latency pass, and not copied from a decision."""
     for label in results.labels:
         timings = results.engine(label).latencies

@@ -1,5 +1,6 @@
 """What a run will do, settled before any work starts."""
 
+import logging
 import pickle
 import sys
 import sysconfig
@@ -8,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from types import ModuleType
 from typing import Self
 
@@ -15,14 +17,16 @@ import cloudpickle
 
 from engines.base import Answer, Engine, Example
 from engines.spec import Spec
-from harness.execution.positions import choose_suite
 from harness.model.limits import LATENCY_SAMPLE, MAX_FAILURES, Limits
 from harness.model.run import Header
-from harness.options import RunOptions, as_game, as_list
+from harness.options import Positions, RunOptions, as_game, as_list
 from scenarios.errors import InputError
-from scenarios.game import Game, cells_of
-from scenarios.suites import Suite
-from scenarios.training import training_suite
+from scenarios.game import STANDARD, Game, cells_of
+from scenarios.oracle import is_solvable
+from scenarios.suites import LADDER, Suite, training_suite
+
+logger = logging.getLogger(__name__)
+
 
 NO_LEARNER = "--train-game names the game of the examples, so an engine needs examples=N."
 
@@ -107,6 +111,33 @@ class Plan:
     @property
     def header(self) -> Header:
         return Header.of(self.suite, self.seed, self.latency_sample)
+
+
+def choose_suite(options: Positions) -> Suite:
+    """With no game given, it is the one that the file names, or else the standard game."""
+    name, game, flags = options.suite, as_game(options.game), options.file_flags()
+    if options.positions is None:
+        if flags.given:
+            raise InputError(f"{flags.given[0]} describes a file, so it needs --positions.")
+        game = game or STANDARD
+        if name is None:
+            name = "all" if is_solvable(game) else LADDER
+        return Suite.named(name, game, options.seed)
+    if name is not None:
+        raise InputError("Give a suite or a file of positions, not both.")
+    # Imported here, as they bring pandas with them.
+    from harness.execution.recorded import decided_suite, export_in
+    from scenarios.files.reader import read_file
+
+    file, budget = Path(options.positions), options.search_budget
+    if export := export_in(file, game, flags):
+        suite = decided_suite(export.run)
+        logger.warning(f"{file} is an export, with decisions on {len(suite):,} positions.")
+        return replace(suite, name=file.name)
+    game, records, notes = read_file(file, game, flags, budget, with_moves=False)
+    for note in notes:
+        logger.warning(note)
+    return Suite.of(file.name, game, (record.board for record in records), budget)
 
 
 def as_spec(engine: EngineLike, label: str | None = None) -> Spec:

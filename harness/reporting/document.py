@@ -1,7 +1,5 @@
 """A report as the user asked for it: which tables, in which format, and where."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -89,7 +87,7 @@ class Document:
         return self._notes if self._choices.format in FOR_PROGRAMS or self._choices.bare else []
 
     @cached_property
-    def plots(self) -> list[Plot]:
+    def plots(self) -> "list[Plot]":
         from harness.reporting.plots import figures, figures_across  # Matplotlib is slow to import
 
         if self._is_one_game:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from harness.execution.positions import choose_suite
+from harness.execution.plan import choose_suite
 from harness.options import PositionsOptions, as_game
 from scenarios.board import Board
 from scenarios.drawing import Drawing

@@ -1,7 +1,5 @@
 """Opening the SQLite file of a run: its lock, its format version, and what can be wrong with it."""
 
-from __future__ import annotations
-
 import shutil
 import sqlite3
 from collections.abc import Iterator

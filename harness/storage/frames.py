@@ -1,7 +1,5 @@
 """Data frames and arrays of millions of rows, handled without holding them twice."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,7 +37,7 @@ def distinct(numbers: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(ordered[is_first])
 
 
-def _blank(like: pd.Series[Any], size: int) -> Any:
+def _blank(like: "pd.Series[Any]", size: int) -> Any:
     if not isinstance(like.dtype, np.dtype):
         return pd.Series(index=range(size), dtype=like.dtype).array
     missing = {"f": np.nan, "O": None}.get(like.dtype.kind, 0)

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 from harness.model.limits import MAX_SEEDS
 from harness.model.outcome import Status
-from harness.model.provenance import Machine
-from harness.model.run import Header
+from harness.model.run import Header, Machine
 from harness.storage import database
 from harness.storage.decisions import CHUNK, COST, as_text, compact
 from harness.storage.encoding import (

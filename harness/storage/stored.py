@@ -1,7 +1,5 @@
 """A whole run in memory. It may come from a store, from an export, or from several joined."""
 
-from __future__ import annotations
-
 import os
 import weakref
 from collections.abc import Mapping
@@ -15,8 +13,7 @@ import pandas as pd
 
 from engines.counters import CostCounter
 from harness.model.outcome import Status
-from harness.model.provenance import Machine
-from harness.model.run import Header
+from harness.model.run import Header, Machine
 from scenarios.oracle import Oracle
 
 
@@ -29,7 +26,7 @@ class Spool:
         weakref.finalize(self, file.close)
         return file
 
-    def keep(self, text: object) -> Transcript:
+    def keep(self, text: object) -> "Transcript":
         if not isinstance(text, str):
             raise ValueError("transcript holds something that is not text")
         start = self.file.seek(0, os.SEEK_END)

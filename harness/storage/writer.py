@@ -14,8 +14,7 @@ from typing import NamedTuple
 from engines.base import Traits
 from harness.model.limits import Limits
 from harness.model.outcome import FAULTS, Outcome
-from harness.model.provenance import Machine, revision
-from harness.model.run import Header, Identity, Setup
+from harness.model.run import Header, Identity, Machine, Setup, revision
 from harness.storage.database import damaged, read_header, store_path
 from harness.storage.encoding import (
     OUTCOME_COLUMNS,

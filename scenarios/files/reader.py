@@ -1,8 +1,8 @@
 """From a file or a data frame to records: each a board, with the move that was made on it."""
 
-from __future__ import annotations
-
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -16,19 +16,22 @@ from scenarios.files.boards import Boards
 from scenarios.files.flags import FileFlags
 from scenarios.files.games import find_games
 from scenarios.files.move_columns import find_moves
-from scenarios.files.moves import Move
+from scenarios.files.moves import Move, whole_numbers
 from scenarios.files.notation import Marks, Notation
-from scenarios.files.own import require_own_values, stated_game
 from scenarios.files.readings import Entry, Item, Layout, Trial
-from scenarios.files.rows import Columns, FileError, Sheet, quoted
+from scenarios.files.rows import Columns, FileError, Sheet, quoted, sampled
 from scenarios.files.sheets import read_sheet
-from scenarios.game import STANDARD, Game
+from scenarios.files.signs import sign
+from scenarios.game import NAMED_GAMES, STANDARD, Game
+from scenarios.oracle import Unsettled, is_solvable, label
 from scenarios.search import BUDGET
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 MAX_PLAYERS = 1000
+_OWN_LINES = r"[^/\\]+\.toml|lines-[0-9a-f]{8}"
+_GAME = re.compile(rf"(\d\d?,\d\d?,\d\d?|{'|'.join(NAMED_GAMES)}|{_OWN_LINES})(,gravity|,misere)*")
 
 ReplyParser = Callable[[str, Game], int | None]  # gives the cell, or the column from 1, if any
 
@@ -53,7 +56,7 @@ class Contents(NamedTuple):
 
 
 def read_file(
-    source: Path | DataFrame,
+    source: "Path | DataFrame",
     game: Game | None,
     flags: FileFlags,
     budget: int = BUDGET,
@@ -68,11 +71,11 @@ def read_file(
         sheet = read_sheet(source, Notation(game or STANDARD, marks), bool(flags.reply_column))
         if all(row.is_blank for row in sheet.rows):
             raise FileError("the file has no rows below its header.")
-        game = stated_game(sheet, game)
+        game = _stated_game(sheet, game)
         flags = _completed(flags, sheet, game, with_moves)
         given = _given_columns(sheet, flags, game)
         layout = _layout(sheet, Notation(game, marks), flags, given, with_moves, parse_reply)
-        require_own_values(sheet, layout, budget)
+        _require_own_values(sheet, layout, budget)
         trials = left = readings.trials_of(layout, flags)
         if not (given.reply or names.is_export(sheet.header)):
             left = readings.allowed(trials, layout, flags)
@@ -100,6 +103,51 @@ class _Given(NamedTuple):
     move: Columns
     player: Columns
     reply: Columns
+
+
+def _stated_game(sheet: Sheet, given: Game | None) -> Game:
+    """The game that the column `game` names, which must be the given one. It may number games."""
+    columns = names.find(sheet.header, {"game"})
+    stated = {row[column].strip() for column in columns for row in sheet.rows} - {""}
+    if not stated or not all(map(_GAME.fullmatch, stated)):
+        return given or STANDARD
+    text, *others = sorted(stated)
+    if others:
+        raise FileError(f"the file holds both {quoted(text)} and {quoted(others[0])}. Split it.")
+    if given and not given.has_straight_lines and re.match(_OWN_LINES, text):
+        is_same = given.misere == text.endswith(",misere")  # a game's file may have been renamed
+    else:
+        try:
+            game = Game.parse(text)
+        except InputError:
+            raise FileError(f"the boards are of {quoted(text)}. Give it with --game.") from None
+        given, is_same = given or game, given in (None, game)
+    if not is_same:
+        raise FileError(f"the boards are of game {text}, not {given}. Give --game {text}.")
+    return given
+
+
+def _require_own_values(sheet: Sheet, layout: Layout, budget: int) -> None:
+    """Refuse the columns of `noughts positions` if a sample shows them to be another game's."""
+    own = {names.key(sheet.name(column)): column for column in names.own_columns(sheet.header)}
+    game = layout.items[0].entry.start.game
+    if not own.keys() & {"optimalmoves", "class"} or (len(own) == 1 and game.gravity):
+        return
+    sample, wrong = sampled(layout.items, 200 if is_solvable(game) else 10), []
+    for entry, [row, *_], _ in sample:
+        stated = {name: {*(whole_numbers(sign(row[c])) or ())} for name, c in own.items()}
+        board = entry.start.read()
+        assert board is not None
+        with suppress(Unsettled):
+            values = label(board, budget).move_values(board)
+            best = max(values.values())
+            keys = [{cell + base for cell in values if values[cell] == best} for base in (0, 1)]
+            is_key = any(stated.get("optimalmoves", set()) <= key for key in keys)
+            wrong += [] if is_key and stated.get("value", set()) <= {best} else [row]
+    # A lone `optimal_moves` may be another program's, which counts from 1 or has some errors.
+    if len(wrong) > (len(sample) / 2 if len(own) == 1 else 0):
+        cause = f"the values are not those of game {game}, so the file is of another game."
+        raise FileError(f"{cause} Give that with --game.", wrong[0])
 
 
 def _completed(flags: FileFlags, sheet: Sheet, game: Game, with_moves: bool) -> FileFlags:
@@ -174,22 +222,22 @@ def _layout(
     account = {"--game": str(game), "--board-column": fit.label(sheet), "--marks": boards.marks}
     if boards.mover_column is not None:
         account["--mover"] = sheet.label((boards.mover_column,))
-    label, played = "", [(position, Move()) for position in boards.positions]
+    heading, played = "", [(position, Move()) for position in boards.positions]
     if given.reply and parse_reply:
-        account["--reply-column"] = label = sheet.label(given.reply)
+        account["--reply-column"] = heading = sheet.label(given.reply)
         answers = [(each, parse_reply(each.row[given.reply[0]], game)) for each in boards.positions]
         played = [(each, Move(() if number is None else (number,))) for each, number in answers]
         if all(number is None for _, number in answers):
             raise FileError(
-                f'no reply in {label} has an answer that can be read, such as "Answer: 4" on its '
+                f'no reply in {heading} has an answer that can be read, such as "Answer: 4" on its '
                 "last line. Put the moves in a column of their own, and give --move-column."
             )
     elif with_moves:
         columns, played, form = find_moves(sheet, boards, given.move, given.player)
-        label = sheet.label(columns)
-        account["--move-column"] = f"{label}: {form}"
+        heading = sheet.label(columns)
+        account["--move-column"] = f"{heading}: {form}"
     items = [Item(Entry(board, (move,)), [row], [player]) for (row, board, player), move in played]
-    return Layout(items, label, account, boards.signs, boards.mover, boards.base)
+    return Layout(items, heading, account, boards.signs, boards.mover, boards.base)
 
 
 def _account(sheet: Sheet, layout: Layout, trial: Trial, trials: list[Trial]) -> str:

@@ -9,8 +9,7 @@ from engines import Traits
 from engines.baselines import Rules
 from harness.model.limits import Limits
 from harness.model.outcome import Outcome, Status
-from harness.model.provenance import Machine
-from harness.model.run import Header, Identity, Setup
+from harness.model.run import Header, Identity, Machine, Setup
 from harness.storage import database
 from harness.storage.writer import DecisionRow, Store
 from scenarios.board import Board

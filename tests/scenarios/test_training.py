@@ -7,8 +7,7 @@ from engines.greedy import Greedy
 from scenarios.classes import canonical_board
 from scenarios.errors import InputError
 from scenarios.game import STANDARD, Game
-from scenarios.suites import Suite
-from scenarios.training import training_suite
+from scenarios.suites import Suite, training_suite
 from tests.harness.stored_runs import answer, store
 from tests.scenarios import guessers
 from tests.truth import optimal_moves

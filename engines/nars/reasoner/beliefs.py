@@ -1,7 +1,5 @@
 """Beliefs, and the evidence behind them. A set of inputs is an integer, with a bit for each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -23,7 +21,7 @@ class Belief:
     stamp: int  # the evidential base: every input that it rests on
     spent: int  # the same, less the general laws that were only applied on the way
     rule: str = "input"  # the name of the inference that concluded it
-    premises: tuple[Belief, ...] = ()
+    premises: "tuple[Belief, ...]" = ()
     depth: int = 0  # of its derivation, not counting revisions
 
     def __str__(self) -> str:
@@ -42,7 +40,7 @@ class Belief:
         is_general_input = self.term.variables and not self.depth
         return 0 if is_general_input else self.spent
 
-    def ancestry(self) -> Iterator[Belief]:
+    def ancestry(self) -> "Iterator[Belief]":
         """This belief and all that it was derived from, each once."""
         seen = {self}
         waiting = [self]

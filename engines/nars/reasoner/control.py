@@ -1,7 +1,5 @@
 """The reasoner: which inference to make next, and what to do with its result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -133,7 +131,7 @@ class Reasoner:
         trial.drop_work()
         self._compiler.is_preparing = False
 
-    def copy(self) -> Reasoner:
+    def copy(self) -> "Reasoner":
         """A reasoner that was told the same. Nothing that it derives can reach this one."""
         if self.steps or self._questions:
             raise ValueError("A reasoner can be copied only before its first question or step.")

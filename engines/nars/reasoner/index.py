@@ -1,7 +1,5 @@
 """Finding the stored terms that may unify with a given one."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import reduce
 from operator import or_
@@ -25,7 +23,7 @@ class _Node:
         # The places within each kind of compound. Unordered components all share one.
         self.compounds: dict[tuple[str, int], list[_Node]] = {}
 
-    def copy(self) -> _Node:
+    def copy(self) -> "_Node":
         other = _Node()
         other.variables = self.variables
         other.atoms = self.atoms.copy()
@@ -51,7 +49,7 @@ class Index(Generic[Item]):
         self._waiting: defaultdict[Term, list[tuple[Term, int]]] = defaultdict(list)  # key and bit
         self._relations: set[Term] = set()  # of all keys, with `ANYTHING` if one may have any
 
-    def copy(self) -> Index[Item]:
+    def copy(self) -> "Index[Item]":
         """An index of the same items, which changes apart from this one."""
         self._file(list(self._waiting))
         other: Index[Item] = Index(of_patterns=self._of_patterns)

@@ -1,7 +1,5 @@
 """The memory: which beliefs are kept, and how they are found."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from engines.nars.reasoner.beliefs import Belief, keys, pooled
@@ -30,7 +28,7 @@ class Memory:
     def __contains__(self, belief: Belief) -> bool:
         return belief in self._numbers
 
-    def copy(self) -> Memory:
+    def copy(self) -> "Memory":
         """A memory with the same beliefs, which changes apart from this one."""
         other = Memory()
         other.beliefs = self.beliefs.copy()

@@ -1,7 +1,5 @@
 """What passes between the runner, its workers and their engine processes."""
 
-from __future__ import annotations
-
 import pickle
 import select
 import socket
@@ -23,7 +21,7 @@ from scenarios.game import STANDARD, Game
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from harness.model.provenance import Machine
+    from harness.model.run import Machine
 
 NEW_SECRET = b"\0secret "  # opens a line of an engine's output that names a secret to mask
 WARNING = -1  # the tag of a message that is no reply, but a warning that the engine logged
@@ -113,7 +111,7 @@ class Reply(NamedTuple):
     refusal: Refusal | None  # why the next board has no outcome, if it was asked
     files: Mapping[str, FileUse]
     warnings: Sequence[str]
-    machine: Machine
+    machine: "Machine"
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +121,7 @@ class Evidence:
     outcome: Outcome
     scores: Mapping[int, float] = field(default_factory=dict)
     text: str = ""
-    figure: Figure | None = None
+    figure: "Figure | None" = None
     script: str = ""
 
 

@@ -14,8 +14,7 @@ from uuid import uuid4
 from harness.execution.workers.messages import WRITTEN, CannotStart, Description, Launch, Reply
 from harness.execution.workers.worker import Worker
 from harness.model.limits import MAX_JOBS
-from harness.model.provenance import usable_cores
-from harness.model.run import RunStopped
+from harness.model.run import RunStopped, usable_cores
 from scenarios.errors import InputError
 
 logger = logging.getLogger(__name__)

@@ -27,8 +27,7 @@ from harness.execution.workers.process import (
     clock,
 )
 from harness.model.outcome import Outcome, Status
-from harness.model.provenance import this_machine
-from harness.model.run import Setup
+from harness.model.run import Setup, this_machine
 from scenarios.errors import InputError
 
 _EXCEPTIONS = (Cause.ERROR, Cause.BAD_INPUT)

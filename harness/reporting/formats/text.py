@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
-from unicodedata import east_asian_width
 
+from rich.cells import cell_len
 from tabulate import tabulate
 
 from harness.reporting.formats import escaping
@@ -103,10 +103,7 @@ def _width(write: Callable[[Cell], str], column: Column, cells: Sequence[Cell]) 
 
 def _length(text: str) -> int:
     """Of its longest line. A Chinese character or an emoji takes two places in a terminal."""
-    return max(
-        sum(2 if east_asian_width(character) in "WF" else 1 for character in line)
-        for line in text.split("\n")
-    )
+    return max(map(cell_len, text.split("\n")))
 
 
 def _wrap(text: str, width: int = _LONGEST_LINE) -> str:

@@ -9,8 +9,6 @@ Answers are averaged as scores are: first over a board's repeats, then over seed
 cannot be averaged, so some are chosen, within a bound on their size.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -106,7 +104,7 @@ def chosen_transcripts(decisions: pd.DataFrame, first: Sequence[int], room: int)
     return chosen
 
 
-def messages_of(decisions: pd.DataFrame) -> pd.Series[str]:
+def messages_of(decisions: pd.DataFrame) -> "pd.Series[str]":
     """Empty where a decision has none."""
     if "message" not in decisions:
         return pd.Series("", decisions.index)

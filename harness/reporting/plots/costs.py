@@ -1,7 +1,5 @@
 """The plots of cost: a figure against the time or tokens for a board, and every timed board."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 
@@ -136,7 +134,7 @@ def _draw_point(
         parts.draw_points(axes, row[cost], parts.bounds(row, column), index, label=text)
 
 
-def _timing_notes(report: Report, wanted: pd.Index[str], measured: pd.Index[str]) -> list[str]:
+def _timing_notes(report: Report, wanted: "pd.Index[str]", measured: "pd.Index[str]") -> list[str]:
     """Why the times in a plot may not be alike, and who has none."""
     latencies = report.results.latencies[report.results.latencies["engine"].isin(wanted)]
     from_requests = latencies.loc[~latencies["is_alone"], "engine"].unique()

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from harness.analysis.demands import DEMANDS, demands
 from harness.analysis.depths import Reach, horizon
 from harness.analysis.results import Results
-from harness.analysis.scoring import MISTAKES, failing, mistakes, wasted_mass
+from harness.analysis.scoring import DEMANDS, MISTAKES, demands, failing, mistakes, wasted_mass
 from harness.model.outcome import FAILURES, Status
 from harness.reporting.table import (
     ENGINE,

@@ -1,7 +1,5 @@
 """Undoing what a spreadsheet does to the numbers and lists of an export that it saves again."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -71,8 +69,8 @@ class Numbers:
 
 
 def decoded(
-    texts: pd.Series[Any], decode: Callable[[str], object], name: str = ""
-) -> pd.Series[Any]:
+    texts: "pd.Series[Any]", decode: Callable[[str], object], name: str = ""
+) -> "pd.Series[Any]":
     """Each distinct text is decoded once. An error gets its line, which the index holds."""
     which, distinct = pd.factorize(texts)
     values = np.full(len(distinct) + 1, None, object)  # a missing text has the index -1

@@ -1,7 +1,5 @@
 """From a file or a data frame to a sheet, whatever its format."""
 
-from __future__ import annotations
-
 import io
 import re
 from dataclasses import replace
@@ -44,7 +42,7 @@ def choose(board):
     return [cell for cell in values if values[cell] == max(values.values())]"""
 
 
-def read_sheet(source: Path | pd.DataFrame, notation: Notation, has_replies: bool) -> Sheet:
+def read_sheet(source: "Path | pd.DataFrame", notation: Notation, has_replies: bool) -> Sheet:
     if not isinstance(source, Path):
         return _frame_sheet(source)
     room = _ROOM_FOR_REPLIES if has_replies else 1
@@ -110,7 +108,7 @@ def _parquet_sheet(data: bytes) -> Sheet:
     return _frame_sheet(frame, "Parquet")
 
 
-def _frame_sheet(frame: pd.DataFrame, form: str = "a data frame") -> Sheet:
+def _frame_sheet(frame: "pd.DataFrame", form: str = "a data frame") -> Sheet:
     """A row's number, counted from 1, stands for its line."""
     if frame.index.name or frame.index.dtype.kind != "i":  # it may hold the boards
         frame = frame.reset_index(allow_duplicates=True)

@@ -7,7 +7,7 @@ from scipy import stats
 
 from engines.baselines import Rules
 from harness.analysis import games
-from harness.analysis.demands import demands
+from harness.analysis.scoring import demands
 from harness.reporting.tables import matches, measures
 from scenarios.board import Board
 from scenarios.game import STANDARD

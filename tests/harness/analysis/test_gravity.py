@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from engines.baselines import Random
-from harness.analysis.demands import demands
+from harness.analysis.scoring import demands
 from scenarios.board import Board
 from scenarios.game import Game
 from scenarios.suites import Suite

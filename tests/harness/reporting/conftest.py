@@ -5,8 +5,7 @@ import pytest
 
 from harness.analysis.results import Results
 from harness.model.outcome import Status
-from harness.model.provenance import Machine
-from harness.model.run import Header
+from harness.model.run import Header, Machine
 from harness.reporting.report import Report
 from harness.storage.decisions import compact
 from harness.storage.stored import Latency, StoredEngine, StoredRun, StoredSetup

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from engines.counters import CostCounter
-from harness.model.provenance import revision
+from harness.model.run import revision
 from harness.options import ReportOptions
 from harness.reporting.document import Document
 

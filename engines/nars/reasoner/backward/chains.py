@@ -1,7 +1,5 @@
 """Backward inference by a law: an implication whose conclusion would answer the question."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -43,10 +41,10 @@ class Chain:
     def worth(self, belief: Belief) -> float:
         return 0.0 if belief.spent & self.spent else self.priority * belief.truth.confidence
 
-    def advance(self, belief: Belief) -> Iterator[Chain | Belief]:
+    def advance(self, belief: Belief) -> "Iterator[Chain | Belief]":
         return _finished(self.extensions(belief))
 
-    def extensions(self, belief: Belief) -> Iterator[Chain]:
+    def extensions(self, belief: Belief) -> "Iterator[Chain]":
         """This chain with its next condition met by `belief`, in each way that it can be."""
         term = apart(belief.term, len(self.premises))
         if term.op == terms.CONJUNCTION:  # its parts share their evidence, so they go together

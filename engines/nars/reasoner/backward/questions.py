@@ -1,7 +1,5 @@
 """Questions, the choice between their answers, and attempts to answer them by inference rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -30,7 +28,7 @@ class Attempt(Protocol):
     def worth(self, belief: Belief) -> float:
         """The priority of trying `belief` as the wanted premise: 0 if it cannot serve."""
 
-    def advance(self, belief: Belief) -> Iterable[Attempt | Belief]:
+    def advance(self, belief: Belief) -> "Iterable[Attempt | Belief]":
         """With `belief` as that premise: the attempts one further on, or the conclusions."""
 
 
@@ -111,7 +109,7 @@ class RuleAttempt:
         priority = self._priority_with(belief) * URGENT * attention.relevance(belief, self.size)
         return priority * attention.CONCLUSION_FACTOR if self._wants_last_premise() else priority
 
-    def advance(self, belief: Belief) -> Iterator[RuleAttempt | Belief]:
+    def advance(self, belief: Belief) -> "Iterator[RuleAttempt | Belief]":
         rule, priority = self.rule, self._priority_with(belief) * belief.truth.confidence
         if self._wants_last_premise():
             yield from rule.apply(self._premises(belief), self.bindings)

@@ -6,8 +6,6 @@ compound  a connector and its components, such as `(&,bird,swimmer)` or the set 
 statement a compound whose connector is a copula, such as `<robin --> bird>`
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
@@ -28,7 +26,7 @@ COMMUTATIVE = SYMMETRIC | ASSOCIATIVE | frozenset(SETS)
 CONNECTORS = ASSOCIATIVE | IMAGES | DIFFERENCES | {NEGATION, PRODUCT}
 
 # What a connector does to the members of sets of one kind.
-_SET_ALGEBRA: dict[tuple[str, str], Callable[..., set[Term]]] = {
+_SET_ALGEBRA: "dict[tuple[str, str], Callable[..., set[Term]]]" = {
     ("|", "{"): set.union,
     ("&", "{"): set.intersection,
     ("-", "{"): set.difference,
@@ -49,9 +47,9 @@ class Term(str):
     __slots__ = ("args", "op", "size", "variables")
 
     op: str  # the connector, copula or kind of variable; empty for an atom
-    args: tuple[Term, ...]
+    args: "tuple[Term, ...]"
     size: int  # the number of atoms, variables and connectors
-    variables: tuple[Term, ...]  # each once, from left to right
+    variables: "tuple[Term, ...]"  # each once, from left to right
 
 
 def atom(name: str) -> Term:

@@ -1,7 +1,5 @@
 """From a line of Narsese to its tokens. The signs of levels beyond 6 are known by name."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple, NoReturn
 
@@ -41,7 +39,7 @@ class NarseseError(ValueError):
         self.cause = cause
         self.column = column  # from 1
 
-    def at(self, source: str, line: int) -> NarseseError:
+    def at(self, source: str, line: int) -> "NarseseError":
         """The same error, placed in a file."""
         return NarseseError(self.cause, self.column, source, line)
 

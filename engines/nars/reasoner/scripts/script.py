@@ -1,7 +1,5 @@
 """Scripts: sentences and steps for the reasoner and, kept apart from them, what to expect."""
 
-from __future__ import annotations
-
 import logging
 import re
 from contextlib import suppress
@@ -107,7 +105,7 @@ class Script:
     ona_expectations: int = 0  # comments that hold ONA's own results, and are not checked
 
     @classmethod
-    def parse(cls, text: str, source: str = "script") -> Script:
+    def parse(cls, text: str, source: str = "script") -> "Script":
         reader = _ScriptReader()
         for number, line in enumerate(split_lines(text), 1):
             try:
