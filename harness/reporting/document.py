@@ -103,8 +103,9 @@ class Document:
     def _of_each_game(self, notes_of: Callable[[Report], list[str]]) -> list[str]:
         """A note that holds for every game is given once."""
         by_game = {game: notes_of(report) for game, report in self._reports.items()}
+        shared = set.intersection(*map(set, by_game.values()))
         notes = (
-            note if all(note in others for others in by_game.values()) else f"In {game}: {note}"
+            note if note in shared or note.startswith(f"Game {game} ") else f"In {game}: {note}"
             for game, own in by_game.items()
             for note in own
         )
