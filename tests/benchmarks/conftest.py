@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
-RELEASE = "5e67b68"
+RELEASE = "12bd71e"
 RATIOS = pytest.StashKey()
 
 NOUGHTS = [sys.executable, "-c", "import sys; from harness.cli import main; sys.exit(main())"]

@@ -4,6 +4,7 @@ import pytest
 
 from scenarios.game import Game
 from scenarios.suites import Suite
+from tests.scenarios.test_ladder import assert_guessing_does_not_pass_for_depth
 
 pytestmark = pytest.mark.benchmark(group="ladders")
 
@@ -35,6 +36,11 @@ def test_drawing_a_ladder(draw, ratio, game, seconds, rows):
         f"CPU seconds for the command that lists ladder:25 of {game}", used.seconds, f"≤ {seconds}"
     )
     ratio("MB at its peak", used.megabytes, "< 500")
+
+
+@pytest.mark.parametrize("name", ["squares", "7,7,5"])
+def test_guessing_does_not_pass_for_depth(name, tmp_path):
+    assert_guessing_does_not_pass_for_depth(name, tmp_path)
 
 
 def test_drawing_problems(draw, ratio, measure):

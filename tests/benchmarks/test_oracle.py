@@ -29,7 +29,8 @@ def test_a_solved_game_against_the_release(ratio, measure, released, tmp_path):
     words = ("positions", "--game", "4,4,4", "--suite", "graded:1000")
     before = measure(*words, XDG_CACHE_HOME=str(tmp_path / "old"), PYTHONPATH=str(released))
     after = measure(*words, XDG_CACHE_HOME=str(tmp_path / "new"))
-    assert after.out == before.out
+    for old, new in zip(before.out.splitlines(), after.out.splitlines(), strict=True):
+        assert new.split(",")[:7] == old.split(",")[:7]  # up to the class, which has been corrected
     ratio(
         "time to solve 4,4,4 and list a suite, over the release's",
         after.seconds / before.seconds,

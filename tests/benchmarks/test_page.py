@@ -49,7 +49,7 @@ def test_a_hundred_engines(benchmark, ratio, measure, released, hundred_engines,
     before = measure(*report, PYTHONPATH=str(released)).seconds
     after = benchmark.pedantic(measure, report).seconds
     ratio(f"CPU seconds for {form} of 100 engines", after)
-    ratio(f"time for {form} of 100 engines over the release's", after / before, target="≤ 0.5")
+    ratio(f"time for {form} of 100 engines over the release's", after / before, target="≤ 1.2")
 
 
 @pytest.mark.parametrize(

@@ -134,9 +134,7 @@ def test_a_ladder_never_changes(game, suite, digest):
     assert Suite.named(suite, Game.parse(game)).digest[:16] == digest
 
 
-@slow
-@pytest.mark.parametrize("name", ["5,5,4", "squares", "7,7,5", "connect4"])
-def test_guessing_does_not_pass_for_depth(name, tmp_path):
+def assert_guessing_does_not_pass_for_depth(name, folder):
     game, seeds = Game.parse(name), range(3)
     solved = [traps(Suite.named("ladder:25", game, seed)) for seed in seeds]
     found = []
@@ -150,9 +148,15 @@ def test_guessing_does_not_pass_for_depth(name, tmp_path):
             "fitted counts": guessers.fitted(guessers.line_counts, others),
             "fitted thresholds": guessers.fitted(guessers.line_thresholds, others),
         }
-        found.append(reaches(tmp_path / str(seed), players, game, seed))
+        found.append(reaches(folder / str(seed), players, game, seed))
     typical = {player: median(each[player] for each in found) for player in players}
     assert all(2 <= reach <= 3.5 for reach in typical.values()), typical
+
+
+@slow
+@pytest.mark.parametrize("name", ["5,5,4", "connect4"])  # the benchmarks have two costlier games
+def test_guessing_does_not_pass_for_depth(name, tmp_path):
+    assert_guessing_does_not_pass_for_depth(name, tmp_path)
 
 
 @slow

@@ -176,4 +176,4 @@ def test_another_process_and_another_game_need_no_compiling():
         stats = gravity.settle_values.stats
         print(stats.cache_hits.total(), stats.cache_misses.total())
     """)
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 0\n"
+    assert subprocess.check_output([sys.executable, "-Pc", program], text=True) == "1 0\n"
