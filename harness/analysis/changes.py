@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engines.counters import describe_counters
 from harness.analysis.depths import horizon, reach, reach_p_value
-from harness.analysis.estimates import Estimator, latency_quantiles
+from harness.analysis.estimates import Estimator, latency_ms
 from harness.analysis.pairs import Difference, Scores, difference
 from harness.analysis.results import Results, decision_keys
 from harness.analysis.sampling import Sampling
@@ -248,7 +248,7 @@ class Change:
         medians, machines = [], []
         for side in (before, after):
             seconds = {board: side[board].seconds or 0 for board in boards}
-            medians += latency_quantiles(seconds, self._ids, self._sampling, [0.5])
+            medians.append(latency_ms(seconds, self._ids, self._sampling)["median"])
             named = sorted({side[board].machine or "" for board in boards} - {""})
             machines.append(", ".join(named) or "unknown")
         warnings = []

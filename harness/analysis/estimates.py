@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ _UPPER = (1 + CONFIDENCE) / 2  # the quantile at the top of an interval
 _ALL = slice(None)
 
 Floats = NDArray[np.float64]
+LATENCIES = {"mean": "Mean ms", "median": "Median ms", "p95": "95th ms", "worst": "Worst ms"}
 
 
 class Estimate(NamedTuple):
@@ -36,10 +37,8 @@ def over_seeds(means: Collection[float], is_share: bool = True) -> Estimate:
     return with_seeds(_mean(np.array(list(means))), 0, 0, means, is_share)
 
 
-def latency_quantiles(
-    seconds: Mapping[str, float], answered: Ids, sampling: Sampling, levels: Sequence[float]
-) -> list[float]:
-    """In milliseconds, from the seconds for each timed board. Plies weigh as in the accuracy.
+def latency_ms(seconds: Mapping[str, float], answered: Ids, sampling: Sampling) -> dict[str, float]:
+    """The `LATENCIES`, from the seconds for each timed board. Plies weigh as in the accuracy.
 
     The latency sample has a board of every ply, and so more openings than its suite has. With equal
     weights, these are NumPy's default quantiles.
@@ -50,8 +49,10 @@ def latency_quantiles(
     # A run that stopped early may have timed a ply in which it has no decision.
     weights = np.maximum(masses[plies] / np.bincount(plies)[plies], 1)
     centres = np.cumsum(weights) - weights / 2
-    targets = centres[0] + np.multiply(levels, centres[-1] - centres[0])
-    return [1000 * float(at) for at in np.interp(targets, centres, sorted(seconds.values()))]
+    targets = centres[0] + np.multiply([0.5, 0.95, 1], centres[-1] - centres[0])
+    times = 1000 * np.sort(list(seconds.values()))
+    figures = [np.average(times, weights=weights), *np.interp(targets, centres, times)]
+    return dict(zip(LATENCIES, map(float, figures), strict=True))
 
 
 class Estimator:

@@ -15,8 +15,8 @@ from harness.reporting.plots.point_labels import label_points
 from harness.reporting.report import Report
 from harness.storage.decisions import COST
 
-_MEDIAN, _TOKENS = "latency_median_ms", COST + OUTPUT_TOKENS
-_AXES = {_MEDIAN: "Median time for a board (ms)", _TOKENS: "Mean output tokens for a board"}
+_MEAN, _MEDIAN, _TOKENS = "latency_mean_ms", "latency_median_ms", COST + OUTPUT_TOKENS
+_AXES = {_MEAN: "Mean time for a board (ms)", _TOKENS: "Mean output tokens for a board"}
 _ROOMY = 12  # labelled points; for more, the figure grows
 _MOST_DOTS = 300  # in one strip; more are thinned evenly, from the fastest to the slowest
 
@@ -28,11 +28,11 @@ def trade_off(report: Report, rows: pd.DataFrame, column: str) -> Plot | None:
     """
     costs = rows.reindex(columns=list(_AXES)).astype(float)
     is_model = costs[_TOKENS].notna() & (column == "reach")
-    cost = costs[_TOKENS].where(is_model, costs[_MEDIAN])
+    cost = costs[_TOKENS].where(is_model, costs[_MEAN])
     shown = rows[(cost > 0) & rows[column].notna()]
     if shown.empty:
         return None
-    panels = {_MEDIAN: shown[~is_model[shown.index]], _TOKENS: shown[is_model[shown.index]]}
+    panels = {_MEAN: shown[~is_model[shown.index]], _TOKENS: shown[is_model[shown.index]]}
     panels = {key: own for key, own in panels.items() if len(own)}
     curves = _curves(report, shown)
     swept = {name: list(points.values()) for name, (_, points) in curves.items()}

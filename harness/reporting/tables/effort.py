@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from harness.analysis.estimates import Estimate, latency_quantiles
+from harness.analysis.estimates import LATENCIES, Estimate, latency_ms
 from harness.analysis.results import Results
 from harness.analysis.sweeps import OUTPUT_TOKENS, Sweep, plies_per_tenfold
 from harness.model.outcome import FAILURES, FAULTS, Status
@@ -48,8 +48,7 @@ def latency(results: Results) -> Table:
         "A timeout counts as the time limit, so times beside one are lower bounds.": has_timeouts,
     }
     caveats = tuple(filter(applies.get, applies))
-    titles = {"median": "Median ms", "p95": "95th ms", "worst": "Worst ms"}
-    columns = [Column(f"latency_{key}_ms", titles[key], caveats=caveats) for key in titles]
+    columns = [Column(f"latency_{key}_ms", LATENCIES[key], caveats=caveats) for key in LATENCIES]
     if has_timeouts:
         columns.append(Column("latency_timeouts", "Timeouts", "count"))
     columns.append(Column("setup_seconds", "Set-up s"))
@@ -154,26 +153,25 @@ def _slopes(results: Results, sweep: Sweep, labels: list[str]) -> dict[str, obje
 def _costs_of_points(
     results: Results, sweep: Sweep, labels: list[str]
 ) -> Iterator[tuple[str, list[float]]]:
-    """The time for a board, unless it is a language model's; and then the sweep's own counter."""
+    """The mean time for a board, except for a language model; then the sweep's own counter."""
     rows = [results.positions_of(label) for label in labels]
     is_model = COST + OUTPUT_TOKENS in rows[0]
     timed = results.latencies[results.latencies["engine"].isin(labels)]
     if not is_model and timed["machine"].nunique() == 1:  # or the times do not compare
-        yield "time", [_milliseconds(results, label)[0] for label in labels]
+        yield "time", [_milliseconds(results, label)["mean"] for label in labels]
     if sweep.counter and all(COST + sweep.counter.name in own for own in rows):
         counts = zip(labels, (own[COST + sweep.counter.name] for own in rows), strict=True)
         means = [results.estimator_of(label).amount(own).mean for label, own in counts]
         yield sweep.counter.name.replace("_", " "), means
 
 
-def _milliseconds(results: Results, label: str) -> list[float]:
-    """The median, 95th and worst time for a board. They are NaN if none was timed."""
+def _milliseconds(results: Results, label: str) -> dict[str, float]:
+    """Each of the `LATENCIES`. They are NaN if none was timed."""
     timings = results.engine(label).latencies
     seconds = {timed.board: timed.seconds for timed in timings if timed.seconds is not None}
     if not seconds:
-        return [np.nan] * 3
-    answered, sampling = results.ids_of(label), results.sampling_of(label)
-    return latency_quantiles(seconds, answered, sampling, [0.5, 0.95, 1])
+        return dict.fromkeys(LATENCIES, np.nan)
+    return latency_ms(seconds, results.ids_of(label), results.sampling_of(label))
 
 
 def _timings(results: Results, label: str) -> Row:
@@ -192,7 +190,7 @@ def _timings(results: Results, label: str) -> Row:
         # The times of requests that overlap do not add up to the time that a worker was busy.
         "boards_per_second": answered / busy if busy and is_alone else None,
     }
-    for name, ms in zip(("median", "p95", "worst"), _milliseconds(results, label), strict=True):
+    for name, ms in _milliseconds(results, label).items():
         marked = Qualified(ms, f"{number(ms)} in run", "in_run")
         row[f"latency_{name}_ms"] = ms if is_alone or np.isnan(ms) else marked
     return row

@@ -6,7 +6,7 @@ import pytest
 
 from engines import Decision
 from engines.counters import JOULES_PER_NEURON_UPDATE, JOULES_PER_SYNAPTIC_OP, CostCounter
-from harness.analysis.estimates import latency_quantiles
+from harness.analysis.estimates import latency_ms
 from harness.analysis.results import Results
 from harness.analysis.sampling import Sampling
 from harness.model.outcome import Status
@@ -59,12 +59,13 @@ def test_the_largest_costs_give_a_table_and_valid_json(report_on, suite, other):
     assert all(table.blocks() for table in report.tables)
 
 
-def test_equal_weights_give_numpys_quantiles():
-    values, levels = [5.0, 1, 9, 2, 30], [0, 0.5, 0.95, 1]
+def test_equal_weights_give_numpys_mean_and_quantiles():
+    values = [5.0, 1, 9, 2, 30]
     suite = Suite.of("mine", STANDARD, [Board.empty().play(cell) for cell in range(5)])
     seconds = {board.cells: value / 1000 for board, value in zip(suite, values, strict=True)}
-    found = latency_quantiles(seconds, suite.ids, Sampling(suite.oracle, False), levels)
-    assert found == pytest.approx(np.quantile(values, levels))
+    found = latency_ms(seconds, suite.ids, Sampling(suite.oracle, False))
+    p95 = np.quantile(values, 0.95)
+    assert found == pytest.approx({"mean": 9.4, "median": 5, "p95": p95, "worst": 30})
 
 
 def timed(boards, **fields):
