@@ -22,7 +22,7 @@ from harness.reporting.table import Table, footnote_lines
 from harness.reporting.tables.measures import DEEP_ACCURACY, REACH
 
 WIDTH, HEIGHT, TWO_PANELS = 5.0, 3.3, 6.5  # inches
-LONGEST_NAME = 30  # characters
+LONGEST_NAME = 32  # characters
 TITLES = {"accuracy": "Accuracy", "deep_accuracy": "Deep accuracy", "reach": "Reach"}  # by key
 TERMS = {"accuracy": (), "deep_accuracy": DEEP_ACCURACY.terms, "reach": REACH.terms}
 
