@@ -52,7 +52,7 @@ def cost(runs: Path) -> None:
             timed([engine], sweep=sweep)
         if game != "connect4":  # which the papers' rules and network refuse
             timed({"nars-v2": "nars-v2", "nengo-full": "nengo-full", "exhaustive": EXHAUSTIVE})
-        tables = ("summary", "scaling", "depths")
+        tables = ("summary", "latency", "scaling", "depths")
         sections.append(section(f"Game {game}", [folder], tables, plot="reach-cost"))
     for engine, sweep in SAME_TACTICS.items():
         run([engine], runs / "same-tactics", game=GAMES[0], sweep=sweep)
