@@ -34,18 +34,35 @@ def test_links_lead_somewhere(page):
 
 def rows_of(text):
     """The cells of each row of its tables, without intervals, by the first cell."""
-    plain = re.sub(r"`| \([^)]*\)", "", text)
+    plain = re.sub(r"`| †| \([^)]*\)", "", text)
     rows = [re.split(r" *\| *", row)[1:-1] for row in re.findall(r"^\| .*", plain, re.M)]
     return {first: rest for first, *rest in rows}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/findings.md"])
-def test_the_table_of_reach_is_that_of_the_study(page):
-    study = rows_of((ROOT / "results/study/games.md").read_text().split("\n## ")[1])
-    table = re.search(r"^\| Reach of.*?\n\n", (ROOT / page).read_text(), re.M | re.S)[0]
-    shown = rows_of(table)
-    games = [title.removeprefix("in ") for title in shown.pop("Reach of") if title != "What it is"]
-    places = [study["Engine"].index(f"Reach in {game}") for game in games]
-    assert len(shown) > 5
-    for engine, cells in shown.items():
-        assert cells[: len(games)] == [study[engine][place] for place in places], engine
+def column_of(text, table, title):
+    rows = rows_of(re.search(rf"^#+ {table}\n.*?(?=^#|\Z)", text, re.M | re.S)[0])
+    return {engine: cells[rows["Engine"].index(title)] for engine, cells in rows.items()}
+
+
+def quoted_table(page, corner):
+    text = (ROOT / page).read_text()
+    _, *rows = rows_of(re.search(rf"^\| {corner}.*?\n\n", text, re.M | re.S)[0]).items()
+    assert len(rows) > 5
+    return rows
+
+
+def test_the_readme_quotes_the_main_job():
+    tables = (ROOT / "results/tables.md").read_text()
+    accuracy = column_of(tables, "Accuracy", "Accuracy")
+    latency = column_of(tables, "Latency", "Median ms")
+    for engine, (right, ms, cost, _) in quoted_table("README.md", "Engine"):
+        assert (right, ms) == (accuracy[engine], latency[engine])
+        assert cost == "–" or re.search(rf"\| {engine}[ †]*\| +{cost.split()[0]} ", tables)
+
+
+def test_the_findings_quote_the_study_of_cost():
+    games = (ROOT / "results/study/cost.md").read_text().split("\n## ")[1:4]
+    for engine, cells in quoted_table("docs/findings.md", "Reach, and"):
+        for game, cell in zip(games, cells, strict=True):
+            reach, ms = column_of(game, "Summary", "Reach"), column_of(game, "Latency", "Mean ms")
+            assert cell == (f"{reach[engine]} in {ms[engine]}" if engine in reach else "–")
