@@ -69,7 +69,7 @@ class Comparison:
             notes.append("No cost was gated, as the baseline has none for these engines.")
         if not self.is_tested and (noisy := [each for each in self.changes if each.is_noisy]):
             notes.append(
-                f"The answers of {'; '.join(change.name for change in noisy)} do not repeat, so "
+                f"The answers of {'; '.join(change.name for change in noisy)} may not repeat, so "
                 "chance may explain a difference. --significance P allows for that."
             )
         return [*notes, *outdated([*base.headers, *new.headers], base.oracle), *new.run.notes]

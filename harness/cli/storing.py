@@ -138,7 +138,7 @@ def _failures(results: "Results") -> Iterator[str]:
             if len(example):
                 [board] = results.oracle.boards(example["id"].to_numpy())
                 message = example["message"].iloc[0]
-                yield f'{label}: {len(rows):,} × {status}, such as on "{board}": {message}'
+                yield f'{label}: {len(rows):,} × {status}. One example is "{board}": {message}'
 
 
 def _faults_when_timed(results: "Results") -> Iterator[str]:

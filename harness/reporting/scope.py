@@ -46,7 +46,7 @@ def remarks(results: Results) -> Iterator[str]:
     doubts = {
         "symmetry classes of positions" if all(by_class) else "positions": by_class,
         "seeds": any(engine.seeds > 1 for engine in results.run.engines),
-        "answers that do not repeat": any(sampling.is_noisy for sampling in samplings),
+        "answers that may not repeat": any(sampling.is_noisy for sampling in samplings),
     }
     if any(doubts.values()):
         yield f"Brackets hold 95% intervals over {' and '.join(filter(doubts.get, doubts))}."

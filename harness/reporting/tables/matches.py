@@ -129,7 +129,7 @@ class Matches:
     ) -> Table:
         if self._noisy:
             caption += (
-                f" The answers of {'; '.join(self._noisy)} do not repeat: these figures hold for "
+                f" The answers of {'; '.join(self._noisy)} may not repeat: these figures hold for "
                 "the recorded answers alone, and another run would give others."
             )
         return Table(name, title, caption, [ENGINE, *columns], rows).about(self._results)

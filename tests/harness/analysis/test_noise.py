@@ -128,7 +128,7 @@ def test_a_noisy_engine_has_intervals_on_the_whole_game(report_on):
     for key in ("accuracy", "accuracy_depth_6", "cost_tokens", "cost_empty"):
         assert row[f"{key}_low"] < row[key] - 1e-4
     assert (row["defeat_as_x"], "reach_low" in row) == ("no loss seen", True)
-    assert "answers that do not repeat" in report.scope
+    assert "answers that may not repeat" in report.scope
 
 
 @pytest.mark.parametrize("name", ["graded:20", "sample:200", "test"])
