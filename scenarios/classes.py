@@ -80,8 +80,8 @@ def is_reserved(own: Masks, other: Masks, game: Game) -> NDArray[np.bool_]:
     """
     lines = np.array(game.line_masks, np.uint64)
     ours, theirs = (np.bitwise_count(lines & side[:, None]) for side in (own, other))
-    census = _mixed(ours.astype(np.uint64) << 8 | theirs).sum(axis=1)
-    return np.asarray(_mixed(census + np.bitwise_count(own | other)) & 1 == 1)
+    census = _mixed(ours.astype(np.uint64) << 8 | theirs).sum(axis=1, dtype=np.uint64)
+    return np.asarray(_mixed(census + np.bitwise_count(own | other).astype(np.uint64)) & 1 == 1)
 
 
 def shuffled(codes: Codes, seed: int | None = None) -> Codes:

@@ -84,7 +84,7 @@ class Sampling:
         """Number the independent observations, and give the one that each position is part of."""
         if not self.by_class:
             return np.arange(len(ids), dtype=np.int32)
-        return np.unique(self.oracle.classes(ids), return_inverse=True)[1].astype(np.int32)
+        return np.asarray(np.unique(self.oracle.classes(ids), return_inverse=True)[1], np.int32)
 
     def unsampled(self, ids: Ids) -> list[int]:
         """The strata that have positions, but none among these."""
