@@ -1,6 +1,7 @@
 """The command `noughts`: it reads the command line, and turns errors into exit statuses."""
 
 import codecs
+import gc
 import io
 import os
 import shlex
@@ -30,6 +31,7 @@ _PLAIN_SIGNS = dict(
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    gc.set_threshold(50_000)  # by default, a tenth of a report's time is spent collecting
     _prepare_streams()
     try:
         given = vars(make_parser(COMMANDS).parse_args(words))
@@ -49,7 +51,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard(1)
         return _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _fail(f"noughts: {error}", 1)
     finally:
-        _flush_log()
+        try:
+            sys.stderr.flush()
+        except OSError:
+            _discard(2)
     return status
 
 
@@ -74,13 +79,6 @@ def _fail(message: str, status: int) -> int:
     with suppress(OSError):
         print(message, file=sys.stderr)
     return status
-
-
-def _flush_log() -> None:
-    try:
-        sys.stderr.flush()
-    except OSError:
-        _discard(2)
 
 
 def _discard(descriptor: int) -> None:
