@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from pathlib import Path
 from random import Random
 
@@ -51,3 +52,20 @@ def as_csv(rows, header=None, separator=","):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([header, *rows] if header else rows)
     return text.getvalue()
+
+
+def as_lines(records):
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+def numbered(stem, count=9):
+    return [f"{stem}{number}" for number in range(1, count + 1)]
+
+
+def coded(board, signs):
+    return [signs["xo.".index(mark)] for mark in board]
+
+
+GAMES = random_games(6)
+SEQUENCES = [[move for _, move in turns] for turns in GAMES]
+TURNS = [turn for turns in GAMES for turn in turns]

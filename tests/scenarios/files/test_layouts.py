@@ -1,4 +1,4 @@
-"""Codings, planes, Q-tables and games, and the flags that override what is worked out."""
+"""The ways in which a table can hold boards and their moves, and the flags that name them."""
 
 import json
 from pathlib import Path
@@ -12,35 +12,23 @@ from scenarios.game import STANDARD, Game
 from tests import truth
 from tests.scenarios.files.reading import (
     CASES,
+    SEQUENCES,
+    TURNS,
     as_csv,
+    as_lines,
+    coded,
     decisions,
     expected,
+    numbered,
     random_games,
     read_moves,
     read_positions,
 )
 
-GAMES = random_games(6)
-SEQUENCES = [[move for _, move in turns] for turns in GAMES]
-TURNS = [turn for turns in GAMES for turn in turns]
-POLICY = dict(TURNS)
-
 
 def accuracy(contents):
     right = [set(r.moves) <= set(truth.optimal_moves(r.board)) for r in contents.records]
     return sum(right) / len(right)
-
-
-def as_lines(records):
-    return "".join(f"{json.dumps(record)}\n" for record in records)
-
-
-def numbered(stem, count=9):
-    return [f"{stem}{number}" for number in range(1, count + 1)]
-
-
-def coded(board, signs):
-    return [signs["xo.".index(mark)] for mark in board]
 
 
 class TestCases:
@@ -236,84 +224,6 @@ class TestPlanes:
         assert decisions(save(as_lines(records)), game) == expected(turns)
 
 
-def values(board):
-    """Every legal move has a negative value, and the policy's has the highest."""
-    return {c: -0.25 if c == POLICY[board] else -0.5 - c / 10 for c in board.legal_moves}
-
-
-def dense(board, filler=0.0):
-    return [values(board).get(cell, filler) for cell in range(9)]
-
-
-TRIPLES = [(str(board), *entry) for board in POLICY for entry in values(board).items()]
-Q_TABLES = {
-    "map of maps": json.dumps({str(b): values(b) for b in POLICY}),
-    "wrapped": json.dumps({"alpha": 0.1, "q": {str(b): values(b) for b in POLICY}}),
-    "counted from 1": json.dumps(
-        {str(b): {c + 1: q for c, q in values(b).items()} for b in POLICY}
-    ),
-    "tuples for keys": json.dumps(
-        {
-            str(tuple(coded(b, (1, -1, 0)))): {str(divmod(c, 3)): q for c, q in values(b).items()}
-            for b in POLICY
-        }
-    ),
-    "numbers as text": json.dumps(
-        {str(b): {c: str(q) for c, q in values(b).items()} for b in POLICY}
-    ),
-    "map of lists": json.dumps({str(b): dense(b) for b in POLICY}),
-    "map of grids": json.dumps({str(b): np.reshape(dense(b), (3, 3)).tolist() for b in POLICY}),
-    "infinities": json.dumps({str(b): dense(b, -np.inf) for b in POLICY}),
-    "records": as_lines({"state": str(b), "q_values": values(b)} for b in POLICY),
-    "joined keys": json.dumps({str((b, c)): q for b, c, q in TRIPLES}),
-    "keys with a bar": json.dumps({f"{b}|{c}": q for b, c, q in TRIPLES}),
-    "keys with the mover": json.dumps({str((b, Board(b).to_move, c)): q for b, c, q in TRIPLES}),
-    "maps by board and mover": json.dumps({f"{b}|{b.to_move}": values(b) for b in POLICY}),
-    "lists by board and number": json.dumps(
-        {str((tuple(coded(b, (1, -1, 0))), (-1) ** b.ply)): dense(b) for b in POLICY}
-    ),
-    "joined keys in rows": as_csv([(b, divmod(c, 3)), q] for b, c, q in TRIPLES),
-    "rows": as_csv(TRIPLES, ["State", "Action", "Q-Value"]),
-    "rows, no header": as_csv(TRIPLES),
-    "rows of pairs": as_csv(
-        [(b, divmod(c, 3), q) for b, c, q in TRIPLES], ["state", "action", "value"]
-    ),
-    "rows with row and column": as_csv(
-        [(b, *divmod(c, 3), q) for b, c, q in TRIPLES], ["state", "row", "col", "q"]
-    ),
-    "decimal commas": as_csv(
-        [(b, c, str(q).replace(".", ",")) for b, c, q in TRIPLES], ["state", "action", "q"], ";"
-    ),
-    "columns": as_csv([[b, *dense(b, "-")] for b in POLICY], ["state", *numbered("q")]),
-    "columns, no header": as_csv([*coded(b, (1, 2, 0)), *dense(b)] for b in POLICY),
-    "columns named by place": as_csv(
-        [[b, *dense(b)] for b in POLICY], ["", *(divmod(cell, 3) for cell in range(9))]
-    ),
-    "printed dictionaries": as_csv([b, values(b)] for b in POLICY),
-}
-
-
-class TestQTables:
-    @pytest.mark.parametrize("text", Q_TABLES.values(), ids=Q_TABLES)
-    def test_the_highest_value_is_the_move(self, text, save):
-        assert decisions(save(text)) == expected(POLICY.items())
-
-    def test_equal_values_tie_and_a_table_with_no_legal_action_fails(self, save):
-        table = {"x........": {0: 9, 4: 1, 8: 1, 2: 0}, ".x.......": {1: 1}, "..x......": {}}
-        contents = read_moves(save(json.dumps(table)), STANDARD, 0, unlisted="never")
-        assert [record.moves for record in contents.records] == [(4, 8), (1,), ()]
-
-    def test_a_log_with_values_is_not_a_table_unless_the_flag_says_so(self, save):
-        rows = [["x........", 4, 0.5], ["x........", 8, 0.7], ["x........", 4, 0.6]]
-        path = save(as_csv(rows, ["state", "action", "value"]))
-        contents = read_moves(path, STANDARD, 0)
-        assert [record.moves for record in contents.records] == [(4,), (8,), (4,)]
-        assert decisions(path, move_base=0, move_column="action,value")[0][1] == (8,)
-
-    def test_a_table_is_a_log_if_the_flag_names_its_action_alone(self, save):
-        assert len(decisions(save(Q_TABLES["rows"]), move_column="action")) == len(TRIPLES)
-
-
 STEPS = [(board, board.play(move)) for board, move in TURNS]
 NEXT_BOARDS = {
     "no header": as_csv(STEPS),
@@ -355,11 +265,6 @@ class TestPlayers:
     def sides(self, path, column):
         return [r.player for r in read_moves(path, STANDARD, 0, player_column=column).records]
 
-    def test_each_has_its_own_q_table(self, save):
-        rows = [(who, *triple) for who in "ab" for triple in TRIPLES]
-        path = save(as_csv(rows, ["agent", "state", "action", "q"]))
-        assert self.sides(path, "agent") == ["a"] * len(POLICY) + ["b"] * len(POLICY)
-
     def test_a_game_on_each_row_has_two(self, save):
         path = save("white,black,moves\nann,bo,4 0 8\nbo,cy,8 4\n")
         assert self.sides(path, "white,black") == ["ann", "bo", "ann", "bo", "cy"]
@@ -373,105 +278,6 @@ class TestPlayers:
     def test_each_needs_a_name(self, save):
         with pytest.raises(InputError, match="line 3: the player has no name"):
             self.sides(save("who,board,move\na,x........,4\n,x........,4\n"), "who")
-
-
-def padded(moves, filler):
-    return [*moves, *[filler] * (9 - len(moves))]
-
-
-def joined(moves, separator):
-    return separator.join(map(str, moves))
-
-
-FROM_1 = [[move + 1 for move in moves] for moves in SEQUENCES]
-PAIRS = [[divmod(move, 3) for move in moves] for moves in SEQUENCES]
-GAME_FILES = {
-    **{
-        f"padded with {filler!r}": as_csv(
-            [[*padded(moves, filler), "x"] for moves in SEQUENCES], [*numbered("m"), "winner"]
-        )
-        for filler in ["", "?", -1]
-    },
-    "padded with 0": as_csv([padded(moves, 0) for moves in FROM_1], numbered("move"), ";"),
-    "numbers as names": as_csv([[*padded(m, ""), 1] for m in FROM_1], [*numbered(""), "Winner"]),
-    "named by side": as_csv(
-        [["X", *padded([joined(pair, "-") for pair in pairs], "---")] for pairs in PAIRS],
-        ["Winner", *(f"Move {n + 1}-{'XO'[n % 2]} (Row-Col)" for n in range(9))],
-    ),
-    "ragged": as_csv(SEQUENCES),
-    "ragged, with results": as_csv([n, *moves, "draw"] for n, moves in enumerate(SEQUENCES)),
-    "lines": "\n".join(joined(moves, " ") for moves in FROM_1),
-    "digits": "\n".join(joined(moves, "") for moves in SEQUENCES),
-    **{
-        f"a field with {separator!r}": as_csv(
-            [[n, joined(moves, separator)] for n, moves in enumerate(SEQUENCES)], ["id", "moves"]
-        )
-        for separator in [" ", ",", "-", " -> ", ""]
-    },
-    "spaces between tabs": as_csv(
-        [[1, joined(m, " "), "none"] for m in SEQUENCES], ["id", "moves", "winner"], "\t"
-    ),
-    "pairs": as_csv([["draw", pairs] for pairs in PAIRS], ["result", "Zugfolge"], "\t"),
-    "beside the final board": as_csv(
-        [[t[-1][0].play(t[-1][1]), m] for t, m in zip(GAMES, SEQUENCES, strict=True)],
-        ["board", "moves"],
-    ),
-    "json": json.dumps(SEQUENCES),
-    "json, wrapped": json.dumps({"games": [{"moves": pairs, "winner": 0} for pairs in PAIRS]}),
-    "json, by name": json.dumps({f"game{n}": moves for n, moves in enumerate(SEQUENCES)}),
-    "json, by name, wrapped": json.dumps(
-        {"games": {n: {"moves": m} for n, m in enumerate(SEQUENCES)}}
-    ),
-    "json lines": as_lines({"id": n, "history": moves} for n, moves in enumerate(SEQUENCES)),
-    "a row for each move": as_csv(
-        [[n, b.to_move, m] for n, turns in enumerate(GAMES) for b, m in turns],
-        ["game_id", "player", "position"],
-    ),
-}
-
-
-class TestGames:
-    @pytest.mark.parametrize("text", GAME_FILES.values(), ids=GAME_FILES)
-    def test_each_move_is_put_on_its_board(self, text, save):
-        assert decisions(save(text)) == expected(TURNS)
-
-    def test_they_give_positions(self, save):
-        records = read_positions(save(GAME_FILES["ragged"]), STANDARD).records
-        assert [record.board for record in records] == [board for board, _ in TURNS]
-
-    def test_a_bad_move_counts_and_ends_its_game(self, save):
-        games = [[4, 0, 4, 8, 2], [0, 3, 1, 4, 2, 8], *SEQUENCES]
-        contents = read_moves(save(as_csv(games, numbered("m"))), STANDARD)
-        assert [each.moves[0] for each in contents.records[:8]] == [4, 0, 4, 0, 3, 1, 4, 2]
-        assert len(contents.records) == 8 + len(TURNS)
-        assert "cut 2 games short" in contents.notes[1]
-
-    def test_the_base_is_asked_for_if_both_replay(self, save):
-        path = save("moves\n5 1 3 7\n")
-        with pytest.raises(InputError, match="--move-base"):
-            decisions(path)
-        assert decisions(path, move_base=1)[1] == (Board("....x...."), (0,))
-
-    @pytest.mark.parametrize("header", [["row", "col"], ["a", "b"], None], ids=str)
-    def test_a_row_and_a_column_are_no_game_of_two_moves(self, header, save):
-        rows = [(row + 1, column + 1) for pairs in PAIRS for row, column in pairs]
-        with pytest.raises(InputError, match='need a column "game"'):
-            decisions(save(as_csv(rows, header)), move_column="1,2", move_base=1)
-
-    @pytest.mark.parametrize("games", [1, 3])
-    def test_a_count_of_the_moves_is_no_game(self, games, save):
-        rows = [[n, "xo"[turn % 2], turn + 1] for n in range(games) for turn in range(6)]
-        with pytest.raises(InputError, match="nor do the rows replay"):
-            decisions(save(as_csv(rows, ["game" if games > 1 else "id", "player", "move"])))
-
-    def test_the_moves_beside_unknown_boards_are_no_game(self, save):
-        with pytest.raises(InputError, match="found no board"):
-            decisions(save("Feld,move\nabab,4\nbaba,0\nbbaa,8\n"), move_base=0)
-
-    def test_the_moves_of_one_side_are_no_game(self, save):
-        rows = [[n, "x", m] for n, turns in enumerate(GAMES) for _, m in turns[::2]]
-        with pytest.raises(InputError, match="nor do the rows replay"):
-            decisions(save(as_csv(rows, ["game", "player", "move"])))
 
 
 def rows_of(board):
